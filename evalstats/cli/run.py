@@ -10,6 +10,7 @@ import evalstats as es
 from evalstats.cli import options
 from evalstats.cli.outputs import Outputs
 from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
 
 # The flags that each strategy takes.
 STRATEGIES = {
@@ -89,7 +90,9 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
             shortcuts=not flags["no_shortcuts"],
         )
         result = replace(
-            result, target_name=table.target if table.source.paths else None, notes=(*table.notes, *result.notes)
+            result,
+            target_name=table.target if table.source.paths else None,
+            findings=(*(Finding("note", note) for note in table.notes), *result.findings),
         )
         for path in outputs.saved_runs:
             result.save(path)

@@ -39,7 +39,7 @@ def combine(runs: Sequence[Run]) -> Run:
         fits=fits,
         metrics=tuple(metrics.values()),
         versions=_versions(runs),
-        notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
+        findings=tuple(dict.fromkeys(finding for run in runs for finding in run.findings)),
         source=Source(f"{len(runs)} runs on the same data and splits", paths),
         stored=stored,
     )

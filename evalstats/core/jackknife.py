@@ -8,7 +8,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, owners
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.trial import Trial
 
 # A function of scores, or of many classes, is called about this often per model, on blocks of rows.
@@ -34,7 +34,7 @@ def jackknife(trial: Trial, metric: Metric, model: str, values: FloatArray) -> E
     return _by_row(trial, metric, output, scale=1 / len(values) if adds_up else 1)
 
 
-def _by_row(trial: Trial, metric: Metric, output: Output, scale: float = 1) -> Effects:
+def _by_row(trial: Trial, metric: Metric, output: ModelPredictions, scale: float = 1) -> Effects:
     """All iterations are pooled, so that a fold with one rare row still says what that row does."""
     without = metric.formula.without_each(trial.target, output)
     known = ~np.isnan(without)
@@ -61,7 +61,7 @@ def _between_iterations(trial: Trial, falls: FloatArray) -> tuple[FloatArray, Fl
     return shifts, (falls * sqrt(trial.iterations)).astype(np.float32)
 
 
-def _by_block(trial: Trial, metric: Metric, output: Output, values: FloatArray) -> Effects:
+def _by_block(trial: Trial, metric: Metric, output: ModelPredictions, values: FloatArray) -> Effects:
     count = min(trial.unit_count, int(np.clip(CALLS // len(values), FEWEST_BLOCKS, MOST_BLOCKS)))
     blocks = np.random.default_rng(0).permutation(trial.unit_count)[trial.units] % count
     falls = np.zeros((len(values), count))

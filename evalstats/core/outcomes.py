@@ -38,16 +38,25 @@ class Target:
 
 
 @dataclass(frozen=True, eq=False)
-class Output:
+class ModelPredictions:
     """One model's answers: class positions, a score for each class (a column each), or both."""
 
     labels: IntArray | None
     scores: FloatArray | None = None
     probabilities: bool = False
+    # Two classes only: the decision function for the second class, of a model that gives probabilities too.
+    decision_values: FloatArray | None = None
 
     def take(self, rows: Selection) -> Self:
-        labels = None if self.labels is None else self.labels[rows]
-        return replace(self, labels=labels, scores=None if self.scores is None else self.scores[rows])
+        arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+    def ranking(self, label: int) -> FloatArray:
+        """The scores that order the rows for one class. As in scikit-learn, a decision function comes first."""
+        if self.decision_values is not None:
+            return self.decision_values if label else -self.decision_values
+        assert self.scores is not None
+        return self.scores[:, label]
 
 
 def find_positive(classes: NDArray[Any], positive: object) -> int | None:

@@ -11,23 +11,24 @@ from numpy.typing import NDArray
 from evalstats.core.arrays import IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.source import Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictions:
     target: Target
-    outputs: Mapping[str, Output]  # by model
+    outputs: Mapping[str, ModelPredictions]  # by model
     ids: NDArray[Any] | pd.Index  # what to call each row: its id as typed, or its number
     source: Source
     groups: IntArray | None = None  # numbered in the sorted order of their names, so row order cannot matter
     kept: Mapping[str, pd.Categorical] = field(default_factory=dict)  # columns to slice by, with no gaps
     truth_column: str = "truth"
     name: str | None = None
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @property
     def design(self) -> Design:
@@ -53,6 +54,10 @@ class Predictions:
             groups=None if self.groups is None else np.asarray(self.groups[rows]),
             kept={},
         )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     def __repr__(self) -> str:
         return f"<Predictions of {listing(self.outputs)} on {counted(len(self.target.codes), 'row')}>"

@@ -52,7 +52,8 @@ def _distinct_outcomes(trial: Trial, metric: Metric) -> tuple[IntArray, IntArray
             column, levels = output.labels, len(trial.target.classes)
         else:
             assert output.scores is not None
-            distinct, column = np.unique(output.scores, axis=0, return_inverse=True)
+            parts = [output.scores] if output.decision_values is None else [output.scores, output.decision_values]
+            distinct, column = np.unique(np.column_stack(parts), axis=0, return_inverse=True)
             levels = len(distinct)
         outcome, size = _renumber(outcome * levels + column.ravel(), size * levels)
     firsts = np.empty(size, dtype=int)

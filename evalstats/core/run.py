@@ -12,10 +12,11 @@ from evalstats.core.arrays import FloatArray, IntArray, owners
 from evalstats.core.design import Design
 from evalstats.core.errors import counted, listing
 from evalstats.core.files import PathLike
+from evalstats.core.findings import Finding
 from evalstats.core.measurement import Measurement, measure
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import find_metric
-from evalstats.core.outcomes import Output, Target, find_positive
+from evalstats.core.outcomes import ModelPredictions, Target, find_positive
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
 from evalstats.core.trial import Trial
@@ -25,8 +26,8 @@ from evalstats.core.trial import Trial
 class Fits:
     """One model's part of a run."""
 
-    output: Output  # in the order of `Run.splits.test_rows`
-    extra: Output | None  # likewise for `Run.extra_splits`
+    output: ModelPredictions  # in the order of `Run.splits.test_rows`
+    extra: ModelPredictions | None  # likewise for `Run.extra_splits`
     seconds: FloatArray  # to fit, per iteration
     parameters: str
     shortcut: str | None = None  # in words, where something other than plain refitting gave the predictions
@@ -48,7 +49,7 @@ class Run:
     features: int | None
     data_fingerprint: str
     versions: Mapping[str, str]
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     target_name: str | None = None  # the column that the classes came from
     source: Source = field(default=Source("run"))
     # A file cannot hold a custom metric's function, so it holds what was measured with it.
@@ -108,6 +109,10 @@ class Run:
         if metric.function is None and metric.name in self.stored:
             return self.stored[metric.name]
         return measure(self.trial(), metric, self.extra_trial() if self.design.kind == "loo" else None, resampled)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     def __repr__(self) -> str:
         return f"<Run of {listing(self.fits)} on {counted(self.splits.rows, 'row')}: {self.design}>"

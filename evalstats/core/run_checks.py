@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalstats.core.arrays import IntArray
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.run import Run
 from evalstats.core.splits import Splits
 
@@ -32,7 +32,7 @@ def _check_splits(splits: Splits, rows: int) -> None:
     _require(len(splits) > 0 and bool(np.diff(splits.test_edges).all()), "splits")
 
 
-def _check_output(output: Output | None, splits: Splits, classes: int) -> None:
+def _check_output(output: ModelPredictions | None, splits: Splits, classes: int) -> None:
     size = len(splits.test_rows)
     _require(output is not None and output.labels is not None and _are_indices(output.labels, size, classes), "labels")
     if output is not None and output.scores is not None:

@@ -12,10 +12,11 @@ from numpy.lib.format import read_array, write_array
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike, check_writable, replacing
+from evalstats.core.findings import Finding
 from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.run import Fits, Run
 from evalstats.core.run_checks import check_whole
 from evalstats.core.source import Source
@@ -84,7 +85,7 @@ def _fetch(archive: ZipFile, value: dict[str, Any]) -> object:
     return array
 
 
-def _fields(value: Output | Splits | Measurement | None) -> dict[str, Any] | None:
+def _fields(value: ModelPredictions | Splits | Measurement | None) -> dict[str, Any] | None:
     return None if value is None else {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
@@ -125,7 +126,9 @@ def _run(manifest: dict[str, Any], source: Source) -> Run:
     fits = {}
     for model in manifest["models"]:
         name, extra = model.pop("name"), model["extra"]
-        fits[name] = Fits(**model | {"output": Output(**model["output"]), "extra": extra and Output(**extra)})
+        fits[name] = Fits(
+            **model | {"output": ModelPredictions(**model["output"]), "extra": extra and ModelPredictions(**extra)}
+        )
     metrics, stored = [], {}
     for metric in manifest["metrics"]:
         if isinstance(metric, str):
@@ -142,7 +145,7 @@ def _run(manifest: dict[str, Any], source: Source) -> Run:
         metrics=tuple(metrics),
         groups=manifest["groups"],
         extra_splits=manifest["extra_splits"] and Splits(**manifest["extra_splits"]),
-        notes=tuple(manifest["notes"]),
+        findings=tuple(Finding("note", note) for note in manifest["notes"]),
         source=source,
         stored=stored,
         **{name: manifest[name] for name in _AS_THEY_ARE},

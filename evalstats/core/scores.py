@@ -7,6 +7,7 @@ import pandas as pd
 
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing, unknown
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name
 from evalstats.core.source import Source
@@ -36,7 +37,7 @@ class Scores:
     design: Design
     source: Source
     name: str | None = None  # of the one data set, where it is known
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     searched: bool = False  # the models are the candidates of a search
     designs: Mapping[str, Design] = field(default_factory=dict)  # by data set, where they differ from `design`
     unusable: Mapping[str, str] = field(default_factory=dict)  # other metrics in the source, and what is wrong
@@ -54,6 +55,10 @@ class Scores:
         if matches[0] in self.unusable:
             raise EvalstatsError(self.unusable[matches[0]])
         return self.tables[matches[0]]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     def __repr__(self) -> str:
         values = next(iter(self.tables.values())).values

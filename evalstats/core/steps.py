@@ -5,7 +5,7 @@ import numpy as np
 from evalstats.core.arrays import IntArray
 from evalstats.core.metrics.class_counts import confusion
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.trial import DOUBT, Trial, answers
 
 # Trees and neighbours give shares of a few rows as probabilities, and so can be wrong with no doubt at all.
@@ -70,6 +70,6 @@ def _largest_move(
     return float(np.fmax.reduce(np.abs(values - values[0]), initial=0))
 
 
-def _is_coarse(output: Output) -> bool:
+def _is_coarse(output: ModelPredictions) -> bool:
     assert output.scores is not None
     return not output.scores.all() or len(np.unique(output.scores[:, 0])) < len(output.scores) / 2

@@ -11,7 +11,7 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.row_means import RowMean
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.splits import Splits
 
 DOUBT = 0.05
@@ -20,7 +20,7 @@ DOUBT = 0.05
 @dataclass(frozen=True, eq=False)
 class Trial:
     target: Target  # of each prediction
-    outputs: Mapping[str, Output]
+    outputs: Mapping[str, ModelPredictions]
     edges: IntArray  # where each iteration's predictions start and end
     rows: IntArray  # that each prediction is about
     origins: IntArray  # the same, or their groups
@@ -32,7 +32,7 @@ class Trial:
     def of(
         cls,
         target: Target,
-        outputs: Mapping[str, Output],
+        outputs: Mapping[str, ModelPredictions],
         groups: IntArray | None,
         splits: Splits | None = None,
         leave_one_out: bool = False,
@@ -107,8 +107,8 @@ class Trial:
         return values
 
 
-def answers(labels: IntArray, classes: int, doubt: float = DOUBT) -> Output:
+def answers(labels: IntArray, classes: int, doubt: float = DOUBT) -> ModelPredictions:
     """The output of a model that is nearly sure of each of these labels."""
     scores = np.full((len(labels), classes), doubt / max(classes - 1, 1))
     scores[np.arange(len(labels)), labels] = 1 - doubt
-    return Output(labels, scores, probabilities=True)
+    return ModelPredictions(labels, scores, probabilities=True)

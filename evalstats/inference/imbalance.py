@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.run import Fits, Run
 from evalstats.core.scores import Scores
 from evalstats.inference.compare import compare
@@ -35,7 +35,7 @@ def majority_score(evidence: Evidence) -> float | None:
     trial, metric = evidence.trial, evidence.metric
     if trial is None or metric.kind not in ("error", "accuracy"):
         return None
-    always = Output(np.full(len(trial.target.codes), trial.class_counts.argmax()))
+    always = ModelPredictions(np.full(len(trial.target.codes), trial.class_counts.argmax()))
     return float(metric.formula.by_iteration(trial.target, always, trial.edges).mean())
 
 
@@ -79,8 +79,8 @@ def _beats_majority(comparison: Comparison, models: list[str], commonest: int) -
     results = only(comparison.evidence.results, models)
     assert not isinstance(results, Scores)
 
-    def always(rows: int) -> Output:
-        return Output(np.full(rows, commonest))
+    def always(rows: int) -> ModelPredictions:
+        return ModelPredictions(np.full(rows, commonest))
 
     if isinstance(results, Run):
         extra = results.extra_splits and always(len(results.extra_splits.test_rows))

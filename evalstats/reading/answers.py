@@ -6,7 +6,7 @@ import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, compact
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.reading.labels import Classes, Truth, is_gap
 from evalstats.reading.tables.numbers import PLAIN_NUMBER
 from evalstats.reading.tables.table import Table, blank
@@ -26,7 +26,7 @@ class Answers:
     def classes(self) -> list[str]:
         return [*self.probabilities, *([] if self.labels is None else self.labels.values)]
 
-    def output(self, model: str, classes: Classes, positive: int | None) -> Output:
+    def output(self, model: str, classes: Classes, positive: int | None) -> ModelPredictions:
         labels = None if self.labels is None else compact(classes.codes(self.labels), len(classes))
         if self.probabilities:
             scores = np.zeros((len(next(iter(self.probabilities.values()))), len(classes)))
@@ -35,9 +35,9 @@ class Answers:
                 scores[:, 1 - classes.positions(self.probabilities)[0]] = 1 - scores.sum(axis=1)
             elif labels is None:
                 labels = compact(scores.argmax(axis=1), len(classes))
-            return Output(labels, scores, probabilities=True)
+            return ModelPredictions(labels, scores, probabilities=True)
         if self.score is None:
-            return Output(labels)
+            return ModelPredictions(labels)
         if positive is None or len(classes) != 2:
             raise EvalstatsError(
                 f"{model!r} holds scores. Name the class that high scores stand for with positive= (--positive); "
@@ -45,7 +45,7 @@ class Answers:
             )
         probabilities = bool(self.score.min() >= 0 and self.score.max() <= 1)
         pair = (1 - self.score if probabilities else -self.score, self.score)
-        return Output(labels, np.column_stack(pair if positive else pair[::-1]), probabilities)
+        return ModelPredictions(labels, np.column_stack(pair if positive else pair[::-1]), probabilities)
 
 
 def read_column(table: Table, header: str, truth: Truth) -> Answers:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target, find_positive
 from evalstats.core.predictions import Predictions
 from evalstats.reading.answers import Answers
@@ -70,7 +71,7 @@ def read_predictions(
         groups=group_codes,
         kept=kept,
         truth_column=header,
-        notes=tuple(notes),
+        findings=tuple(Finding("note", note) for note in notes),
     )
 
 

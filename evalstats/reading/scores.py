@@ -8,6 +8,7 @@ import pandas as pd
 
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.findings import Finding
 from evalstats.core.scores import Scores, ScoreTable
 from evalstats.reading.designs import Told, find_design, settle_levels
 from evalstats.reading.layouts.detect import read_records
@@ -49,7 +50,17 @@ def read_scores(
     tables, unusable = _tables(records, grid, chosen, higher_is_better)
     design, designs, notes = _designs(tables[chosen or next(iter(tables))].values.index, records, name, told)
     origin = source_of(records.layout, files)
-    return Scores(tables, chosen, design, origin, name, (*records.notes, *notes), records.searched, designs, unusable)
+    return Scores(
+        tables,
+        chosen,
+        design,
+        origin,
+        name,
+        tuple(Finding("note", note) for note in (*records.notes, *notes)),
+        records.searched,
+        designs,
+        unusable,
+    )
 
 
 def _select_dataset(records: Records, dataset: str | None) -> tuple[Records, str | None]:

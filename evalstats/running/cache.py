@@ -12,7 +12,7 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike, check_writable, replacing
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.source import fingerprint
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
@@ -35,11 +35,11 @@ def witness_number(job: Job) -> int:
     return len(job.plan.splits) if job.plan.design.kind == "loo" else 0
 
 
-class Shelf:
+class FitCache:
     """One model's entries.
 
     The answers of one fresh fit, the witness, are part of the key. Code that has changed anywhere therefore finds
-    an empty shelf, and never mixes its entries with those of the old code.
+    an empty cache, and never mixes its entries with those of the old code.
     """
 
     def __init__(self, folder: Path, job: Job, data_fingerprint: str, witness: Fit) -> None:
@@ -63,7 +63,7 @@ class Shelf:
         try:
             with path.open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
                 place, probabilities, seconds, warnings = json.loads(entry["facts"].item())
-                output = Output(
+                output = ModelPredictions(
                     entry["labels"], entry["scores"] if probabilities is not None else None, bool(probabilities)
                 )
         except Exception:  # absent or damaged, which the archive's checksums show: it is fitted again

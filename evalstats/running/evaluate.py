@@ -4,18 +4,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from evalstats.core.files import PathLike
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.run import Run
 from evalstats.running.arguments import check_options, check_size, read_metrics
 from evalstats.running.cache import check_folder
+from evalstats.running.collector import FitCollector
 from evalstats.running.data import Data
 from evalstats.running.fitting import Job
 from evalstats.running.learners import prepare
-from evalstats.running.ledger import Ledger
 from evalstats.running.planning import make_plan, rare_class_notes
 from evalstats.running.provenance import data_fingerprint, versions
+from evalstats.running.runner import FitRunner
 from evalstats.running.units import Units
-from evalstats.running.work import Work
 
 
 def evaluate(
@@ -53,16 +54,16 @@ def evaluate(
     check_size(plan, data.target)
 
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
-    ledgers = {model: Ledger(job, model, found) for model in job.learners}
+    collectors = {model: FitCollector(job, model, found) for model in job.learners}
     fingerprint = data_fingerprint(data)
-    Work(job, ledgers, n_jobs, shortcuts, progress).finish(folder, fingerprint)
+    FitRunner(job, collectors, n_jobs, shortcuts, progress).finish(folder, fingerprint)
 
     notes = [*data.notes(), *rare_class_notes(plan, data.target, units)]
     return Run(
         target=data.target,
         splits=plan.splits,
         design=plan.design,
-        fits={model: ledger.fits() for model, ledger in ledgers.items()},
+        fits={model: collector.fits() for model, collector in collectors.items()},
         metrics=found,
         groups=data.groups,
         extra_splits=plan.extra_splits,
@@ -71,5 +72,7 @@ def evaluate(
         features=data.features,
         data_fingerprint=fingerprint,
         versions=versions([learner.model for learner in learners]),
-        notes=(*notes, *(note for ledger in ledgers.values() for note in ledger.notes())),
+        findings=tuple(
+            Finding("note", note) for note in (*notes, *(note for each in collectors.values() for note in each.notes()))
+        ),
     )

@@ -13,13 +13,13 @@ from sklearn import config_context, get_config
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.outcomes import Output
-from evalstats.running.answers import Vocabulary, ask
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.running.data import Data
+from evalstats.running.isolation import collecting_warnings, controlled, one_openmp_thread
 from evalstats.running.learners import Learner
-from evalstats.running.steps import Step
+from evalstats.running.pipeline import Step
+from evalstats.running.predicting import Vocabulary, ask
 from evalstats.running.strategies import Plan
-from evalstats.running.surroundings import collecting_warnings, controlled, one_openmp_thread
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
 
@@ -28,7 +28,7 @@ Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models tha
 class Fit:
     model: str
     number: int
-    output: Output
+    output: ModelPredictions
     seconds: float
     warnings: Mapping[str, str]  # the first message of each kind
 

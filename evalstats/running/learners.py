@@ -12,7 +12,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.metric import Metric
 from evalstats.running.data import Data
 from evalstats.running.parts import libraries, parts, seeded_copy, settings
-from evalstats.running.steps import Step, take_apart
+from evalstats.running.pipeline import Step, take_apart
 
 RESERVED_NAMES = ("iteration", "row", "truth")  # the other columns of Run.predictions()
 

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from sklearn.base import clone
 
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from tests.calibration.cells import LEARNERS, Cell
@@ -26,7 +26,7 @@ def pool(population, learners):
     for name in learners.split():
         model = clone(LEARNERS[name])
         model.set_params(**{key: 0 for key in model.get_params() if key == "random_state"}).fit(X, y)
-        outputs[name] = Output(model.predict(new_X), model.predict_proba(new_X), probabilities=True)
+        outputs[name] = ModelPredictions(model.predict(new_X), model.predict_proba(new_X), probabilities=True)
     classes = np.unique(new_y)
     target = Target(classes, new_y, 1 if len(classes) == 2 else None)
     return Predictions(target, outputs, np.arange(POOL_ROWS), Source("simulation"), groups)

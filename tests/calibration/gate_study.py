@@ -11,7 +11,7 @@ from scipy.special import expit
 
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
@@ -44,7 +44,7 @@ def pool(scenario):
     else:
         new = new_gap * (2 * truth - 1) + 0.8 * shared + 0.6 * noise()
     outputs = {
-        name: Output((logit > 0).astype(int), expit(np.column_stack([-logit, logit])), probabilities=True)
+        name: ModelPredictions((logit > 0).astype(int), expit(np.column_stack([-logit, logit])), probabilities=True)
         for name, logit in (("old", old), ("new", new))
     }
     target = Target(np.array([0, 1]), truth, 1)

@@ -6,7 +6,7 @@ from sklearn import metrics as sk
 
 import evalstats as es
 from evalstats.core.metrics.table import METRICS, find_metric, recognise
-from evalstats.core.outcomes import Output, Target, find_positive
+from evalstats.core.outcomes import ModelPredictions, Target, find_positive
 
 OF_LABELS = {
     "error": sk.zero_one_loss,
@@ -34,7 +34,7 @@ def sample(classes, rows=60):
         random.random((rows, 1)) < 0.6
     )
     scores = votes / votes.sum(axis=1, keepdims=True)  # with ties and exact zeros
-    return Target(np.arange(classes), truth.astype(np.int8), 1), Output(
+    return Target(np.arange(classes), truth.astype(np.int8), 1), ModelPredictions(
         scores.argmax(axis=1).astype(np.int8), scores, True
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, IntArray, owners
 from evalstats.core.metrics.formula import Formula, ratio
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 
 
 class Counts(NamedTuple):
@@ -23,7 +23,7 @@ PerClass = Callable[[Counts], FloatArray]
 Summary = Callable[[Counts, int | None], FloatArray]
 
 
-def count(target: Target, output: Output, samples: IntArray | None = None) -> Counts:
+def count(target: Target, output: ModelPredictions, samples: IntArray | None = None) -> Counts:
     """The counts for each sample; `samples` says which one each row is in. By default all rows are one."""
     assert output.labels is not None
     samples = np.zeros(len(target.codes), dtype=int) if samples is None else samples
@@ -33,13 +33,13 @@ def count(target: Target, output: Output, samples: IntArray | None = None) -> Co
     return Counts(*(np.bincount(c, minlength=shape[0] * shape[1]).reshape(shape).astype(float) for c in cells))
 
 
-def confusion(target: Target, output: Output) -> IntArray:
+def confusion(target: Target, output: ModelPredictions) -> IntArray:
     """Counts with a line per true class and a column per predicted class."""
     classes = len(target.classes)
     return np.bincount(cell_of_each(target, output), minlength=classes**2).reshape(classes, classes)
 
 
-def cell_of_each(target: Target, output: Output) -> IntArray:
+def cell_of_each(target: Target, output: ModelPredictions) -> IntArray:
     assert output.labels is not None
     return target.codes.astype(np.intp) * len(target.classes) + output.labels
 
@@ -48,14 +48,14 @@ def cell_of_each(target: Target, output: Output) -> IntArray:
 class FromCounts(Formula):
     summary: Summary
 
-    def by_iteration(self, target: Target, output: Output, edges: IntArray) -> FloatArray:
+    def by_iteration(self, target: Target, output: ModelPredictions, edges: IntArray) -> FloatArray:
         return self.summary(count(target, output, owners(edges)), target.positive)
 
-    def weighted(self, target: Target, output: Output, weights: IntArray) -> FloatArray:
+    def weighted(self, target: Target, output: ModelPredictions, weights: IntArray) -> FloatArray:
         each_row = count(target, output, np.arange(len(target.codes)))
         return self.summary(Counts(*(weights.astype(float) @ part for part in each_row)), target.positive)
 
-    def without_each(self, target: Target, output: Output) -> FloatArray:
+    def without_each(self, target: Target, output: ModelPredictions) -> FloatArray:
         classes = len(target.classes)
         # Rows in one cell of the confusion matrix all have the same effect.
         cell_of_row = cell_of_each(target, output)
@@ -63,7 +63,9 @@ class FromCounts(Formula):
         totals = count(target, output)
         values = np.empty(cells[-1] + 1)
         for batch in np.array_split(cells, 1 + len(cells) * classes // 1_000_000):
-            one = count(Target(target.classes, batch // classes), Output(batch % classes), np.arange(len(batch)))
+            one = count(
+                Target(target.classes, batch // classes), ModelPredictions(batch % classes), np.arange(len(batch))
+            )
             rest = Counts(*(total - part for total, part in zip(totals, one, strict=True)))
             values[batch] = self.summary(rest, target.positive)
         return values[cell_of_row]

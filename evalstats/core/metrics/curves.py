@@ -9,7 +9,7 @@ import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact, owners
 from evalstats.core.metrics.formula import Formula, ratio
-from evalstats.core.outcomes import Output, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 
 
 class Levels(NamedTuple):
@@ -49,12 +49,11 @@ class Ordering:
         return Levels(*parts, self.starts)
 
 
-def orderings(target: Target, output: Output, edges: IntArray | None = None) -> Iterator[Ordering]:
+def orderings(target: Target, output: ModelPredictions, edges: IntArray | None = None) -> Iterator[Ordering]:
     """An ordering for the positive class of two, or for each of many."""
-    assert output.scores is not None
     edges = np.array([0, len(target.codes)]) if edges is None else edges
     for label in [target.scored_class] if len(target.classes) == 2 else range(len(target.classes)):
-        scores = -output.scores[:, label]
+        scores = -output.ranking(label)
         order = np.argsort(scores)
         if len(edges) > 2:
             order = order[np.argsort(compact(owners(edges), len(edges))[order], kind="stable")]
@@ -73,13 +72,13 @@ class Curve(Formula):
     def area_without(self, levels: Levels) -> tuple[FloatArray, FloatArray]:
         """The area without one positive row, and without one negative row, of each level."""
 
-    def by_iteration(self, target: Target, output: Output, edges: IntArray) -> FloatArray:
+    def by_iteration(self, target: Target, output: ModelPredictions, edges: IntArray) -> FloatArray:
         return np.mean([self.area(rows.levels()) for rows in orderings(target, output, edges)], axis=0)
 
-    def weighted(self, target: Target, output: Output, weights: IntArray) -> FloatArray:
+    def weighted(self, target: Target, output: ModelPredictions, weights: IntArray) -> FloatArray:
         return np.mean([self.area(rows.levels(weights))[:, 0] for rows in orderings(target, output)], axis=0)
 
-    def without_each(self, target: Target, output: Output) -> FloatArray:
+    def without_each(self, target: Target, output: ModelPredictions) -> FloatArray:
         total, curves = np.zeros(len(target.codes)), 0
         for rows in orderings(target, output):
             level = owners(np.append(rows.firsts, len(total)))

@@ -12,7 +12,7 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.class_counts import cell_of_each
 from evalstats.core.metrics.formula import Formula
-from evalstats.core.outcomes import Output, Selection, Target
+from evalstats.core.outcomes import ModelPredictions, Selection, Target
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,21 @@ class Custom(Formula):
     function: Callable[[Any, Any], float]
     takes_labels: bool
 
-    def by_iteration(self, target: Target, output: Output, edges: IntArray) -> FloatArray:
+    def by_iteration(self, target: Target, output: ModelPredictions, edges: IntArray) -> FloatArray:
         return np.array([self.on(target, output, slice(start, end)) for start, end in pairwise(edges)])
 
-    def weighted(self, target: Target, output: Output, weights: IntArray) -> FloatArray:
+    def weighted(self, target: Target, output: ModelPredictions, weights: IntArray) -> FloatArray:
         rows = np.arange(len(target.codes))
         return np.array([self.on(target, output, np.repeat(rows, times)) for times in weights])
 
-    def without_each(self, target: Target, output: Output) -> FloatArray:
+    def without_each(self, target: Target, output: ModelPredictions) -> FloatArray:
         rows = np.arange(len(target.codes))
         # Rows in one cell of the confusion matrix all have the same effect.
         kinds = cell_of_each(target, output) if self.takes_labels else rows
         _, examples, kind_of_row = np.unique(kinds, return_index=True, return_inverse=True)
         return np.array([self.on(target, output, rows != row) for row in examples])[kind_of_row]
 
-    def on(self, target: Target, output: Output, rows: Selection) -> float:
+    def on(self, target: Target, output: ModelPredictions, rows: Selection) -> float:
         target, output = target.take(rows), output.take(rows)
         try:
             # Thousands of resamples would repeat the same warning; what matters of them becomes a note.
@@ -50,7 +50,7 @@ class Custom(Formula):
             ) from error
         return value if np.isfinite(value) else np.nan
 
-    def _answers(self, target: Target, output: Output) -> Any:
+    def _answers(self, target: Target, output: ModelPredictions) -> Any:
         if self.takes_labels:
             return target.classes[output.labels]
         assert output.scores is not None

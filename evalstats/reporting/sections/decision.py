@@ -71,6 +71,7 @@ def verdict(decision: Decision) -> Verdict:
     ):
         for by, names in sliced[which].groupby("by", sort=False)["slice"]:
             lines.append(f"{words}: {by} = {listing(names.unique(), MOST_SLICES_NAMED)}.")
+    lines += [finding.text for finding in decision.evidence[0].results.findings if finding.in_verdict]
     metrics = listing(directed(each.metric) for each in decision.evidence)
     tone: Any = {"pass": "good", "fail": "bad"}.get(decision.status, "open")
     return Verdict(_headline(decision, worst), lines, tone, understood(decision.evidence[0], metrics))

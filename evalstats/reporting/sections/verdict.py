@@ -27,6 +27,7 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
         lines += rope_sentences(comparison, scale_of(comparison))
     if rare := imbalance(comparison):
         lines += _imbalance_sentences(rare)
+    lines += [finding.text for finding in comparison.evidence.results.findings if finding.in_verdict]
     if comparison.test:
         lines.append(scope(comparison.evidence))
     decided = leading(comparison)["better"].notna().any()

@@ -12,13 +12,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from evalstats.core.errors import counted
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
+from evalstats.running.collector import FitCollector
 from evalstats.running.data import Data
 from evalstats.running.exact import knn, lda, naive_bayes, ridge
 from evalstats.running.exact.sample import LeftOut, Sample, lead
 from evalstats.running.fitting import Fit, Job
-from evalstats.running.ledger import Ledger
-from evalstats.running.surroundings import controlled
+from evalstats.running.isolation import controlled
 
 CLOSED_FORMS: dict[type, Callable[[Any, Sample], LeftOut | None]] = {
     KNeighborsClassifier: knn.leave_one_out,
@@ -30,9 +30,9 @@ SAME_SCORE = 1e-7
 FARTHEST_MEAN = 1e5  # in standard deviations; beyond it, scikit-learn's own rounding shows
 
 
-def fill_left_out(job: Job, ledger: Ledger) -> None:
+def fill_left_out(job: Job, collector: FitCollector) -> None:
     """Enter the leave-one-out fits that a closed form gives. The others stay missing."""
-    *before, classifier = (step.estimator for step in job.learners[ledger.model].steps)
+    *before, classifier = (step.estimator for step in job.learners[collector.model].steps)
     scaled = len(before) == 1 and type(before[0]) is StandardScaler and before[0].with_mean and before[0].with_std
     if job.plan.design.kind != "loo" or job.data.groups is not None or type(classifier) not in CLOSED_FORMS:
         return
@@ -40,8 +40,8 @@ def fill_left_out(job: Job, ledger: Ledger) -> None:
         return
 
     def refit(row: int) -> Fit:
-        (fit,) = job.run((row, (ledger.model,)))
-        ledger.add(fit)
+        (fit,) = job.run((row, (collector.model,)))
+        collector.add(fit)
         return fit
 
     checks = [refit(0)]  # first, since it reports bad parameters in scikit-learn's words
@@ -55,10 +55,10 @@ def fill_left_out(job: Job, ledger: Ledger) -> None:
     closest_call, farthest_out = lead(found.scores[rows]).argmin(), np.abs(sample.X[rows]).max(axis=1).argmax()
     checks += [refit(row) for row in sorted({int(rows[i]) for i in (closest_call, farthest_out, -1)} - {0})]
     checks = [fit for fit in checks if sure[fit.number]]
-    output = Output(found.scores.argmax(axis=1), found.scores, found.probabilities)
+    output = ModelPredictions(found.scores.argmax(axis=1), found.scores, found.probabilities)
     if checks and all(_agrees(fit, output) for fit in checks):
         words = f"leave-one-out in closed form for {len(rows):,} of {len(sure):,} rows"
-        ledger.add_left_out(output, sure, f"{words}, checked by {counted(len(checks), 'real fit')}")
+        collector.add_left_out(output, sure, f"{words}, checked by {counted(len(checks), 'real fit')}")
 
 
 def _sample(data: Data, scaled: bool) -> Sample | None:
@@ -78,7 +78,7 @@ def _sample(data: Data, scaled: bool) -> Sample | None:
     return Sample(X - means, means, constants, data.target.codes, scaled)
 
 
-def _agrees(fit: Fit, output: Output) -> bool:
+def _agrees(fit: Fit, output: ModelPredictions) -> bool:
     real, ours = fit.output, output.take(slice(fit.number, fit.number + 1))
     assert real.labels is not None and real.scores is not None and ours.scores is not None
     same_scores = np.allclose(real.scores, ours.scores, rtol=SAME_SCORE, atol=SAME_SCORE)

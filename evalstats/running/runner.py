@@ -8,45 +8,45 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from evalstats.running.cache import Shelf, witness_number
+from evalstats.running.cache import FitCache, witness_number
+from evalstats.running.collector import FitCollector
 from evalstats.running.exact.shortcut import fill_left_out
 from evalstats.running.fitting import Fit, Job
-from evalstats.running.ledger import Ledger
 from evalstats.running.scheduling import run_fits
 
 SLOW_SECONDS = 2  # after which progress shows by itself
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class FitRunner:
     job: Job
-    ledgers: Mapping[str, Ledger]
+    collectors: Mapping[str, FitCollector]
     n_jobs: int | None
     shortcuts: bool
     progress: bool | None
-    shelves: dict[str, Shelf] = field(default_factory=dict)
+    caches: dict[str, FitCache] = field(default_factory=dict)
 
     def finish(self, cache: Path | None, data_fingerprint: str) -> None:
         if self.shortcuts:
-            for ledger in self.ledgers.values():
-                fill_left_out(self.job, ledger)
+            for collector in self.collectors.values():
+                fill_left_out(self.job, collector)
         if cache is not None:
-            witnesses = dict.fromkeys(self.ledgers, (witness_number(self.job),))
-            self._fit(witnesses, lambda fit: self._open_shelf(cache, data_fingerprint, fit), "Checking the cache")
-        self._fit({model: ledger.missing for model, ledger in self.ledgers.items()}, self._keep, "Fitting")
+            witnesses = dict.fromkeys(self.collectors, (witness_number(self.job),))
+            self._fit(witnesses, lambda fit: self._open_cache(cache, data_fingerprint, fit), "Checking the cache")
+        self._fit({model: collector.missing for model, collector in self.collectors.items()}, self._keep, "Fitting")
 
-    def _open_shelf(self, cache: Path, data_fingerprint: str, witness: Fit) -> None:
-        shelf = self.shelves[witness.model] = Shelf(cache, self.job, data_fingerprint, witness)
-        ledger = self.ledgers[witness.model]
-        ledger.add(witness)
-        for number in ledger.missing:
-            if fit := shelf.load(number):
-                ledger.add(fit)
+    def _open_cache(self, cache: Path, data_fingerprint: str, witness: Fit) -> None:
+        fit_cache = self.caches[witness.model] = FitCache(cache, self.job, data_fingerprint, witness)
+        collector = self.collectors[witness.model]
+        collector.add(witness)
+        for number in collector.missing:
+            if fit := fit_cache.load(number):
+                collector.add(fit)
 
     def _keep(self, fit: Fit) -> None:
-        if self.shelves:
-            self.shelves[fit.model].save(fit)
-        self.ledgers[fit.model].add(fit)
+        if self.caches:
+            self.caches[fit.model].save(fit)
+        self.collectors[fit.model].add(fit)
 
     def _fit(self, wanted: Mapping[str, Sequence[int]], receive: Callable[[Fit], None], title: str) -> None:
         watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules

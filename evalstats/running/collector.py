@@ -9,13 +9,13 @@ import numpy as np
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import counted
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.outcomes import Output, Selection
+from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.run import Fits
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
 
 
-class Ledger:
+class FitCollector:
     def __init__(self, job: Job, model: str, metrics: Sequence[Metric]) -> None:
         self.model, self._metrics, self._plan = model, metrics, job.plan
         self._parameters = describe(job.learners[model].model)
@@ -43,14 +43,14 @@ class Ledger:
             warning = fit.number, message
             self._first_warnings[kind] = min(warning, self._first_warnings.get(kind, warning))
 
-    def add_left_out(self, output: Output, sure: BoolArray, shortcut: str) -> None:
+    def add_left_out(self, output: ModelPredictions, sure: BoolArray, shortcut: str) -> None:
         """Leave-one-out's answers for all rows. Their fit time is that of the real fits made so far."""
         rows = np.flatnonzero(sure & np.isnan(self._seconds[: len(sure)]))
         self._store(rows, output.take(rows))
         self._seconds[rows] = np.nanmedian(self._seconds)
         self._shortcut = shortcut
 
-    def _store(self, places: Selection, output: Output) -> None:
+    def _store(self, places: Selection, output: ModelPredictions) -> None:
         self._labels[places] = output.labels
         if (kind := (output.scores is not None, output.probabilities)) not in self._kinds:
             self._kinds.add(kind)
@@ -68,7 +68,7 @@ class Ledger:
     def fits(self) -> Fits:
         iterations = len(self._plan.splits)
         end = self._edges[iterations]
-        output = Output(self._labels, self._scores, self._kinds == {(True, True)})
+        output = ModelPredictions(self._labels, self._scores, self._kinds == {(True, True)})
         extra = output.take(slice(end, None)) if self._plan.extra_splits else None
         return Fits(output.take(slice(end)), extra, self._seconds[:iterations], self._parameters, self._shortcut)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evalstats.core.arrays import FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, listing
-from evalstats.core.outcomes import Output
+from evalstats.core.outcomes import ModelPredictions
 
 # These scikit-learn classes predict the class with the highest score, so one call gives both.
 _FIRST_OF_EQUALS_WINS = {
@@ -44,7 +44,7 @@ class Vocabulary:
         return self._codes[positions]
 
 
-def ask(model: Any, stock: bool, test: Callable[[], Any], rows: IntArray, vocabulary: Vocabulary) -> Output:
+def ask(model: Any, stock: bool, test: Callable[[], Any], rows: IntArray, vocabulary: Vocabulary) -> ModelPredictions:
     """`test` gives the test rows' features anew for each call, since a model may write into them."""
     probabilities = hasattr(model, "predict_proba")
     scores = _scores(model, probabilities, test)
@@ -60,7 +60,7 @@ def ask(model: Any, stock: bool, test: Callable[[], Any], rows: IntArray, vocabu
         if predicted.shape not in (rows.shape, (len(rows), 1)):
             raise EvalstatsError(f"predict gave the shape {predicted.shape} for {counted(len(rows), 'row')}")
         labels = vocabulary.codes(predicted.ravel())
-    return Output(labels, scores, probabilities)
+    return ModelPredictions(labels, scores, probabilities)
 
 
 def _scores(model: Any, probabilities: bool, test: Callable[[], Any]) -> FloatArray | None:
