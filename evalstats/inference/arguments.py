@@ -3,18 +3,28 @@
 from collections.abc import Collection, Sequence
 from itertools import combinations
 from math import isfinite
-from numbers import Real
+from numbers import Integral, Real
 
-from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.spelling import loose
 from evalstats.stats.corrections import CORRECTIONS
 
+MOST_LOOKS = 10_000
 _SAME_CORRECTION = {"bh": "benjamini_hochberg", "fdr_bh": "benjamini_hochberg", "fdr": "benjamini_hochberg"}
 
 
 def check_alpha(alpha: float) -> None:
     if not (isinstance(alpha, Real) and 0 < alpha < 0.5):
         raise EvalstatsError(f"alpha= (--alpha) is {alpha!r}. Give an error rate between 0 and 0.5, such as 0.05.")
+
+
+def check_looks(looks: int) -> None:
+    if isinstance(looks, bool) or not isinstance(looks, Integral) or not 1 <= looks <= MOST_LOOKS:
+        raise EvalstatsError(
+            f"looks= (--looks) is {looks!r}. Give the number of times that the growing test set may be judged, "
+            f"from 1 to {MOST_LOOKS:,}."
+        )
 
 
 def check_distance(value: object, argument: str, metric: Metric) -> float:
@@ -35,6 +45,22 @@ def check_model(name: object, models: Collection[str]) -> None:
         raise unknown("model", name, models)
 
 
+def find_model(name: object, models: Collection[str]) -> str:
+    """The model of exactly this name, or else the only one that differs from it in spelling alone."""
+    if isinstance(name, str) and name in models:
+        return name
+    alike = [model for model in models if _spelling(model) == _spelling(str(name))]
+    if not alike:
+        raise unknown("model", name, models)
+    if len(alike) > 1:
+        raise EvalstatsError(f"{name!r} could be {listing(map(repr, alike), last='or')}. Give the exact name.")
+    return alike[0]
+
+
+def _spelling(name: str) -> str:
+    return loose(" ".join(name.split()))
+
+
 def find_correction(name: str | None, baseline: str | None) -> str:
     plain = str(name).lower().replace("-", "_")
     plain = _SAME_CORRECTION.get(plain, plain)
@@ -47,7 +73,6 @@ def find_correction(name: str | None, baseline: str | None) -> str:
 def choose_pairs(models: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
     if baseline is None:
         return list(combinations(models, 2))
-    check_model(baseline, models)
     return [(model, baseline) for model in models if model != baseline]
 
 

@@ -11,7 +11,7 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.run import Run
 from evalstats.inference import estimates
-from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction
+from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.caveats import comparison_caveats
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence, Results, as_results, gather
@@ -51,6 +51,7 @@ def compare(
         rope = check_distance(rope, "rope= (--rope)", evidence.metric)
         if chosen in ("5x2cv_t", "5x2cv_f"):
             raise EvalstatsError(f"{chosen} gives no probabilities for rope= (--rope). Use the default test.")
+    baseline = None if baseline is None else find_model(baseline, evidence.models)
     against_best = baseline is None and len(evidence.models) > MOST_MODELS_IN_ALL_PAIRS
     named = choose_pairs(evidence.models, evidence.best_first[0] if against_best else baseline)
     records = [_pair(evidence, a, b, chosen, alpha, rope) for a, b in named]
@@ -83,6 +84,7 @@ def _pair(evidence: Evidence, a: str, b: str, test: str | None, alpha: float, ro
     if test == "mcnemar":
         record["only_a_wrong"], record["only_b_wrong"] = estimates.only_wrong(evidence, a, b)
     if rope is not None:
+        estimate = UNTESTED if estimates.identical(evidence, a, b) else estimate
         record |= zip(ROPE_COLUMNS, rope_probabilities(estimate, rope)[:: evidence.metric.sign], strict=True)
     return record
 

@@ -21,13 +21,19 @@ class Decision(Result):
     require_slices: bool
     notes: tuple[str, ...]
     evidence: tuple[Evidence, ...]  # for each metric, on all rows
+    looks: int = 1
+
+    @property
+    def required(self) -> pd.Series:
+        """For each check, whether it must pass. The others can only fail the gate."""
+        asked_for = self.checks["metric"].isin([each.metric.name for each in self.evidence])
+        return asked_for.where(self.checks["slice"].isna(), self.require_slices)
 
     @property
     def status(self) -> str:
         if (self.checks["status"] == "fail").any():
             return "fail"
-        required = self.checks if self.require_slices else self.checks[self.checks["slice"].isna()]
-        return "pass" if (required["status"] == "pass").all() else "inconclusive"
+        return "pass" if (self.checks["status"][self.required] == "pass").all() else "inconclusive"
 
     @property
     def worst_first(self) -> pd.DataFrame:
@@ -52,5 +58,5 @@ class Decision(Result):
     def _contents(self) -> dict[str, object]:
         understood = self.evidence[0].understood()
         understood["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
-        keys = ("status", "candidate", "baseline", "alpha", "by", "require_slices", "checks")
+        keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "checks")
         return {"input": understood, **{key: getattr(self, key) for key in keys}}

@@ -10,6 +10,7 @@ from evalstats.stats import five_by_two, row_level, t_tests
 from evalstats.stats.delong import delong as delong_estimate
 from evalstats.stats.estimate import Estimate, StudentT, Widest
 from evalstats.stats.mcnemar import McNemar
+from evalstats.stats.unequal_groups import unseen_group_variance
 
 
 def paired_t(evidence: Evidence, a: str, b: str | None) -> StudentT:
@@ -50,6 +51,7 @@ def by_rows(evidence: Evidence, a: str, b: str | None) -> StudentT:
         values, ratio = five_folds[~np.isnan(five_folds)], 1 / 4
         gap = value - float(values.mean())
     training = row_level.from_training(values, shifts, scatter, ratio, weight) + gap**2
+    training += _unseen_groups(evidence, a, b)
     return row_level.row_level(value, influence(evidence, a, b), step(evidence, a, b), training)
 
 
@@ -71,11 +73,17 @@ def paired_bootstrap(evidence: Evidence, a: str, b: str | None) -> StudentT:
     moves = influence(evidence, a, b)
     resamples = _difference(evidence, "resamples", a, b)
     variance = moves @ moves * (1 - 1 / len(moves)) if resamples is None else np.nanvar(resamples, ddof=1)
+    variance += _unseen_groups(evidence, a, b)
     return row_level.fixed_models(mean(evidence, a, b), float(variance), moves, step(evidence, a, b))
 
 
 def mean(evidence: Evidence, a: str, b: str | None) -> float:
     return float(evidence.values[a].mean() - (0 if b is None else evidence.values[b].mean()))
+
+
+def identical(evidence: Evidence, a: str, b: str) -> bool:
+    """The same scores, and no rows to show on how much the models agree. One may be a copy of the other."""
+    return evidence.trial is None and t_tests.same_scores(evidence.values[a], evidence.values[b])
 
 
 def influence(evidence: Evidence, a: str, b: str | None) -> FloatArray:
@@ -95,6 +103,12 @@ def only_wrong(evidence: Evidence, a: str, b: str) -> tuple[int, int]:
     """The rows that only a gets wrong, and those that only b does."""
     first, second = wrong(evidence, a), wrong(evidence, b)
     return int(np.count_nonzero(first & ~second)), int(np.count_nonzero(second & ~first))
+
+
+def _unseen_groups(evidence: Evidence, a: str, b: str | None) -> float:
+    if evidence.trial is None or not evidence.trial.grouped:
+        return 0.0
+    return unseen_group_variance(influence(evidence, a, b), np.bincount(evidence.trial.units).astype(float))
 
 
 def _difference(evidence: Evidence, part: str, a: str, b: str | None) -> Any:

@@ -100,7 +100,7 @@ def as_results(results: object, positive: object = None) -> Results:
     return results.about(positive)
 
 
-def _models_of(results: Results, metric: str | Metric | None = None) -> list[str]:
+def models_of(results: Results, metric: str | Metric | None = None) -> list[str]:
     if isinstance(results, Scores):
         return list(results.table(metric).values.columns)
     return list(results.fits if isinstance(results, Run) else results.outputs)
@@ -182,7 +182,7 @@ def _from_scores(scores: Scores, metric: str | Metric | None) -> Evidence:
 def only(results: Results, models: Sequence[str], metric: str | Metric | None = None) -> Results:
     """The same results with just these models."""
     for model in models:
-        check_model(model, _models_of(results, metric))
+        check_model(model, models_of(results, metric))
     if isinstance(results, Run):
         stored = {name: {model: each[model] for model in models} for name, each in results.stored.items()}
         return replace(results, fits={model: results.fits[model] for model in models}, stored=stored)

@@ -9,12 +9,13 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name
 from evalstats.core.predictions import Predictions
 from evalstats.core.run import Run
-from evalstats.inference.arguments import check_alpha, check_distance
+from evalstats.inference.arguments import check_alpha, check_distance, check_looks, find_model
 from evalstats.inference.caveats import evidence_caveats, spread_caveats
 from evalstats.inference.check import Check
 from evalstats.inference.decision import Decision
-from evalstats.inference.evidence import Evidence, Results, as_results, gather, only
-from evalstats.inference.slices import Subject, slice_subjects
+from evalstats.inference.estimates import identical
+from evalstats.inference.evidence import Evidence, Results, as_results, gather, models_of, only
+from evalstats.inference.slices import Subject, rare_class_subject, slice_subjects
 
 Named = str | Metric
 Distance = float | Mapping[Named, float]
@@ -33,14 +34,17 @@ def gate(
     slice_margin: Distance | None = None,
     require_slices: bool = False,
     alpha: float = 0.05,
+    looks: int = 1,
     positive: object = None,
 ) -> Decision:
     """Pass on evidence that the candidate is good enough, fail on evidence that it is not.
 
     Give `margin` (it may be worse by at most this) or `min_gain` (it must be better by more than this),
     as a number or a mapping of metric to number. `by` names a column, or several, whose every value is checked too.
+    `looks` is the number of times that the test set may be judged as it grows; each look gets an equal share of alpha.
     """
     check_alpha(alpha)
+    check_looks(looks)
     if (margin is None) == (min_gain is None):
         raise EvalstatsError(
             "Give exactly one of margin= (--margin), the most that the candidate may be worse, "
@@ -51,7 +55,9 @@ def gate(
         raise EvalstatsError("There are no slices without by= (--by). Name the column to slice by.")
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
     wanted = _per_metric(min_gain if margin is None else margin, metric)
-    results = _two_models(as_results(results, positive), candidate, baseline, wanted[0][0])
+    results = as_results(results, positive)
+    candidate, baseline = (find_model(name, models_of(results, wanted[0][0])) for name in (candidate, baseline))
+    results = _two_models(results, candidate, baseline, wanted[0][0])
     subjects = []
     for named, distance in wanted:
         evidence = gather(results, named)
@@ -67,12 +73,15 @@ def gate(
                 "that holds the truth, both models' predictions on one test set, and those columns."
             )
         subjects += [each for column in columns for each in slice_subjects(results, column, subjects, slice_margin)]
+    rare = rare_class_subject(subjects[0], slice_margin) if wanted[0][0] is None else None
+    if rare is not None:
+        subjects.insert(1, rare)
     # Every check must pass, so a pass needs no adjustment; any one can fail, so a failure does.
     tails = alpha, alpha / sum(1 + (subject.backstop is not None) for subject in subjects)
-    records = [_record(subject, candidate, baseline, tails) for subject in subjects]
+    records = [_record(subject, candidate, baseline, tails, looks) for subject in subjects]
     checks = pd.DataFrame(records, columns=_COLUMNS.split()).astype({"rows_needed": "Int64", "rows": "Int64"})
-    notes = tuple(dict.fromkeys(_notes(whole, checks, f"{candidate} and {baseline}")))
-    return Decision(checks, candidate, baseline, alpha, columns, require_slices, notes, whole)
+    notes = tuple(dict.fromkeys(_notes(whole, checks, candidate, baseline)))
+    return Decision(checks, candidate, baseline, alpha, columns, require_slices, notes, whole, int(looks))
 
 
 def _per_metric(distance: object, metric: Named | Sequence[Named] | None) -> list[tuple[Named | None, object]]:
@@ -98,20 +107,22 @@ def _two_models(results: Results, candidate: str, baseline: str, metric: Named |
     return only(results, [candidate, baseline], metric)
 
 
-def _record(subject: Subject, candidate: str, baseline: str, tails: tuple[float, float]) -> dict[str, object]:
+def _record(
+    subject: Subject, candidate: str, baseline: str, tails: tuple[float, float], looks: int
+) -> dict[str, object]:
     record: dict[str, object] = {key: getattr(subject, key) for key in ("metric", "by", "slice", "threshold", "rows")}
     record["status"] = "inconclusive"
     if subject.evidence is not None:
-        record |= Check(subject.evidence, candidate, baseline, subject.threshold, *tails).record()
+        record |= Check(subject.evidence, candidate, baseline, subject.threshold, *tails, looks).record()
     if subject.backstop is not None and record["status"] == "inconclusive":
-        backstop = _record(subject.backstop, candidate, baseline, tails)
+        backstop = _record(subject.backstop, candidate, baseline, tails, looks)
         return backstop if backstop["status"] == "fail" else record
     return record
 
 
-def _notes(whole: Sequence[Evidence], checks: pd.DataFrame, pair: str) -> Iterator[str]:
+def _notes(whole: Sequence[Evidence], checks: pd.DataFrame, candidate: str, baseline: str) -> Iterator[str]:
     for evidence in whole:
         yield from evidence_caveats(evidence)
     if whole[0].trial is None:
-        identical = (checks["low"] == 0) & (checks["high"] == 0)
-        yield from spread_caveats([pair] * bool(checks["low"].isna().any()), [pair] * bool(identical.any()))
+        pair, same = f"{candidate} and {baseline}", sum(identical(each, candidate, baseline) for each in whole)
+        yield from spread_caveats([pair] if checks["low"].isna().sum() > same else [], [pair] if same else [])

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import counted, listing, unknown
 from evalstats.core.metrics.metric import Metric
-from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction
+from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.collection import ManyResults, collect
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.verdicts import ROPE_COLUMNS, add_verdicts
@@ -47,6 +47,7 @@ def rank(
     collection = collect(results, metric)
     rope = None if rope is None else check_distance(rope, "rope= (--rope)", collection.metric)
     means = collection.means
+    baseline = None if baseline is None else find_model(baseline, list(means.columns))
     merits = collection.metric.sign * means.to_numpy(float)
     noise = tolerance(merits)
     ranks = rankdata(-merge_ties(merits, noise), axis=1)
@@ -61,6 +62,7 @@ def rank(
     if rope is not None:
         weights = bayesian.dirichlet_weights(len(means))
         pairs[ROPE_COLUMNS] = [bayesian.probabilities(bayesian.posterior(pair, rope, weights, noise)) for pair in gains]
+        pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
     add_verdicts(pairs, lean, alpha)
 
     summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(), "median": means.median()})

@@ -11,7 +11,8 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
 from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_distance
-from evalstats.inference.evidence import Evidence, TooLittleDataError, gather
+from evalstats.inference.evidence import Evidence, Results, TooLittleDataError, gather
+from evalstats.inference.imbalance import RARE_SHARE
 
 MOST_SLICES = 2000
 
@@ -56,6 +57,20 @@ def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], 
     return subjects
 
 
+def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
+    """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
+    evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
+    if evidence is None or evidence.trial is None or evidence.metric.kind not in ("error", "accuracy"):
+        return None
+    counts = evidence.trial.class_counts
+    if counts[counts > 0].min() >= RARE_SHARE * counts.sum():
+        return None
+    threshold = min(whole.threshold, 0)
+    if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
+        threshold = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
+    return Subject(metric.name, threshold, whole.rows, _measure(evidence.results, metric))
+
+
 def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Subject:
     """Within one class, accuracy is that class's recall."""
     name = "recall" if np.count_nonzero(part.target.counts) == 1 else "accuracy"
@@ -94,7 +109,7 @@ def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
     return {known[plain_name(name)]: number for name, number in zip(names, margin.values(), strict=True)}
 
 
-def _measure(part: Predictions, metric: Metric) -> Evidence | None:
+def _measure(part: Results, metric: Metric) -> Evidence | None:
     try:
         return gather(part, metric)
     except TooLittleDataError:

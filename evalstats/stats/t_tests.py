@@ -29,6 +29,13 @@ def welch_t(a: Floats, b: Floats) -> StudentT:
     return from_spread(difference if abs(difference) > noise(a, b) else 0.0, sum(shares), df)
 
 
+def same_scores(a: Floats, b: Floats) -> bool:
+    """Equal but for rounding, in every iteration or as one constant."""
+    if len(a) != len(b):
+        return welch_t(a, b).scale == 0
+    return paired_t(a, b).scale == 0
+
+
 def noise(a: Floats, b: Floats) -> float:
     return ROUNDING * float(max(np.abs(a).max(), np.abs(b).max()))
 

@@ -14,6 +14,8 @@ from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
+from evalstats.inference.check import next_looks
+from tests.calibration import hard_cases
 from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
 
 SAMPLES, SLICES = 2000, 20
@@ -89,9 +91,18 @@ def power_at_rows_needed(scenario, metric, rows, samples=SAMPLES):
     for sample in draws(scenario, rows, samples):
         needed = es.gate(sample, "new", "old", margin={metric: margin}).checks["rows_needed"][0]
         if pd.notna(needed) and needed <= 50_000:
-            again = es.gate(draw_test_set(sample, random, needed), "new", "old", margin={metric: margin})
+            again = es.gate(
+                draw_test_set(sample, random, needed), "new", "old", margin={metric: margin}, looks=next_looks(1)
+            )
             outcomes.append((again.status == ("pass" if gain(sample, metric) > -margin else "fail"), np.nan))
     return _record("decided at rows_needed", scenario, metric, rows, outcomes)
+
+
+def hard_case(rate, scenario, metric, size, samples=SAMPLES):
+    """One of the rates in `hard_cases`, for `size` rows or groups."""
+    random = np.random.default_rng([crc32(scenario.encode()), size])
+    outcomes = [(hard_cases.RATES[rate](scenario, metric, size, random), np.nan) for _ in range(samples)]
+    return _record(rate, scenario, metric, size, outcomes)
 
 
 def _record(question, scenario, metric, rows, outcomes):
@@ -105,4 +116,5 @@ TASKS = [
     *product([false_passes], SCENARIOS, _METRICS, (100, 1000, 10_000)),
     *product([false_failures], ("common errors", "rare errors"), _METRICS, (4000,), (1000,)),
     *product([power_at_rows_needed], ("common errors", "rare errors"), _METRICS, (200,), (1000,)),
+    *((hard_case, *case) for case in hard_cases.CASES),
 ]

@@ -91,7 +91,10 @@ def gate_tables(results):
     results = results.assign(
         both=[f"{ours:.1%} / {percent(plain)}" for ours, plain in results[["gate", "plain"]].values]
     )
-    passes, failures, power = (part for _, part in results.groupby("question", sort=False))
+    passes, failures, power, *hard = (part for _, part in results.groupby("question", sort=False))
+    hard = pd.concat(hard).sort_index()
+    hard["size"] = [f"{size:,}: {rate:.1%}" for size, rate in zip(hard["rows"], hard["gate"], strict=True)]
+    hard = hard.groupby(["scenario", "metric", "question", "samples"], sort=False)["size"].agg("; ".join).reset_index()
 
     def spread(part, across, values):
         index = [key for key in ("scenario", "metric") if key != across]
@@ -112,6 +115,7 @@ def gate_tables(results):
         "false-passes": spread(passes, "rows", "both"),
         "false-failures": spread(failures, "metric", "both"),
         "rows-needed": spread(power.assign(share=power["gate"].map(percent)), "metric", "share"),
+        "hard-cases": markdown(hard.set_axis(["Scenario", "Metric", "Share of", "Samples", "By size"], axis=1)),
     }
 
 

@@ -47,7 +47,8 @@ def test_models_that_never_disagree_pass_a_margin_of_one_point_from_299_rows(row
         es.gate(es.evaluate(twins, *cancer(rows)), "new", "old", margin=0.01),
     ):
         assert decision.status == status
-        assert status == "pass" or decision.checks["rows_needed"][0] == 299
+        # A second look has a tail of 0.01, which the exact bound meets from 459 rows, and Tango's from 536.
+        assert status == "pass" or 459 <= decision.checks["rows_needed"][0] <= 540
 
 
 def test_each_metric_has_its_own_direction_and_all_must_pass():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import counted, listing
+from evalstats.inference.check import next_looks
 from evalstats.inference.decision import Decision
 from evalstats.inference.estimates import wrong
 from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, Table, Verdict
@@ -59,9 +60,18 @@ def headline_numbers(decision: Decision) -> Iterator[tuple[list[str], str]]:
 def verdict(decision: Decision) -> Verdict:
     checks = decision.worst_first
     sliced = checks[checks["slice"].notna()]
-    # A pass is told by a check on all rows; slices that are still open follow by name.
-    worst = next((checks[checks["slice"].isna()] if decision else checks).itertuples())
+    required = decision.required[checks.index]
+    # A pass is told by a check on all rows; checks that are open but do not block it follow by name.
+    telling = required & checks["slice"].isna() if decision else required | (checks["status"] == "fail")
+    worst = next(checks[telling].itertuples())
     lines = [f"{'Worst check' if len(checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}"]
+    if decision.status == "inconclusive" and pd.notna(worst.rows_needed):
+        lines.append(_next_look(decision.looks))
+    for check in checks[checks["slice"].isna() & ~required].itertuples():
+        outcome = {"pass": "It passes", "fail": "It fails"}.get(
+            check.status, "It is undecided, which does not block a pass"
+        )
+        lines.append(f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}.")
     failed, unmeasured = sliced["status"] == "fail", sliced["gain"].isna()
     blocking = ", which does not block a pass" * (not decision.require_slices)
     for which, words in (
@@ -99,6 +109,16 @@ def check_sentence(decision: Decision, check: Any) -> str:
     return text
 
 
+def _next_look(looks: int) -> str:
+    if looks > 1:
+        return f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
+    again = next_looks(looks)
+    return (
+        f"If you add rows, run the gate just once more, with looks={again} (--looks {again}): "
+        "the stricter bounds make up for the second chance to pass."
+    )
+
+
 def _headline(decision: Decision, worst: Any) -> str:
     """A threshold below zero is a margin, and one above it a least gain."""
     claims = {
@@ -112,6 +132,10 @@ def _headline(decision: Decision, worst: Any) -> str:
     }[int(np.sign(worst.threshold))]
     claim = claims[("pass", "fail", "inconclusive").index(decision.status)].format(decision.baseline)
     where = "" if pd.isna(worst.slice) else f" on {worst.by} = {worst.slice}"
+    if decision.evidence[0].holding == "seeds":
+        where = ", on this test set only"
+    elif not decision.required[worst.Index] and pd.isna(worst.slice):
+        where = " in balanced accuracy"
     return f"{decision.status.upper()}: {decision.candidate} {claim}{where}."
 
 

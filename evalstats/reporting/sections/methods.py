@@ -112,12 +112,20 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         prose += [f" Bounds on the gain in {evidence.metric.label} come from ", *method, "."]
     if first.trial is not None:
         prose += [" Where the models seldom disagree, they are widened to exact binomial bounds", works.CLOPPER, "."]
+    if first.trial is not None and any(each.metric.name == "log_loss" for each in decision.evidence):
+        prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
     checks = len(decision.checks)
     prose += [
-        f" A check passes if its one-sided {level(decision.alpha)} lower bound is above the threshold, "
-        "and fails if its upper bound is below it"
+        f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower bound is above the "
+        "threshold, and fails if its upper bound is below it"
         + ("; since any check can fail the gate, upper bounds divide α by the number of checks." if checks > 1 else ".")
     ]
+    if decision.looks > 1:
+        prose += [f" Both bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
+    if (decision.checks["slice"].isna() & ~decision.required).any():
+        prose += [
+            " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
+        ]
     yield Paragraph([*prose, f" {assumptions(first)}"])
 
 

@@ -89,6 +89,8 @@ def rope_sentences(result: Comparison | Ranking, scale: Scale) -> Iterator[str]:
         ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
         if pair.equivalent:
             yield f"{pair.a} and {pair.b} are practically equivalent: within {rope} with probability {within}."
+        elif place == 0 and pd.isna(pair.p_equivalent) and pd.notna(pair.p_value):
+            yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
         elif place == 0 and pd.notna(pair.p_equivalent):
             yield (
                 f"The probability that {pair.a} is better than {pair.b} by more than {rope} is {ahead}; "

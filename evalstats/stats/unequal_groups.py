@@ -1,0 +1,21 @@
+"""Where a few groups hold most rows, a sample usually lacks the largest, and its variance cannot show that."""
+
+import numpy as np
+
+from evalstats.stats.estimate import Floats
+
+# Ours, not from a paper: tuned by simulation on lognormal sizes other than those of the gate's study.
+EVEN_ENOUGH = 0.5  # the squared coefficient of variation of the sizes, up to which nothing is added
+TREND_WEIGHT = 3
+MOST_LARGEST_GROUPS = 5
+
+
+def unseen_group_variance(influence: Floats, sizes: Floats) -> float:
+    """An allowance for large groups that were not drawn: one more of the most telling, or more if size matters.
+
+    `influence` is by group, or by block of groups, which hides how it goes with size.
+    """
+    unevenness = float(np.clip(sizes.var() / sizes.mean() ** 2 - EVEN_ENOUGH, 0, 1))
+    largest = float(np.abs(influence).max())
+    trend = abs(float(influence @ sizes)) / sizes.max() if len(influence) == len(sizes) else largest
+    return (unevenness * float(np.clip(TREND_WEIGHT * trend, largest, MOST_LARGEST_GROUPS * largest))) ** 2

@@ -1,0 +1,130 @@
+"""Cases that defeat the usual bounds: rare confident mistakes, very unequal groups, and a second look."""
+
+from functools import cache
+from zlib import crc32
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+import evalstats as es
+from evalstats.core.metrics.table import METRICS
+from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.predictions import Predictions
+from evalstats.core.source import Source
+from tests.calibration.fixed_models import draw_test_set
+
+POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 100_000
+# The share of rows whose class the candidate gives a probability of 1e-7, and the noise between the models' logits.
+SCORED = {
+    "confident mistakes": (0.002, 0.1),
+    "confident mistakes, unlike models": (0.002, 0.8),
+    "no confident mistakes": (0, 0.8),
+    "a second look": (0, 0.8),
+}
+# The candidate's error by the size of the group. The baseline's is 5%.
+GROUPED = {
+    "large groups lose more": lambda sizes: 0.04 + 0.15 * sizes / (sizes + 150),
+    "groups over 50 rows lose": lambda sizes: np.where(sizes > 50, 0.15, 0.05),
+    "size does not matter": lambda sizes: np.full(len(sizes), 0.06),
+}
+
+
+@cache
+def pool(scenario):
+    random, groups = np.random.default_rng(crc32(scenario.encode())), None
+    if scenario in GROUPED:
+        sizes = np.ceil(random.lognormal(1.2, 1.5, POOL_GROUPS)).astype(int)
+        groups = np.repeat(np.arange(POOL_GROUPS), sizes)
+        truth = random.integers(2, size=len(groups))
+        errors = {"old": 0.05, "new": GROUPED[scenario](sizes)[groups]}
+        outputs = {name: ModelPredictions(truth ^ (random.random(len(truth)) < each)) for name, each in errors.items()}
+    else:
+        share, noise = SCORED[scenario]
+        old = random.normal(0, 2.5, POOL_ROWS)
+        truth = (random.random(POOL_ROWS) < expit(old)).astype(int)
+        new = old + random.normal(0, noise, POOL_ROWS)
+        new = np.where(random.random(POOL_ROWS) < share, np.log(1e-7) * (2 * truth - 1), new)
+        outputs = {
+            name: ModelPredictions((logit > 0).astype(int), expit(np.column_stack([-logit, logit])), probabilities=True)
+            for name, logit in (("old", old), ("new", new))
+        }
+    return Predictions(Target(np.array([0, 1]), truth, 1), outputs, np.arange(len(truth)), Source("simulation"), groups)
+
+
+@cache
+def loss(scenario, metric):
+    whole = pool(scenario)
+    new, old = (METRICS[metric].formula.overall(whole.target, whole.outputs[name]) for name in ("new", "old"))
+    return METRICS[metric].sign * (old - new)
+
+
+def draw(scenario, size, random):
+    """`size` rows, or groups where there are any."""
+    whole = pool(scenario)
+    return draw_test_set(whole, random, size if whole.groups is None else size * len(whole.ids) / POOL_GROUPS)
+
+
+def passes(scenario, metric, size, random, room=0.0):
+    return bool(es.gate(draw(scenario, size, random), "new", "old", margin={metric: loss(scenario, metric) + room}))
+
+
+def passes_in_two_looks(scenario, metric, size, random, looks):
+    """An inconclusive test set is enlarged once, to the rows that it asks for or else fourfold."""
+    whole, margin = pool(scenario), {metric: loss(scenario, metric)}
+    rows = random.integers(POOL_ROWS, size=size)
+    first = es.gate(whole.take(rows), "new", "old", margin=margin, looks=looks[0])
+    if first.status != "inconclusive":
+        return bool(first)
+    needed = min(first.checks["rows_needed"].fillna(4 * size)[0], MOST_ROWS)
+    rows = np.append(rows, random.integers(POOL_ROWS, size=needed - size))
+    return bool(es.gate(whole.take(rows), "new", "old", margin=margin, looks=looks[1]))
+
+
+class Column(ClassifierMixin, BaseEstimator):
+    """Answers with one feature, so that a run's truth is the pool's."""
+
+    def __init__(self, column=0):
+        self.column = column
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X):
+        return X[:, self.column].astype(int)
+
+
+def misses(scenario, metric, size, random, as_run=False):
+    results = draw(scenario, size, random)
+    if as_run:
+        X = np.column_stack([output.labels for output in results.outputs.values()])
+        models = {name: Column(column) for column, name in enumerate(results.outputs)}
+        results = es.evaluate(
+            models, X, results.target.codes, groups=results.groups, strategy=es.KFold(5), progress=False
+        )
+    pair = es.compare(results, metric=metric, baseline="old").pairs.iloc[0]
+    return not pair["ci_low"] <= -METRICS[metric].sign * loss(scenario, metric) <= pair["ci_high"]
+
+
+RATES = {
+    "false passes at the margin": passes,
+    "passes, 0.03 inside the margin": lambda *case: passes(*case, room=0.03),
+    "misses by compare, one test set": misses,
+    "misses by compare, 5-fold": lambda *case: misses(*case, as_run=True),
+    "false passes, looks=2 both times": lambda *case: passes_in_two_looks(*case, looks=(2, 2)),
+    "false passes, looks=1 then 5": lambda *case: passes_in_two_looks(*case, looks=(1, 5)),
+}
+_FALSE, _POWER, _MISSES, _RUN_MISSES, _PLANNED, _UNPLANNED = RATES
+CASES = [
+    *((_FALSE, name, "log_loss", rows, 2000) for name in list(SCORED)[:2] for rows in (300, 1000, 3000)),
+    *((_POWER, "no confident mistakes", "log_loss", rows, 500) for rows in (300, 1000, 3000)),
+    *(
+        (rate, name, "error", groups, samples)
+        for name in GROUPED
+        for rate, samples in ((_FALSE, 1000), (_MISSES, 1000), (_RUN_MISSES, 300))
+        for groups in (100, 300)
+    ),
+    *((_POWER, "size does not matter", "error", groups, 500) for groups in (100, 300)),
+    *((rate, "a second look", "error", 1000, 2000) for rate in (_PLANNED, _UNPLANNED)),
+]
