@@ -1,9 +1,10 @@
 """Writing files without losing anything."""
 
+import errno
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -11,48 +12,106 @@ from uuid import uuid4
 from evalstats.core.errors import EvalstatsError
 
 PathLike = str | os.PathLike[str]
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def real_path(path: PathLike) -> Path:
+    """The file that writing to `path` reaches: through `~`, links and `..`, even after a missing folder."""
+    return Path(os.path.realpath(Path(path).expanduser()))
+
+
+def is_among(path: PathLike, others: Iterable[PathLike]) -> bool:
+    """Whether `path` is one of the other files, under any of its names."""
+    real = real_path(path)
+    return any(
+        real == other or (real.exists() and other.exists() and real.samefile(other)) for other in map(real_path, others)
+    )
 
 
 def check_writable(path: PathLike, inputs: Iterable[Path] = ()) -> Path:
     """Refuse a path that cannot be written, or that is one of the `inputs`. Creates nothing."""
     path = Path(path).expanduser()
-    try:
-        if path.is_dir():
+    with writing(path):
+        real = real_path(path)
+        if real.is_dir():
             raise EvalstatsError(f"{path} is a folder. Give the name of a file.")
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        if is_among(path, inputs):
             raise EvalstatsError(f"{path} is an input and would be overwritten. Choose another output name.")
-        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        folder = next(parent for parent in real.parents if parent.exists())
         # Permission bits do not show a read-only disk; only trying does.
-        probe = folder / _scratch_name()
-        probe.touch()
-        probe.unlink()
-    except OSError as error:
-        raise _cannot_write(path, error) from None
+        with _scratch_file(folder) as probe:
+            probe.touch()
+        if ".." in path.parts and not path.parent.exists():
+            return real_path(path.parent) / path.name  # as typed, it would hide an existing file from later checks
     return path
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream that takes the place of `path` once it is whole. Missing folders are made."""
-    destination = path.resolve()
-    scratch = destination.with_name(_scratch_name())
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with scratch.open("xb") as stream:
+    destination = real_path(path)
+    with writing(path), _scratch_file(destination.parent) as new:
+        with _create_like(destination, new) as stream:
+            yield stream
+        new.replace(destination)
+
+
+def replace_all(files: Mapping[Path, bytes | None]) -> None:
+    """Write all of the files or, after an error, none. A file whose content is None is removed."""
+    with ExitStack() as scratch_files, ExitStack() as undo:
+        staged = []
+        for path, content in files.items():
+            destination = path if content is None else real_path(path)
+            with writing(path):
+                new = scratch_files.enter_context(_scratch_file(destination.parent))
+                with _create_like(destination, new) as stream:
+                    stream.write(content or b"")
+                backup = scratch_files.enter_context(_scratch_file(destination.parent))
                 if destination.exists():
-                    shutil.copymode(destination, scratch)
-                yield stream
-            scratch.replace(destination)
-        finally:
-            scratch.unlink(missing_ok=True)
+                    shutil.copy2(destination, backup)
+            staged.append((path, destination, new, backup))
+        for path, destination, new, backup in staged:
+            with writing(path):
+                if files[path] is None:
+                    destination.unlink(missing_ok=True)
+                else:
+                    new.replace(destination)
+            if backup.exists():
+                undo.callback(backup.replace, destination)
+            else:
+                undo.callback(destination.unlink, missing_ok=True)
+        undo.pop_all()
+
+
+@contextmanager
+def writing(target: Path | str) -> Iterator[None]:
+    """Turn the system's refusal to write `target` into an error with a remedy."""
+    try:
+        yield
     except OSError as error:
-        raise _cannot_write(path, error) from None
+        remedy = (
+            "Free some space, or write elsewhere"
+            if error.errno in DISK_FULL
+            else "Choose a place that you can write to"
+        )
+        raise EvalstatsError(f"Cannot write {target}: {error.strerror}. {remedy}.") from None
 
 
-def _scratch_name() -> str:
-    return f".evalstats-{uuid4().hex}.tmp"
+@contextmanager
+def _create_like(destination: Path, new: Path) -> Iterator[BinaryIO]:
+    """Open a new file that has the permissions of `destination`."""
+    new.parent.mkdir(parents=True, exist_ok=True)
+    with new.open("xb") as stream:
+        if destination.exists():
+            shutil.copymode(destination, new)
+        yield stream
 
 
-def _cannot_write(path: Path, error: OSError) -> EvalstatsError:
-    return EvalstatsError(f"Cannot write {path}: {error.strerror}. Choose a place that you can write to.")
+@contextmanager
+def _scratch_file(folder: Path) -> Iterator[Path]:
+    path = folder / f".evalstats-{uuid4().hex}.tmp"
+    try:
+        yield path
+    finally:
+        with suppress(OSError):  # it may never have been made
+            path.unlink()

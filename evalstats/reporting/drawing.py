@@ -11,7 +11,7 @@ from evalstats.inference.result import Result
 from evalstats.reporting.document import Figure
 from evalstats.reporting.plots.canvas import GREY, INK
 
-# Inches and points. The page width stays legible when a phone shrinks it.
+# A figure's width in inches and its font size in points. PAGE stays legible when a phone shrinks it.
 PAGE, COLUMN = (5.4, 9), (3.3, 7.5)
 _STYLE = {
     "axes.edgecolor": GREY,
@@ -53,7 +53,7 @@ def _render(figure: Figure, size: tuple[float, float], **options: Any) -> bytes:
     settings = _STYLE | {"figure.figsize": (size[0], 3), "font.size": size[1], "svg.hashsalt": figure.key}
     stream = BytesIO()
     with style.context(["default", settings]), warnings.catch_warnings():
-        # The browser and Typst set the text, in fonts that have the scripts which matplotlib's lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        if options["format"] == "svg":  # a browser or Typst sets its text, and has more fonts than matplotlib
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.draw().figure.savefig(stream, **options)  # type: ignore[union-attr]
     return stream.getvalue()

@@ -5,12 +5,15 @@ import re
 from markupsafe import escape
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_MARKDOWN = re.compile(
+_MARKUP = re.compile(
     r"[\\`*\[\]<>|&~$#]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore inside a word means nothing
-    r"|^(?:=|[-+](?!\d))|(?:(?<=^\d)|(?<=^\d\d))[.)](?= |$)"  # the start of a list or a rule
-    r"|:(?=//|\w+:)|(?<=www)\.|(?<=\w)@"  # links and emoji that nobody asked for
+    r"|:(?=//)|(?<=www)\.",  # web addresses
+    re.IGNORECASE,
 )
+_BLOCK_START = re.compile(r"^( *\d+(?=[.)](?: |$))| *(?==|[-+](?!\d)))")  # up to the mark of a list or a rule
+# GitHub finds e-mail addresses, @names, #numbers and :emoji: after it has removed backslashes.
+_AUTOLINK = re.compile(r"@(?=\S)|#(?=\d)|:(?=[\w+-]+:)")
 
 
 def printable(text: str) -> str:
@@ -23,7 +26,10 @@ def html(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+    text = _MARKUP.sub(r"\\\g<0>", printable(text))
+    text = _BLOCK_START.sub(r"\1\\", text)
+    text = _AUTOLINK.sub(r"\g<0><!-- -->", text)
+    return re.sub("^ {2,}", " ", text)  # an indent would start a block of code
 
 
 def typst(text: str) -> str:

@@ -1,12 +1,22 @@
 """A typeset PDF, through Typst."""
 
+import shutil
+import warnings
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.files import writing
 from evalstats.reporting import escaping
+from evalstats.reporting.document import Items
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.templating import Templates
+
+if TYPE_CHECKING:
+    from typst import Fonts
 
 
 def render(request: Request) -> Files:
@@ -16,18 +26,50 @@ def render(request: Request) -> Files:
     from evalstats.reporting.drawing import svg
 
     document = request.document()
-    source = Templates(escaping.typst, request.template_dir).render("typst/report.typ.j2", document=document)
-    with TemporaryDirectory() as folder:
-        for figure in document.figures:
-            Path(folder, f"{figure.key}.svg").write_text(svg(figure), "utf-8")
+    fill = partial(Templates(escaping.typst, request.template_dir).render, "typst/report.typ.j2")
+    source = fill(document=document)
+    figures = {figure.key: svg(figure) for figure in document.figures}
+    with writing("the PDF's parts in the temporary folder"), TemporaryDirectory() as folder:
+        # The figures were laid out in matplotlib's fonts, so Typst needs those too.
+        # LastResort has a box for every character, and Typst would set whole labels in it.
+        for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("*.ttf"):
+            if not font.name.startswith("LastResort"):
+                shutil.copyfile(font, Path(folder, font.name))
+        fonts = typst.Fonts(font_paths=[folder])
+        missing = _missing_characters("".join([source, *figures.values()]), fonts)
+        if missing:
+            note = (
+                f"No installed font has {listing(f'U+{ord(char):04X}' for char in missing)}, so the PDF shows a "
+                "placeholder for each. Install a font that has them, such as Noto, or write the report as .html."
+            )
+            warnings.warn(note, stacklevel=4)
+            source = fill(document=replace(document, blocks=[Items([note]), *document.blocks]))
+        # In a figure, Typst seeks no font for the characters that follow a missing one.
+        placeholders = dict.fromkeys(map(ord, missing), "\N{REPLACEMENT CHARACTER}")
+        for key, drawing in figures.items():
+            Path(folder, f"{key}.svg").write_text(drawing.translate(placeholders), "utf-8")
         main = Path(folder, "report.typ")
         main.write_text(source, "utf-8")
         try:
-            # The figures were laid out in matplotlib's own font, so Typst needs that too.
-            content = typst.compile(main, font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")])
+            content = typst.compile(main, font_paths=fonts)
         except typst.TypstError as error:
             raise EvalstatsError(
                 f"Typst could not set the report: {error}. Check any template that you override."
             ) from error
     assert isinstance(content, bytes)
     return {request.path: content}
+
+
+def _missing_characters(text: str, fonts: "Fonts") -> list[str]:
+    """The characters that none of the fonts has. Typst names no such character, but refuses one in PDF/A."""
+    import typst
+
+    def can_set(characters: str) -> bool:
+        try:
+            typst.compile(f"#{escaping.typst(characters)}".encode(), font_paths=fonts, pdf_standards=["a-2b"])
+        except typst.TypstError:
+            return False
+        return True
+
+    characters = sorted(char for char in set(text) if not char.isascii() and char.isprintable())
+    return [] if can_set(" ".join(characters)) else [char for char in characters if not can_set(char)]
