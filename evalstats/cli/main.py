@@ -4,14 +4,17 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from evalstats.cli.compare import compare
 from evalstats.cli.gate import gate
+from evalstats.cli.outputs import report_gate_error
 from evalstats.cli.rank import rank
 from evalstats.cli.run import run
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.files import DISK_FULL
 
 ERROR = 2
 
@@ -29,26 +32,48 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code. No error may exit with 1, which means that a gate failed."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        with command.make_context("evalstats", list(sys.argv[1:] if arguments is None else arguments)) as context:
+        with command.make_context("evalstats", arguments.copy()) as context:
             return command.invoke(context) or 0
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as usage:
-        message = usage.format_message()
-    except click.UsageError as error:
-        message = f"error: {error.format_message()} See {error.ctx.command_path if error.ctx else 'evalstats'} --help."
-    except EvalstatsError as error:
-        message = f"error: {error}"
-    except KeyboardInterrupt:
-        message = "error: interrupted."
-    except Exception as error:
-        if os.environ.get("EVALSTATS_DEBUG"):
-            import traceback
-
-            traceback.print_exc()
-        message = (
-            f"error: unforeseen {type(error).__name__}: {error}. Set EVALSTATS_DEBUG=1 for details, and report it."
-        )
-    click.echo(message, err=True)
+        lines = [usage.format_message()]
+    except (Exception, KeyboardInterrupt) as error:
+        message = _explain(error)
+        lines = [f"error: {message}"]
+        if next((word for word in arguments if word in command.commands), None) == "gate":
+            lines += report_gate_error(arguments, message)
+    with suppress(OSError):
+        click.echo("\n".join(lines), err=True)
+    _close_failed_streams()
     return ERROR
+
+
+def _explain(error: BaseException) -> str:
+    match error:
+        case click.UsageError():
+            return f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'evalstats'} --help."
+        case EvalstatsError():
+            return str(error)
+        case KeyboardInterrupt():
+            return "interrupted."
+        case OSError() if error.errno in DISK_FULL:
+            return f"Cannot write {error.filename or 'the output'}: {error.strerror}. Free some space, and run again."
+    if os.environ.get("EVALSTATS_DEBUG"):
+        import traceback
+
+        with suppress(OSError):
+            traceback.print_exception(error)
+    return f"unforeseen {type(error).__name__}: {error}. Set EVALSTATS_DEBUG=1 for details, and report it."
+
+
+def _close_failed_streams() -> None:
+    """Python would otherwise flush them again as it exits, and change the exit code to 120."""
+    for stream in filter(None, [sys.stdout, sys.stderr]):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()

@@ -1,10 +1,9 @@
-"""Writing a report of several files, without ever overwriting a file that is someone else's work."""
+"""A report of several files keeps a list of them, so that it never overwrites a file that it did not write."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.files import replacing
 from evalstats.core.source import fingerprint
 
 _HEADER = "# The files that evalstats wrote here. It replaces only these, and only while they are unchanged."
@@ -22,25 +21,15 @@ def check_ours(report: Path, path: Path, content: bytes | None = None) -> None:
         )
 
 
-def write_bundle(report: Path, files: Mapping[Path, bytes]) -> None:
+def bundle_changes(report: Path, files: Mapping[Path, bytes]) -> dict[Path, bytes | None]:
+    """The files and their new list, and None for each file that only an earlier run of this report wrote."""
     for path, content in files.items():
         check_ours(report, path, content)
-    old, new = _entries(report), [_entry(path, content) for path, content in files.items()]
-    # Listed before they are written, so that a run which is cut short can be repeated.
-    _write_list(report, [*old, *new])
-    for path, content in files.items():
-        with replacing(path) as stream:
-            stream.write(content)
-    _remove_outdated(report, old, files)
-    _write_list(report, new)
-
-
-def _remove_outdated(report: Path, entries: list[str], current: Mapping[Path, bytes]) -> None:
-    """What an earlier run wrote and this one did not would show old numbers."""
-    names = {entry.partition(" ")[2] for entry in entries}
-    for path in report.parent.iterdir():
-        if path.name in names and path not in current and _entry(path, path.read_bytes()) in entries:
-            path.unlink()
+    old = _entries(report)
+    listed = [report.parent / entry.partition(" ")[2] for entry in old]
+    outdated = [path for path in listed if path.is_file() and _entry(path, path.read_bytes()) in old]
+    new = sorted(_entry(path, content) for path, content in files.items())
+    return {**dict.fromkeys(outdated), **files, _list_path(report): "\n".join([_HEADER, *new, ""]).encode()}
 
 
 def _list_path(report: Path) -> Path:
@@ -61,8 +50,3 @@ def _entries(report: Path) -> list[str]:
     if header != _HEADER:
         raise EvalstatsError(f"{path} was not written by evalstats. Move it away, or give the report another name.")
     return entries
-
-
-def _write_list(report: Path, entries: list[str]) -> None:
-    with replacing(_list_path(report)) as stream:
-        stream.write("\n".join([_HEADER, *sorted(set(entries)), ""]).encode())

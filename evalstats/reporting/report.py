@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.files import PathLike, check_writable, replacing
+from evalstats.core.files import PathLike, check_writable, replace_all
 from evalstats.inference.result import Result
-from evalstats.reporting.bundle import check_ours, write_bundle
+from evalstats.reporting.bundle import bundle_changes, check_ours
 from evalstats.reporting.formats import data, html, junit, latex, markdown, pdf
 from evalstats.reporting.formats.request import Files, Request
 
@@ -25,28 +24,66 @@ FORMATS: dict[str, Callable[[Request], Files]] = {
 def report(
     result: Result | Sequence[Result], path: PathLike, *, title: str | None = None, template_dir: PathLike | None = None
 ) -> Path:
-    """Write a Comparison, Ranking or Decision, or a list of them, and return the path.
+    """Write a result to a file, in the format that the file's extension names.
 
-    The extension picks the format: .html, .pdf, .md, .tex, .json, .csv, or .xml (JUnit, for a decision).
-    A template in `template_dir`, such as html/table.html.j2, takes the place of the built-in one of that name.
+    Parameters
+    ----------
+    result : Comparison, Ranking or Decision, or a list of them
+        What `compare`, `rank` or `gate` returned.
+    path : str or path-like
+        The file to write. It ends in .html, .pdf, .md, .tex, .json, .csv or, for a decision, .xml (JUnit).
+        Markdown and LaTeX put their figures beside it. Missing folders are made.
+    title : str, optional
+        The report's title, in place of the default.
+    template_dir : str or path-like, optional
+        A folder of templates. One such as ``html/table.html.j2`` replaces the built-in template of that name.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
+
+    Raises
+    ------
+    EvalstatsError
+        If a file cannot be written, or is one that the result was read from. No file has changed then.
+
+    Examples
+    --------
+    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
+    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
+    >>> es.report(comparison, "report.html", title="Forest or neighbours?").name
+    'report.html'
     """
+    path = check_report_path(path)
+    replace_all(render(result, path, title, template_dir))
+    return path
+
+
+def render(
+    result: Result | Sequence[Result], path: PathLike, title: str | None, template_dir: PathLike | None
+) -> dict[Path, bytes | None]:
+    """The changes to files that `report` makes, for `replace_all`."""
     many = isinstance(result, list | tuple)
-    results: list[Any] = list(result) if isinstance(result, list | tuple) else [result]
+    results = list(result) if isinstance(result, Sequence) else [result]
     if not results or not all(isinstance(each, Result) for each in results):
         raise EvalstatsError("A report needs what compare, rank or gate returns, or a list of those. Call one first.")
     if template_dir is not None and not Path(template_dir).is_dir():
         raise EvalstatsError(f"template_dir= (--template-dir) is {template_dir}, which is no folder. Check the path.")
-    path = check_report_path(path, [source for each in results for source in each.inputs])
+    inputs = [source for each in results for source in each.inputs]
+    path = check_report_path(path, inputs)
     request = Request(results, many, path, title, None if template_dir is None else Path(template_dir))
-    files = FORMATS[path.suffix.lower()](request)
+    return changes(path, FORMATS[path.suffix.lower()](request), inputs)
+
+
+def changes(path: Path, files: Files, inputs: Sequence[Path]) -> dict[Path, bytes | None]:
+    """What to write and remove for the report at `path`, once it is known that none of it is the user's."""
     # A .tex file of the same name is likely to be the author's paper, so it is guarded like the files beside it.
-    main = None if path.suffix.lower() == ".tex" else files.pop(path)
-    if files:
-        write_bundle(path, files)
-    if main is not None:
-        with replacing(path) as stream:
-            stream.write(main)
-    return path
+    guarded = {each: content for each, content in files.items() if each != path or path.suffix.lower() == ".tex"}
+    changed = bundle_changes(path, guarded) if guarded else {}
+    for each in changed:
+        check_writable(each, inputs)
+    return {**changed, **files}
 
 
 def check_report_path(path: PathLike, inputs: Iterable[Path] = ()) -> Path:

@@ -24,7 +24,7 @@ def render_json(request: Request) -> Files:
 
 
 def render_csv(request: Request) -> Files:
-    return {request.path: _csv(pd.concat([_main_table(result) for result in request.results]))}
+    return {request.path: to_csv(pd.concat([_main_table(result) for result in request.results]))}
 
 
 def table_csv(table: Table) -> bytes:
@@ -35,7 +35,7 @@ def table_csv(table: Table) -> bytes:
         ]
         for row in table.rows
     ]
-    return _csv(pd.DataFrame(rows, columns=[column.title for column in table.columns]))
+    return to_csv(pd.DataFrame(rows, columns=[column.title for column in table.columns]))
 
 
 def _main_table(result: Result) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def _main_table(result: Result) -> pd.DataFrame:
     return table.assign(**{key: understood[key] for key in ("higher_is_better", "positive", "design")})
 
 
-def _csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame) -> bytes:
     return (
         table.astype(object)
         .map(spreadsheet)

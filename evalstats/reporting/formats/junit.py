@@ -2,8 +2,6 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-import pandas as pd
-
 from evalstats.core.errors import EvalstatsError
 from evalstats.inference.decision import Decision
 from evalstats.reporting.display import as_text
@@ -18,8 +16,21 @@ def render(request: Request) -> Files:
         if not isinstance(result, Decision):
             raise EvalstatsError("JUnit XML is for a gate's decision. Write this result as .json, .html or .md.")
         root.append(_suite(result, request.title or title(result)))
+    return {request.path: _to_xml(root)}
+
+
+def error_xml(message: str, name: str) -> bytes:
+    """One test case, in error, for a gate that reached no decision."""
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=printable(name), tests="1", failures="0", errors="1", skipped="0")
+    case = SubElement(suite, "testcase", classname="evalstats.gate", name="gate")
+    SubElement(case, "error", message=printable(message), type="error").text = printable(message)
+    return _to_xml(root)
+
+
+def _to_xml(root: Element) -> bytes:
     indent(root)
-    return {request.path: tostring(root, "utf-8", xml_declaration=True) + b"\n"}
+    return tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
 
 def _suite(decision: Decision, name: str) -> Element:
@@ -28,7 +39,7 @@ def _suite(decision: Decision, name: str) -> Element:
         case = SubElement(suite, "testcase", classname="evalstats.gate", name=printable(check_name(check)))
         message = printable(f"{check.status}: {check_sentence(decision, check)}")
         # An undecided check that blocks the gate must not look green.
-        blocks = check.status == "fail" or pd.isna(check.slice) or decision.require_slices
+        blocks = check.status == "fail" or decision.required[check.Index]
         if check.status != "pass":
             SubElement(case, "failure" if blocks else "skipped", message=message, type=check.status)
         SubElement(case, "system-out").text = message

@@ -38,7 +38,7 @@ def render(request: Request) -> Files:
         layout=layout,
         subject=subject,
         passages=_passages(document),
-        macros=_macros(request.stem, headline_numbers(request.results)),
+        macros=_macros(request.stem, headline_numbers(request.results) if request.results else []),
     )
     texts = {
         request.path: fill("latex/report.tex.j2"),
@@ -54,12 +54,12 @@ def render(request: Request) -> Files:
 
 
 def _passages(document: Document) -> list[tuple[bool, list[Block]]]:
-    """Runs of blocks, and whether they float."""
+    """The blocks in runs of text and runs of floats (tables and figures), each with whether it floats."""
     return [(floats, list(run)) for floats, run in groupby(document.blocks, lambda b: isinstance(b, Table | Figure))]
 
 
 def _macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, str, str]]:
-    """Each number's macro name, its text, and what it is."""
+    """For each number, its macro's name, its text and its description."""
     prefix = _letters(stem) or "Report"
     names = _distinct(word for words, _ in numbers for word in words)
     return [
@@ -69,7 +69,7 @@ def _macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, 
 
 
 def _distinct(words: Iterable[str]) -> dict[str, str]:
-    """Names that differ only in punctuation, such as C4.5 and C45, are told apart in sorted order."""
+    """Each word in letters only. Where two would be the same, as C4.5 and C45 are, the later one gains an X."""
     names: dict[str, str] = {}
     for word in sorted(set(words)):
         name = _letters(word)
@@ -80,7 +80,7 @@ def _distinct(words: Iterable[str]) -> dict[str, str]:
 
 
 def _letters(text: str) -> str:
-    """A macro's name can hold only letters: 'k-NN(k=1)' becomes KNNKOne."""
+    """The text in letters only, for a macro's name: 'k-NN(k=1)' becomes KNNKOne."""
     text = re.sub("[Α-ω]", lambda greek: f" {unicodedata.name(greek[0], 'x').split()[-1].lower()} ", text)
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     parts = re.findall(r"[A-Za-z]+|\d", plain)
