@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,17 @@ import click
 Decorator = Callable[[Any], Any]
 
 
-def _together(*options: Decorator) -> Decorator:
-    return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
+def _option_group(*options: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
 
 
 def names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    """For an option that may be repeated, or hold several names with commas between."""
+    """The names given to an option that may be repeated, or may hold several with commas between."""
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
@@ -27,11 +31,11 @@ models = click.option(
     "--models", multiple=True, callback=names, metavar="A,B", help="The models to use; by default all."
 )
 
-file_options = _together(
+file_options = _option_group(
     click.option("--encoding", default="utf-8", metavar="NAME", help="The text encoding.  [default: utf-8]"),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
-output_options = _together(
+output_options = _option_group(
     click.option(
         "-o",
         "--output",
@@ -45,7 +49,7 @@ output_options = _together(
     click.option("--title", help="The reports' title."),
     click.option("--template-dir", type=click.Path(exists=True, file_okay=False), help="Templates that override ours."),
 )
-score_options = _together(
+score_options = _option_group(
     click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE..."),
     click.option("--folds", type=int, metavar="K", help="Scores: they come from K-fold cross-validation."),
     click.option("--test-size", type=float, metavar="F", help="Scores: they come from holdouts of this share."),
@@ -54,7 +58,7 @@ score_options = _together(
     click.option("--higher-is-better/--lower-is-better", default=None, help="Scores: the metric's direction."),
     file_options,
 )
-prediction_options = _together(
+prediction_options = _option_group(
     click.option("--truth", metavar="COLUMN", help="Read predictions, with the true class in this column."),
     models,
     click.option("--id", metavar="COLUMN", help="Predictions: the column that names each row."),
@@ -64,7 +68,7 @@ prediction_options = _together(
         "--keep", multiple=True, callback=names, metavar="COLUMN", help="Predictions: a column that is no model."
     ),
 )
-test_options = _together(
+test_options = _option_group(
     click.option("--metric", metavar="NAME", help="The metric to compare by."),
     baseline,
     click.option(

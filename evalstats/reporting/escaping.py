@@ -17,7 +17,7 @@ _AUTOLINK = re.compile(r"@(?=\S)|#(?=\d)|:(?=[\w+-]+:)")
 
 
 def printable(text: str) -> str:
-    """Control characters, which could break a line, an XML file or a terminal, become spaces."""
+    """The text with spaces for control characters, which could break a line, an XML file or a terminal."""
     return _CONTROL.sub(" ", text)
 
 

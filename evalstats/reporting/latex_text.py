@@ -1,4 +1,7 @@
-"""Users' text for pdflatex, in any font encoding and with no package beyond LaTeX itself."""
+"""Users' text for pdflatex, in any font encoding and with no package beyond LaTeX itself.
+
+pylatexenc does not do this: it leaves [, * and | as they are, changes ", and writes commands that need other encodings.
+"""
 
 import re
 import unicodedata
@@ -6,6 +9,7 @@ import unicodedata
 from evalstats.core.errors import EvalstatsError
 from evalstats.reporting.escaping import printable
 
+# In these lists, each word is a character followed by the name of its command.
 _GREEK = (
     "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho σsigma "
     "ςvarsigma τtau υupsilon φvarphi χchi ψpsi ωomega ϵepsilon ϑvartheta ϕphi ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi "

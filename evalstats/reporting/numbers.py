@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import ceil, isfinite, isnan, log10
+from math import ceil, isinf, isnan, log10
 from typing import Self
 
 from evalstats.core.metrics.metric import Metric
@@ -21,7 +21,7 @@ class Scale:
 
     @classmethod
     def of(cls, metric: Metric, widths: Iterable[float] = ()) -> Self:
-        """With enough decimals for one or two digits of the narrowest interval's half-width."""
+        """A scale with enough decimals for one or two digits of the narrowest interval's half-width."""
         percent = metric.percent or metric.scale == 100
         factor = 100 / metric.scale if percent else 1
         narrowest = min((width * factor for width in widths if 0 < width < float("inf")), default=None)
@@ -29,7 +29,7 @@ class Scale:
         return cls(factor, min(max(needed, 1 if percent else 2), MOST_DECIMALS), percent)
 
     def showing(self, *values: float) -> Self:
-        """The same, with decimals added until none of these non-zero values reads as zero."""
+        """This scale, with decimals added until none of these non-zero values reads as zero."""
         smallest = min((abs(value) * self.factor for value in values if abs(value) > 1e-12), default=1)
         return replace(self, decimals=min(max(self.decimals, ceil(log10(0.5001 / smallest))), MOST_DECIMALS))
 
@@ -37,26 +37,28 @@ class Scale:
         return fixed(value * self.factor, self.decimals, signed)
 
     def score(self, value: float) -> str:
-        return self.number(value) + "%" * self.percent
+        return f"{self.number(value)}%" if self.percent else self.number(value)
 
     def gap(self, value: float) -> str:
-        return self.number(value) + " points" * self.percent
+        return f"{self.number(value)} points" if self.percent else self.number(value)
 
     def interval(self, low: float, high: float) -> str:
         return f"{self.number(low)} to {self.number(high)}"
 
     @property
     def score_unit(self) -> str:
-        return " (%)" * self.percent
+        return " (%)" if self.percent else ""
 
     @property
     def gap_unit(self) -> str:
-        return " (points)" * self.percent
+        return " (points)" if self.percent else ""
 
 
 def fixed(value: float, decimals: int, signed: bool = False) -> str:
-    if not isfinite(value):
-        return MISSING if isnan(value) else "∞" if value > 0 else "−∞"
+    if isnan(value):
+        return MISSING
+    if isinf(value):
+        return "∞" if value > 0 else "−∞"
     sign = "+" if signed and round(value, decimals) else ""
     return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
 
@@ -79,7 +81,9 @@ def p_is(p: float, alpha: float | None = None) -> str:
 
 
 def chance(probability: float) -> str:
-    return "over 99.9%" if probability > 0.999 else "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
+    if probability > 0.999:
+        return "over 99.9%"
+    return "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
 
 
 def level(alpha: float) -> str:

@@ -21,11 +21,11 @@ class Templates:
 
     escape: Callable[[str], str]
     override: Path | None = None
-    angled: bool = False  # <% %> and << >>, for LaTeX, where braces are taken
+    angle_brackets: bool = False  # <% %> and << >> in place of braces, which LaTeX uses
 
     def render(self, name: str, **values: object) -> str:
         # The user's folder is read afresh, since they are likely to be editing it.
-        environment = _environment(self) if self.override else _kept_environment(self)
+        environment = _environment(self) if self.override else _cached_environment(self)
         try:
             return environment.get_template(name).render(values)
         except TemplateError as error:
@@ -38,9 +38,11 @@ class Templates:
 
 
 def _environment(templates: Templates) -> Environment:
-    marks = ("<%", "%>", "<<", ">>", "<#", "#>") if templates.angled else ("{%", "%}", "{{", "}}", "{#", "#}")
+    delimiters = (
+        ("<%", "%>", "<<", ">>", "<#", "#>") if templates.angle_brackets else ("{%", "%}", "{{", "}}", "{#", "#}")
+    )
     environment = Environment(
-        *marks,
+        *delimiters,
         loader=FileSystemLoader([templates.override, *_OWN_FOLDERS] if templates.override else _OWN_FOLDERS),
         finalize=lambda value: value if isinstance(value, Markup) else templates.escape(str(value)),
         undefined=StrictUndefined,
@@ -52,4 +54,4 @@ def _environment(templates: Templates) -> Environment:
     return environment
 
 
-_kept_environment = cache(_environment)
+_cached_environment = cache(_environment)

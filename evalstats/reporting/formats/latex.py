@@ -31,7 +31,7 @@ def render(request: Request) -> Files:
     document = request.document()
     body = request.path.with_name(f"{request.path.stem}-body.tex")
     fill = partial(
-        Templates(latex, request.template_dir, angled=True).render,
+        Templates(latex, request.template_dir, angle_brackets=True).render,
         document=document,
         stem=request.stem,
         body=body.stem,

@@ -1,4 +1,4 @@
-"""Fitting a table to floats, since longtable does not work in two columns."""
+"""Splitting a table into floats and wrapping its cells, since longtable does not work in two columns."""
 
 from dataclasses import dataclass
 from math import ceil

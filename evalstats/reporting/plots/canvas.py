@@ -35,11 +35,12 @@ def figure_width(ax: Axes | None) -> float:
 
 
 def characters(inches: float) -> int:
+    """About how many characters fit in this width."""
     return max(int(inches / (0.47 * line_height())), 6)
 
 
 def wrapped(text: object, width: int) -> str:
-    """Lines break at spaces; a word too long for one breaks after its punctuation, or else anywhere."""
+    """The text in lines of at most `width` characters. A longer word breaks after its punctuation if it can."""
     rows = [""]
     for word in re.findall(r"\S+ *| +", printable(str(text))):
         whole = len(word.rstrip()) <= width
@@ -50,12 +51,12 @@ def wrapped(text: object, width: int) -> str:
     return "\n".join(row.rstrip() for row in rows)
 
 
-def lines(text: str) -> int:
+def line_count(text: str) -> int:
     return text.count("\n") + 1
 
 
 def canvas(ax: Axes | None, height: float) -> Axes:
-    """The caller's axes, or new ones on a figure that pyplot knows nothing of."""
+    """The caller's axes, or new ones on a figure that pyplot does not manage."""
     if ax is None:
         ax = Figure((figure_width(None), height), layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
@@ -67,7 +68,7 @@ def labelled_rows(
     ax: Axes | None, labels: Sequence[str], least: float = 1, extra: float = 0
 ) -> tuple[Axes, FloatArray]:
     """Axes with a row per label, from the top down, and the rows' positions. Sizes are in lines of text."""
-    heights = np.array([max(lines(label), least) + 0.8 for label in labels])
+    heights = np.array([max(line_count(label), least) + 0.8 for label in labels])
     positions = heights.cumsum() - heights / 2
     ax = canvas(ax, (heights.sum() + 4.2 + extra) * line_height())
     ax.set_yticks(positions, labels, **LITERAL)

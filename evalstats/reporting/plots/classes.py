@@ -1,4 +1,4 @@
-"""Figures of one model's rows: confusions and curves."""
+"""Figures made from each row's prediction: confusion matrices and curves."""
 
 from collections.abc import Callable
 
@@ -24,10 +24,10 @@ from evalstats.reporting.plots.canvas import (
     figure_width,
     label_width,
     legend,
+    line_count,
     line_height,
-    lines,
     wrapped,
-)  # fmt: skip
+)
 from evalstats.reporting.selection import MOST_CURVES
 
 MOST_POINTS = 400
@@ -36,7 +36,30 @@ Points = Callable[[FloatArray, FloatArray], tuple[FloatArray, FloatArray]]
 
 
 def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """One model's confusion matrix, by default the best one's. A square's area is its share of the true class."""
+    """Plot one model's confusion matrix.
+
+    A square's area is its share of the true class's rows.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` rerotation, for a run or a prediction table with labels.
+    model : str, optional
+        The model to plot. By default the best.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "old": [0, 1, 1, 0] * 20, "new": [0, 1, 1, 1] * 20})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
+    >>> es.plots.confusion(comparison, "old").figure.savefig("confusion.svg")
+    """
     trial, model = _trial(comparison), comparison.order[0] if model is None else model
     check_model(model, comparison.order)
     if trial.outputs[model].labels is None:
@@ -44,13 +67,13 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     counts = class_counts.confusion(trial.target, trial.outputs[model])
     names = [wrapped(label, 24) for label in trial.target.classes]
     ax = canvas(ax, min(figure_width(ax), (8 + 2 * len(names)) * line_height()) * 0.92)
-    true, said = np.nonzero(counts)
-    half = 0.46 * np.sqrt(counts[true, said] / counts.sum(axis=1)[true])
-    corners = np.column_stack([said, true])[:, None] + half[:, None, None] * [[-1, -1], [1, -1], [1, 1], [-1, 1]]
-    ax.add_collection(PolyCollection(list(corners), facecolors=np.where(true == said, BLUE, RED), linewidths=0))
+    true, predicted = np.nonzero(counts)
+    half = 0.46 * np.sqrt(counts[true, predicted] / counts.sum(axis=1)[true])
+    corners = np.column_stack([predicted, true])[:, None] + half[:, None, None] * [[-1, -1], [1, -1], [1, 1], [-1, 1]]
+    ax.add_collection(PolyCollection(list(corners), facecolors=np.where(true == predicted, BLUE, RED), linewidths=0))
     size = "small" if len(names) <= 30 else "xx-small"
-    turned = 90 * (max(map(len, names)) > 2)
-    ax.set_xticks(range(len(names)), names, rotation=turned, fontsize=size, **LITERAL)
+    rotation = 90 if max(map(len, names)) > 2 else 0
+    ax.set_xticks(range(len(names)), names, rotation=rotation, fontsize=size, **LITERAL)
     ax.set_yticks(range(len(names)), names, fontsize=size, **LITERAL)
     ax.tick_params(length=0)
     ax.grid(color=FAINT, linewidth=0.4)
@@ -61,10 +84,31 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
 
 
 def roc(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """ROC curves of the best models that have scores. Many classes are averaged, each against the rest."""
+    """Plot the ROC curves of the best models that have class scores.
 
-    def points(hits: FloatArray, alarms: FloatArray) -> tuple[FloatArray, FloatArray]:
-        return np.append(0, alarms / alarms[-1]), np.append(0, hits / hits[-1])
+    With more than two classes, a curve is the mean of each class's curve against the rest.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` rerotation, for a run or a prediction table with class scores.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "forest": [0.1, 0.6, 0.4, 0.9] * 20})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"), metric="roc_auc")
+    >>> es.plots.roc(comparison).figure.savefig("roc.svg")
+    """
+
+    def points(true_positives: FloatArray, false_positives: FloatArray) -> tuple[FloatArray, FloatArray]:
+        return np.append(0, false_positives / false_positives[-1]), np.append(0, true_positives / true_positives[-1])
 
     ax = _curves(comparison, ax, points)
     ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.8)
@@ -73,10 +117,33 @@ def roc(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 
 
 def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Precision against recall, in steps, so that the area under a curve is its average precision."""
+    """Plot precision against recall for the best models that have class scores.
 
-    def points(hits: FloatArray, alarms: FloatArray) -> tuple[FloatArray, FloatArray]:
-        return np.append(0, np.repeat(hits / hits[-1], 2)[:-1]), np.repeat(hits / (hits + alarms), 2)
+    The curves are steps, so that the area under one is its average precision.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` rerotation, for a run or a prediction table with class scores.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "forest": [0.1, 0.6, 0.4, 0.9] * 20})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"), metric="roc_auc")
+    >>> es.plots.precision_recall(comparison).figure.savefig("precision_recall.svg")
+    """
+
+    def points(true_positives: FloatArray, false_positives: FloatArray) -> tuple[FloatArray, FloatArray]:
+        return np.append(0, np.repeat(true_positives / true_positives[-1], 2)[:-1]), np.repeat(
+            true_positives / (true_positives + false_positives), 2
+        )
 
     ax, target = _curves(comparison, ax, points), _trial(comparison).target
     shares = target.counts / len(target.codes)
@@ -93,7 +160,7 @@ def _curves(comparison: Comparison, ax: Axes | None, points: Points) -> Axes:
     if not models or not trial.class_counts.all():
         raise EvalstatsError("Curves need class scores, and test rows of every class. Use plots.confusion.")
     labels = [wrapped(model, int(0.75 * label_width(ax))) for model in models]
-    ax = canvas(ax, max(0.55 * figure_width(ax), 1.3 * line_height() * sum(map(lines, labels))))
+    ax = canvas(ax, max(0.55 * figure_width(ax), 1.3 * line_height() * sum(map(line_count, labels))))
     handles = []
     for model, colour, dashes in zip(models, COLOURS, _DASHES, strict=False):
         levels = [rows.levels() for rows in orderings(trial.target, trial.outputs[model])]

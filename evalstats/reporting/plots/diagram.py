@@ -19,8 +19,8 @@ from evalstats.reporting.plots.canvas import (
     canvas,
     characters,
     figure_width,
+    line_count,
     line_height,
-    lines,
     wrapped,
 )
 
@@ -30,7 +30,28 @@ LABEL_SHARE = 0.3  # of the width, on each side
 
 
 def critical_difference(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
-    """Mean ranks, with a bar for each group of models that the test does not tell apart."""
+    """Plot the models' mean ranks as a critical-difference diagram.
+
+    A bar joins each group of models that the test does not tell apart.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        What `rank` returned.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"dataset": list("ABCD"), "svm": [0.9, 0.8, 0.7, 0.9], "knn": [0.8, 0.7, 0.8, 0.6]})
+    >>> ranking = es.rank(es.read_scores(table, metric="accuracy"))
+    >>> es.plots.critical_difference(ranking).figure.savefig("critical_difference.svg")
+    """
     with rc_context({"font.size": rcParams["font.size"] * (1 if len(ranking.order) <= 12 else 0.82)}):
         return _diagram(ranking, ax)
 
@@ -43,9 +64,12 @@ def _diagram(ranking: Ranking, ax: Axes | None) -> Axes:
     half = (len(models) + 1) // 2
     top = FIRST_BAR + BAR_GAP * (max(bar_rows, default=-1) + 1)
     depths = np.append(_stack(labels[:half], top), _stack(labels[half:][::-1], top)[::-1])
-    bottom = max(depth + lines(label) / 2 for depth, label in zip(depths, labels, strict=True)) + 0.2
+    bottom = max(depth + line_count(label) / 2 for depth, label in zip(depths, labels, strict=True)) + 0.2
     ax = canvas(ax, (bottom + 4.2) * line_height())
-    ax.set(xlim=_limits(stems, _inches(labels[:half]) / width, _inches(labels[half:]) / width), ylim=(bottom, -3.6))
+    ax.set(
+        xlim=_limits(stems, _widest_in_inches(labels[:half]) / width, _widest_in_inches(labels[half:]) / width),
+        ylim=(bottom, -3.6),
+    )
     ax.set_axis_off()
     _rank_axis(ax, ranking)
     elbow = 0.02 * np.ptp(ax.get_xlim())
@@ -59,12 +83,12 @@ def _diagram(ranking: Ranking, ax: Axes | None) -> Axes:
 
 
 def _label(model: str, rank: float, room: int) -> str:
-    """The rank moves to a line of its own before a name is broken."""
+    """The model's name and rank. The rank takes a line of its own if it does not fit after the name."""
     name = wrapped(model, room)
     return name + ("\n" if len(name.rpartition("\n")[2]) + 7 > room else " ") + f"({rank:.2f})"
 
 
-def _inches(labels: list[str]) -> float:
+def _widest_in_inches(labels: list[str]) -> float:
     rows = "\n".join(labels).split("\n")
     return max(text_to_path.get_text_width_height_descent(row, FontProperties(), False)[0] for row in rows) / 72
 
@@ -78,18 +102,18 @@ def _limits(stems: FloatArray, left: float, right: float) -> tuple[float, float]
 
 
 def _stack(labels: list[str], top: float) -> FloatArray:
-    heights = np.array([lines(label) + 0.3 for label in labels])
+    heights = np.array([line_count(label) + 0.3 for label in labels])
     return top + heights.cumsum() - heights / 2
 
 
 def _spread(ranks: FloatArray) -> FloatArray:
-    """The stems' positions: as near their ranks as leaves each its own place, so equal ranks stay distinct."""
+    """Where each model's line descends: near its rank, but apart from the others, so that equal ranks stay distinct."""
     steps = np.arange(len(ranks)) * min(0.045 * (len(ranks) - 1), 0.8)
     return np.clip(isotonic_regression(ranks - steps).x, 1, len(ranks) - steps[-1]) + steps
 
 
 def _bar_rows(groups: list[list[int]]) -> list[int]:
-    """Groups that overlap take separate rows."""
+    """The row of each group's bar. Groups that overlap take separate rows."""
     ends: list[int] = []
     rows = []
     for group in groups:

@@ -1,6 +1,7 @@
 """Figures with a row per estimate and its interval."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,11 +24,32 @@ from evalstats.reporting.plots.canvas import (
     labelled_rows,
     legend,
     wrapped,
-)  # fmt: skip
+)
 
 
 def differences(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """How much better the first model of each pair is, with its interval."""
+    """Plot how much better the leading model of each pair is, with its interval.
+
+    A filled mark is a significant difference.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for two models or more.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
+    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
+    >>> es.plots.differences(comparison).figure.savefig("differences.svg")
+    """
     if comparison.pairs.empty:
         raise EvalstatsError("One model has no differences to plot. Use plots.scores.")
     metric, scale = comparison.evidence.metric, selection.scale_of(comparison)
@@ -42,15 +64,15 @@ def differences(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
         labels = [
             f"{wrapped(a, width)}\n{wrapped(f'vs {b}', width + 3)}" for a, b in zip(pairs["a"], pairs["b"], strict=True)
         ]
-    ax, rows = labelled_rows(ax, labels, extra=2.5 * bool(title))
+    ax, rows = labelled_rows(ax, labels, extra=2.5 if title else 0)
     if title:
         ax.set_title(title, fontsize="medium", **LITERAL)
     gain, low, high = (pairs[key].to_numpy(float) * scale.factor for key in ("gain", "low", "high"))
-    shown = pairs["better"].notna().to_numpy()
+    significant = pairs["better"].notna().to_numpy()
     ax.axvline(0, color=INK, linewidth=0.8)
     if comparison.rope:
         ax.axvspan(-comparison.rope * scale.factor, comparison.rope * scale.factor, color=GREY, alpha=0.15, linewidth=0)
-    for which, colour, face in ((shown, BLUE, BLUE), (~shown, GREY, "white")):
+    for which, colour, face in ((significant, BLUE, BLUE), (~significant, GREY, "white")):
         ax.hlines(rows[which], low[which], high[which], color=colour, linewidth=1.8)
         ax.plot(gain[which], rows[which], "o", color=colour, markerfacecolor=face, markeredgewidth=1.3)
     ax.set_xlabel(wrapped(f"Advantage in {metric.label}{scale.gap_unit}", width + 8), **LITERAL)
@@ -58,18 +80,40 @@ def differences(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 
 
 def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Each model's mean and interval over its per-iteration scores, against the majority-class rate."""
+    """Plot each model's mean score with its interval.
+
+    Dots are the single iterations. A dashed line is the majority class's score, where that is known.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
+    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
+    >>> es.plots.scores(comparison).figure.savefig("scores.svg")
+    """
     evidence, scale = comparison.evidence, selection.scale_of(comparison)
     summary = comparison.summary.loc[comparison.order[: selection.figure_rows(comparison)]] * scale.factor
     majority = majority_score(evidence)
     labels = [wrapped(model, label_width(ax)) for model in summary.index]
-    ax, rows = labelled_rows(ax, labels, least=1.4, extra=1.5 * (majority is not None))
+    ax, rows = labelled_rows(ax, labels, least=1.4, extra=0 if majority is None else 1.5)
     dots = []
     for model, row in zip(summary.index, rows, strict=True):
         values = np.sort(evidence.values[model]) * scale.factor
         if len(values) > 1 and evidence.design.kind != "loo":  # one row's error is just 0 or 1
             values = values[np.linspace(0, len(values) - 1, min(len(values), selection.MOST_DOTS)).round().astype(int)]
-            dots.append([values, row + 1.3 * (np.arange(len(values)) * 0.618 % 1 - 0.5)])
+            jitter = np.arange(len(values)) * 0.618 % 1 - 0.5  # the golden ratio spreads the dots evenly
+            dots.append([values, row + 1.3 * jitter])
     if dots:
         ax.plot(*np.hstack(dots), "o", color=SKY, markersize=2.8, markeredgewidth=0, alpha=0.75)
     ax.hlines(rows, summary["ci_low"], summary["ci_high"], color=INK, linewidth=1.5, zorder=3)
@@ -81,13 +125,34 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 
 
 def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> Axes:
-    """The same models under several strategies, which shows resubstitution's optimism."""
+    """Plot the same models' scores under several resampling strategies.
+
+    Parameters
+    ----------
+    comparisons : sequence of Comparison
+        A comparison of the same models for each strategy.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> runs = [es.evaluate({"bayes": GaussianNB()}, X, y, strategy=each) for each in (es.Holdout(), es.KFold(3))]
+    >>> es.plots.strategies([es.compare(run) for run in runs]).figure.savefig("strategies.svg")
+    """
     main = selection.main_comparison(comparisons)
     models, factor = main.order[: selection.MOST_SIDE_BY_SIDE], selection.scale_of(main).factor
     names = selection.strategy_names(comparisons)
     columns = 3 if max(map(len, names)) < 16 else 1
     labels = [wrapped(model, label_width(ax)) for model in models]
-    ax, rows = labelled_rows(ax, labels, least=0.62 * len(names), extra=1.4 * -(-len(names) // columns))
+    ax, rows = labelled_rows(ax, labels, least=0.62 * len(names), extra=1.4 * ceil(len(names) / columns))
     handles = []
     for number, comparison in enumerate(comparisons):
         summary, colour = comparison.summary.loc[models] * factor, COLOURS[number % len(COLOURS)]
@@ -105,7 +170,28 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
 
 
 def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each check's bounds against its threshold, for one metric: by default the first."""
+    """Plot each of a gate's checks: its gain and bounds against its threshold.
+
+    Parameters
+    ----------
+    decision : Decision
+        What `gate` returned.
+    metric : str, optional
+        The metric whose checks to plot. By default the first.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "old": [0, 1, 1, 0] * 20, "new": [0, 1, 1, 1] * 20})
+    >>> decision = es.gate(es.read_predictions(table, truth="truth"), "new", "old", margin=0.01)
+    >>> es.plots.checks(decision).figure.savefig("checks.svg")
+    """
     metrics = list(decision.checks["metric"].unique())
     metric = metrics[0] if metric is None else metric
     if metric not in metrics:
@@ -145,7 +231,7 @@ def _axis_title(comparison: Comparison, width: int) -> str:
 
 
 def _majority_line(ax: Axes, position: float, label: str) -> None:
-    """A line too far off to leave the models room stands at the edge, and says so."""
+    """Draw the majority class's score. If it is far from the models' scores, it is drawn at the edge as off scale."""
     left, right = ax.get_xlim()
     span = right - left
     if not left - 1.5 * span <= position <= right + 1.5 * span:

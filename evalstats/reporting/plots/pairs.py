@@ -17,16 +17,37 @@ from evalstats.reporting.plots.canvas import (
     choose_pair,
     figure_width,
     legend,
+    line_count,
     line_height,
-    lines,
     wrapped,
-)  # fmt: skip
+)
 from evalstats.reporting.selection import MOST_IN_A_MATRIX, oriented, ranking_scale
 from evalstats.stats.ties import tied_differences, tolerance
 
 
 def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
-    """The best models' pairs: mean advantage, wins/ties/losses and adjusted p-value."""
+    """Plot a matrix of the best models' pairs.
+
+    A cell holds the row's mean advantage, its wins/ties/losses and the adjusted p-value.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        What `rank` returned.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"dataset": list("ABCD"), "svm": [0.9, 0.8, 0.7, 0.9], "knn": [0.8, 0.7, 0.8, 0.6]})
+    >>> ranking = es.rank(es.read_scores(table, metric="accuracy"))
+    >>> es.plots.pair_matrix(ranking).figure.savefig("pair_matrix.svg")
+    """
     scale = ranking_scale(ranking)
     models = [*ranking.order[:MOST_IN_A_MATRIX], ranking.baseline]
     pairs = oriented(ranking)[lambda table: table["a"].isin(models) & table["b"].isin(models)]
@@ -34,16 +55,18 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     width = figure_width(ax)
     row_labels = [wrapped(model, characters(0.3 * width)) for model in rows]
     share = 1 - min(0.3, max(map(len, rows)) / characters(width) + 0.03)
-    fits = characters(share * width / len(columns))
-    upright = max(map(len, columns)) > 3 * fits
-    column_labels = [wrapped(model, 24 if upright else fits) for model in columns]
-    header = 11 if upright else max(map(lines, column_labels)) + 1
-    ax = canvas(ax, (len(rows) * max(3.2, *map(lines, row_labels)) + header) * line_height())
+    cell_width = characters(share * width / len(columns))
+    upright = max(map(len, columns)) > 3 * cell_width
+    column_labels = [wrapped(model, 24 if upright else cell_width) for model in columns]
+    header = 11 if upright else max(map(line_count, column_labels)) + 1
+    ax = canvas(ax, (len(rows) * max(3.2, *map(line_count, row_labels)) + header) * line_height())
     for pair in pairs.itertuples():
-        x, y, shown = columns.index(pair.b), rows.index(pair.a), pair.better in (pair.a, pair.b)
-        colour = FAINT if not shown else BLUE if pair.better == pair.a else RED
+        x, y, significant = columns.index(pair.b), rows.index(pair.a), pair.better in (pair.a, pair.b)
+        colour = FAINT if not significant else BLUE if pair.better == pair.a else RED
         ax.add_patch(
-            Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, facecolor=colour, alpha=0.25 if shown else 0.4, linewidth=0)
+            Rectangle(
+                (x - 0.48, y - 0.47), 0.96, 0.94, facecolor=colour, alpha=0.25 if significant else 0.4, linewidth=0
+            )
         )
         record = f"{pair.wins}/{pair.ties}/{pair.losses}"
         advantage = scale.number(ranking.collection.metric.sign * pair.difference, True)
@@ -54,10 +77,10 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
             text,
             ha="center",
             va="center",
-            fontsize="small" if fits > 9 else "x-small",
-            weight="bold" if shown else "normal",
+            fontsize="small" if cell_width > 9 else "x-small",
+            weight="bold" if significant else "normal",
         )
-    ax.set_xticks(range(len(columns)), column_labels, rotation=90 * upright, fontsize="small", **LITERAL)
+    ax.set_xticks(range(len(columns)), column_labels, rotation=90 if upright else 0, fontsize="small", **LITERAL)
     ax.set_yticks(range(len(rows)), row_labels, fontsize="small", **LITERAL)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
@@ -66,18 +89,39 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
 
 
 def pair_scatter(ranking: Ranking, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Two models' scores, with a mark per data set. By default the pair at the top."""
+    """Plot one model's scores against another's, with a mark per data set.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        What `rank` returned.
+    a, b : str, optional
+        The two models. By default the pair at the top of the order.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"dataset": list("ABCD"), "svm": [0.9, 0.8, 0.7, 0.9], "knn": [0.8, 0.7, 0.8, 0.6]})
+    >>> ranking = es.rank(es.read_scores(table, metric="accuracy"))
+    >>> es.plots.pair_scatter(ranking, "svm", "knn").figure.savefig("pair_scatter.svg")
+    """
     a, b = choose_pair(ranking, a, b)
     metric, scale, scores = ranking.collection.metric, ranking_scale(ranking), ranking.scores
-    lean = np.sign(tied_differences(metric.sign * (scores[a] - scores[b]).to_numpy(), tolerance(scores.to_numpy())))
+    winner = np.sign(tied_differences(metric.sign * (scores[a] - scores[b]).to_numpy(), tolerance(scores.to_numpy())))
     side = min(0.85 * figure_width(ax), 20 * line_height())
     room = characters(0.8 * side)
     outcomes = {1: (f"{a} wins", BLUE, "^"), 0: ("ties", GREY, "o"), -1: (f"{b} wins", RED, "v")}
-    labels = [wrapped(f"{words}: {np.count_nonzero(lean == sign)}", room) for sign, (words, _, _) in outcomes.items()]
-    ax = canvas(ax, side + 1.2 * sum(map(lines, labels)) * line_height())
+    labels = [wrapped(f"{words}: {np.count_nonzero(winner == sign)}", room) for sign, (words, _, _) in outcomes.items()]
+    ax = canvas(ax, side + 1.2 * sum(map(line_count, labels)) * line_height())
     handles = []
     for sign, (_, colour, marker) in outcomes.items():
-        points = scores[lean == sign] * scale.factor
+        points = scores[winner == sign] * scale.factor
         handles += ax.plot(points[b], points[a], marker, color=colour, markersize=4, markeredgewidth=0, alpha=0.85)
     limits = min(ax.get_xlim()[0], ax.get_ylim()[0]), max(ax.get_xlim()[1], ax.get_ylim()[1])
     ax.plot(limits, limits, color=GREY, linewidth=0.7, zorder=1)
