@@ -38,6 +38,7 @@ def _distance_option(name: str, meaning: str) -> options.Decorator:
 @click.option("--by", multiple=True, metavar="COLUMN", help="Also check each value of this column. Repeatable.")
 @_distance_option("--slice-margin", "A looser margin for the slices.")
 @click.option("--require-slices", is_flag=True, help="An undecided slice blocks a pass.")
+@click.option("--looks", type=int, default=1, metavar="N", help="How often the test set may be judged as it grows.")
 @options.alpha
 @options.score_options
 @options.prediction_options
@@ -50,12 +51,11 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[st
     from evalstats.core.metrics.table import recognise
 
     outputs = Outputs.take(flags, files)
-    settings = {
-        name: flags.pop(name) for name in ("margin", "min_gain", "by", "slice_margin", "require_slices", "alpha")
-    }
+    names = ("margin", "min_gain", "by", "slice_margin", "require_slices", "looks", "alpha")
+    settings = {name: flags.pop(name) for name in names}
     if flags["truth"]:
         flags["keep"] = [*flags["keep"], *settings["by"]]
-    if flags["truth"] and len(files) == 1:  # other columns then cannot get in the way
+    if flags["truth"] and len(files) == 1:  # the other columns need not be models
         flags["models"] = flags["models"] or list(dict.fromkeys([baseline, candidate]))
     distance = settings["margin"] or settings["min_gain"]
     # A direction flag is for the metric whose name does not say it.

@@ -7,8 +7,8 @@ import numpy as np
 from evalstats.core.arrays import BoolArray, FloatArray, compact
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.labels import Classes, Truth, is_gap
-from evalstats.reading.tables.numbers import PLAIN_NUMBER
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, first, plain, quoted, spell
 

@@ -1,12 +1,13 @@
 """The tables that describe one test set, lined up by their ids."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.spelling import loose
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, quoted
 
@@ -37,14 +38,14 @@ class Joined:
             aligned[model] = tables[model].take(rows)
         return cls(aligned, ids[leader])
 
-    def column(self, name: str, argument: str, key: Callable[[str], str] = str) -> tuple[Table, str]:
+    def column(self, name: str, argument: str) -> tuple[Table, str]:
         """The first table that has a column, and its header there. All that have it must agree on it."""
         tables = list(self.tables.values())
         leader, *others = [table for table in tables if table.find(name)] or tables
         header = leader.require(name, argument)
         for table in others:
             own = table.require(name, argument)
-            ours, theirs = leader.text(header).map(key), table.text(own).map(key)
+            ours, theirs = leader.text(header).map(loose), table.text(own).map(loose)
             differ = pd.Index(ours.values).get_indexer(theirs.values)[theirs.codes] != ours.codes
             if differ.any() and self.ids is not None:
                 row = first(differ)

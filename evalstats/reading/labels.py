@@ -6,31 +6,21 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.reading.tables.numbers import MISSING, PLAIN_NUMBER, is_number
+from evalstats.core.findings import Finding
+from evalstats.core.spelling import BOOLEANS, PLAIN_NUMBER, loose
+from evalstats.reading.tables.numbers import MISSING, is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, natural, plain, quoted
 
-_BOOLEANS = {"false": "0", "true": "1"}
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
 _CODE = re.compile(r"[0-9]+(\.0*[1-9][0-9]*)?")
 _NEVER_LABELS = re.compile(r"\?|nan|<na>|[+-]?inf(inity)?|#(n/a|div/0!|value!|ref!|name\?|num!|null!)", re.IGNORECASE)
-
-
-def loose(label: str) -> str:
-    """What is left of a label without its spelling."""
-    label = normalize("NFKC", label).casefold().removesuffix(".") or label
-    if label.isdigit():
-        return label.lstrip("0") or "0"
-    if PLAIN_NUMBER.fullmatch(number := label.replace(",", ".")):
-        return repr(float(number) + 0).removesuffix(".0")
-    return _BOOLEANS.get(label, label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +33,7 @@ class Classes:
     def of(cls, truth: Text) -> Self:
         """The classes of a column, each under its most common spelling."""
         by_use = [label for _, label in sorted(zip(-truth.counts, truth.values, strict=True))]
-        key = str if _spelling_matters(_group(by_use, loose).values()) else loose
+        key = str if _spelling_matters(_clashes(truth), truth.declared) else loose
         groups = _group(by_use, key)
         merged = [" = ".join(quoted(group)) for group in groups.values() if len(group) > 1 and not is_number(group[0])]
         notes = (f"Read as one label each: {listing(merged)}.",) if merged else ()
@@ -68,7 +58,7 @@ class Classes:
     def labels(self) -> NDArray[Any]:
         """Booleans or numbers where all are, and otherwise text."""
         typed = list(self.spellings.values())
-        if all(label.casefold() in _BOOLEANS for label in typed) and self.key is loose:
+        if all(label.casefold() in BOOLEANS for label in typed) and self.key is loose:
             return np.array([key == "1" for key in self.spellings])
         padded = any(re.match(r"0\d", label) for label in typed)
         if self.key is loose and not padded and all(re.fullmatch(r"-?[0-9]{1,18}", key) for key in self.spellings):
@@ -98,14 +88,40 @@ class Truth:
         return self.classes.codes(self.text)
 
 
+def merge_spellings(text: Text, column: str) -> tuple[Text, tuple[Finding, ...]]:
+    """Give each value its most common spelling, by the rules for class labels."""
+    clashes = _clashes(text)
+    if not clashes or _spelling_matters(clashes, text.declared):
+        return text, ()
+    usual = {spelling: group[0] for group in clashes for spelling in group}
+    merged = listing(" = ".join(quoted(group)) for group in clashes)
+    finding = Finding(
+        "spellings_merged", f"Read as one value each in {column!r}: {merged}.", {"column": column, "spellings": clashes}
+    )
+    return text.map(lambda value: usual.get(value, value)), (finding,)
+
+
 def is_gap(label: str) -> bool:
     return label.casefold() in MISSING or bool(_NEVER_LABELS.fullmatch(label))
 
 
 def read_labels(table: Table, header: str) -> Text:
-    """A column of true classes. 'NA' is a class among words, but a gap among numbers, as is a lone word or dash."""
+    """A column of true classes, in which none is missing."""
     text = table.filled(header)
-    numbers = text.where(lambda label: is_number(label) or label.casefold() in _BOOLEANS)
+    if not text.declared:
+        _refuse_gaps(table, header, text)
+    fractions = [label for label in text.values if PLAIN_NUMBER.fullmatch(key := loose(label)) and float(key) % 1]
+    if len(fractions) > min(20, len(text) / 2):
+        raise EvalstatsError(
+            f"{header!r} in {table.name} holds continuous values such as {fractions[0]}, not classes. "
+            "Name the column that holds the true classes (--truth or --target)."
+        )
+    return text
+
+
+def _refuse_gaps(table: Table, header: str, text: Text) -> None:
+    """'NA' is a class among words, but a missing value among numbers, as is a lone word or dash."""
+    numbers = text.where(lambda label: is_number(label) or label.casefold() in BOOLEANS)
     lone = (text.counts == 1)[text.codes]
     dashes = text.where(lambda label: not label.strip("-–—"))
     gaps = text.where(_NEVER_LABELS.fullmatch) | (lone & dashes & (len(text.values) > 2))
@@ -116,13 +132,6 @@ def read_labels(table: Table, header: str) -> Text:
         raise EvalstatsError(
             f"{table.cell(header, first(gaps))}, which seems to be no class. Correct it or remove the row."
         )
-    fractions = [label for label in text.values if PLAIN_NUMBER.fullmatch(key := loose(label)) and float(key) % 1]
-    if len(fractions) > min(20, len(text) / 2):
-        raise EvalstatsError(
-            f"{header!r} in {table.name} holds continuous values such as {fractions[0]}, not classes. "
-            "Name the column that holds the true classes (--truth or --target)."
-        )
-    return text
 
 
 def without_totals(table: Table, header: str) -> Table:
@@ -144,9 +153,17 @@ def _group(labels: Iterable[str], key: Callable[[str], str]) -> dict[str, list[s
     return groups
 
 
-def _spelling_matters(groups: Collection[list[str]]) -> bool:
+def _clashes(text: Text) -> list[list[str]]:
+    """The spellings of each value that has several, with the most common first."""
+    counts = dict(zip(text.values, text.counts.tolist(), strict=True))
+    groups = [group for group in _group(text.values, loose).values() if len(group) > 1]
+    return sorted(sorted(group, key=lambda value: (-counts[value], value)) for group in groups)
+
+
+def _spelling_matters(clashes: Collection[list[str]], declared: bool) -> bool:
     """True for an alphabet in both cases, genotypes such as Aa, and codes such as 01 beside 1 or 1.10 beside 1.1."""
-    clashes = [group for group in groups if len(group) > 1]
+    if declared:
+        return bool(clashes)
     letters = sum(all(len(label) == 1 and label.isalpha() for label in group) for group in clashes)
     genotypes = any(_GENOTYPE.fullmatch(group[0]) for group in clashes)
     codes = any(sum(bool(_CODE.fullmatch(label)) for label in group) > 1 for group in clashes)

@@ -1,5 +1,6 @@
 """Which metric a column of scores is: its direction, its range and its scale."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from math import inf
@@ -10,13 +11,15 @@ import pandas as pd
 from evalstats.core.arrays import BoolArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import plain_name, recognise
+from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.reading.layouts.records import UNNAMED, Records, Values
 from evalstats.reading.pairing import Grid
 from evalstats.reading.tables.text import first, plain
 
 _ROUNDING = 1e-6
 _GENERIC = (UNNAMED, "scores", "value", "result", "performance", "estimate")
+_CONFUSION = re.compile(r"(num_)?(true|false)_(positive|negative)(s|_rate)")
+_ONLY_WEKA_WRITES = ("IR_precision", "IR_recall", "F_measure", "Area_under_ROC", "Area_under_PRC")
 
 
 def choose_metric(records: Records, metric: str | None, higher_is_better: bool | None) -> tuple[Records, str | None]:
@@ -34,6 +37,14 @@ def choose_metric(records: Records, metric: str | None, higher_is_better: bool |
         found = [name for name in names if spelling(name) == spelling(metric)]
         if len(found) == 1:
             return _renamed(records, found[0], metric) if "%" in metric else (records, found[0])
+    for name in names:
+        if WEKA_NAMES.get(plain_name(name)) == plain_name(metric):
+            if not is_about_first_class(records, name):
+                return _renamed(records, name, metric)
+            raise EvalstatsError(
+                f"Weka's {name} describes the first class only, so it is not taken for {metric}. If you want that, "
+                f"name it in metric= (--metric); the columns that start with Weighted_avg_ cover all classes."
+            )
     generic = [name for name in names if plain_name(name) in _GENERIC]
     if len(generic) != 1 or any(map(recognise, names)):
         raise unknown("single metric" if found else "metric", metric, found or names)
@@ -44,6 +55,13 @@ def choose_metric(records: Records, metric: str | None, higher_is_better: bool |
             "made them, or confirm with higher_is_better=False (--lower-is-better)."
         )
     return _renamed(records, generic[0], metric)
+
+
+def is_about_first_class(records: Records, name: str) -> bool:
+    """Whether a column is one that Weka computes for the first class, with all the others as negatives."""
+    if records.from_weka:
+        return plain_name(name) in WEKA_NAMES or bool(_CONFUSION.fullmatch(plain_name(name)))
+    return name in _ONLY_WEKA_WRITES
 
 
 def _only_metric(records: Records) -> str | None:

@@ -1,11 +1,13 @@
 """Which columns of a prediction table belong to which model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.metrics.table import recognise
+from evalstats.core.spelling import loose
 from evalstats.reading.answers import Answers, read_column, read_score
 from evalstats.reading.identifiers import counts_rows, named_like_id, names_rows
 from evalstats.reading.join import Joined
@@ -13,11 +15,14 @@ from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.layouts.keys import ROLES
 from evalstats.reading.probabilities import probability_columns, read_probabilities
 from evalstats.reading.tables.table import Table, blank
-from evalstats.reading.tables.text import Text, plain, quoted
+from evalstats.reading.tables.text import Text, plain, quoted, words
 
 _LABELS = {"prediction", "predictions", "pred", "preds", "predicted", "ypred", "yhat"}
 _LABELS |= {"predictedlabel", "predlabel", "predictedclass", "predclass"}
 _SCORES = {"score", "scores", "yscore", "probability", "proba", "prob", "yprob", "yproba", "logit"}
+_TRUTH_NAMES = {"y", "ytrue", "ytest", "yval", "groundtruth", "truelabel", "trueclass", "goldlabel", "iscorrect"}
+_TRUTH_WORDS = {"truth", "true", "gold", "gt", "actual", "target", "targets", "expected", "observed", "reference"}
+_MARK_WORDS = {"correct", "incorrect", "correctness", "right", "wrong", "hit", "match", "ok", "passed", "success"}
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,11 @@ def from_table(joined: Joined, claimed: list[str], wanted: list[str], truth: Tru
     if probability_columns(free, truth.classes) and not wanted:
         return from_files(joined, claimed, wanted, truth)
     row_names = [] if wanted else [header for header in free if _is_row_name(table, header, truth.classes)]
-    headers = [table.require(model, "models") for model in wanted] or [h for h in free if h not in row_names]
+    headers = [_find_model(model, table.columns) or table.require(model, "models") for model in wanted]
+    headers = headers or [h for h in free if h not in row_names]
     if taken := [header for header in headers if header not in free]:
         raise EvalstatsError(f"{taken[0]!r} cannot be a model as well. Remove it from models= (--models).")
+    _refuse_repeating_ids(table, [header for header in free if header not in (*headers, *row_names)], truth.classes)
     if not headers:
         raise EvalstatsError(f"{table.name} has no predictions beside the truth. Add a column per model.")
     answers = {header: read_column(table, header, truth) for header in headers}
@@ -54,10 +61,18 @@ def from_files(joined: Joined, claimed: list[str], wanted: list[str], truth: Tru
     if len(holders) == 1 and len(free) > 1 and not free[holders[0]]:
         del free[holders[0]]
     for model in wanted:
-        if model not in free:
+        if _find_model(model, free) is None:
             raise unknown("model", model, free)
-    answers = {model: _read_own_file(joined.tables[model], free[model], truth) for model in wanted or free}
+    for model, headers in free.items():
+        _refuse_repeating_ids(joined.tables[model], headers, truth.classes)
+    models = [_find_model(model, free) or model for model in wanted or free]
+    answers = {model: _read_own_file(joined.tables[model], free[model], truth) for model in models}
     return Found(answers, joined.ids, [note for each in answers.values() for note in each.notes])
+
+
+def _find_model(name: str, models: Collection[str]) -> str | None:
+    matches = [name] if name in models else [model for model in models if loose(model) == loose(name)]
+    return matches[0] if len(matches) == 1 else None
 
 
 def _free(table: Table, claimed: list[str]) -> list[str]:
@@ -68,15 +83,33 @@ def _free(table: Table, claimed: list[str]) -> list[str]:
 def _is_row_name(table: Table, header: str, classes: Classes) -> bool:
     if blank(table.columns[header]).all():
         raise EvalstatsError(f"{header!r} in {table.name} is empty. Fill it in, or remove the column.")
-    role = ROLES.get(plain(header), "model")
-    if not (role != "model" or named_like_id(header)) or (plain(header) != role and _predicts(table, header, classes)):
+    if not _is_key(table, header, classes):
         return len(table) > len(classes) + 2 and (counts_rows(table, header) or names_rows(table, header))
     if not table.text(header).unique:
-        raise EvalstatsError(
-            f"{header!r} in {table.name} is no model, and its values repeat. If rows that share one belong "
-            "together, name it in groups= (--groups); otherwise in keep= (--keep)."
-        )
+        raise _repeating_id(table, header)
     return True
+
+
+def _is_key(table: Table, header: str, classes: Classes) -> bool:
+    """Whether a column is named like an id, a fold or a seed, and is not a model of such a name."""
+    role = ROLES.get(plain(header), "model")
+    if role == "model" and not named_like_id(header):
+        return False
+    return plain(header) == role or not _predicts(table, header, classes)
+
+
+def _refuse_repeating_ids(table: Table, headers: Sequence[str], classes: Classes) -> None:
+    """Rows that share an id may not be independent, even if its column is not otherwise read."""
+    for header in headers:
+        if _is_key(table, header, classes) and 1 < len(table.text(header).values) < len(table):
+            raise _repeating_id(table, header)
+
+
+def _repeating_id(table: Table, header: str) -> EvalstatsError:
+    return EvalstatsError(
+        f"{header!r} in {table.name} is no model, and its values repeat. If rows that share one belong "
+        "together, name it in groups= (--groups); otherwise in keep= (--keep)."
+    )
 
 
 def _predicts(table: Table, header: str, classes: Classes) -> bool:
@@ -92,11 +125,12 @@ def _read_own_file(table: Table, headers: Sequence[str], truth: Truth) -> Answer
     by_class = probability_columns(headers, truth.classes)
     scores = [header for header in headers if plain(header) in _SCORES and not by_class]
     labels = [header for header in headers if plain(header) in _LABELS]
-    labels = labels or [header for header in headers if plain(header) in ("label", "class") and scores]
-    answers = Answers(probabilities=read_probabilities(table, by_class, truth.classes) if by_class else {})
-    if not (by_class or scores or labels):
-        labels = [header for header in headers if not _is_row_name(table, header, truth.classes)]
-        answers = Answers(notes=tuple(f"The predictions in {table.name} were taken from {name!r}." for name in labels))
+    guessed = [] if labels else _guess_columns(table, headers, truth, scores=scores, by_class=by_class)
+    labels += guessed
+    answers = Answers(
+        probabilities=read_probabilities(table, by_class, truth.classes) if by_class else {},
+        notes=tuple(f"The predictions in {table.name} were taken from {name!r}." for name in guessed),
+    )
     if len(by_class) > 1:
         truth = Truth(truth.text, truth.classes.including(answers.probabilities))
     for header in labels:
@@ -105,11 +139,42 @@ def _read_own_file(table: Table, headers: Sequence[str], truth: Truth) -> Answer
     for header in scores:
         answers = _merged(table, headers, answers, Answers(score=read_score(table, header)))
     if not (by_class or scores or labels):
-        raise EvalstatsError(f"{table.name} has no predictions. Add a column 'prediction' or 'score'.")
+        suspects = listing(quoted(filter(_named_like_truth_or_metric, headers)))
+        reason = f" What is named like the truth or a metric is not taken for them: {suspects}." if suspects else ""
+        raise EvalstatsError(f"{table.name} has no predictions.{reason} Add a column 'prediction' or 'score'.")
     if rest := [header for header in headers if header not in (*by_class, *scores, *labels)]:
         note = f"Left out of {table.name}, as neither labels nor class scores: {listing(quoted(rest))}."
         return replace(answers, notes=(*answers.notes, note))
     return answers
+
+
+def _guess_columns(
+    table: Table, headers: Sequence[str], truth: Truth, *, scores: list[str], by_class: list[str]
+) -> list[str]:
+    """The columns that may hold the predictions of a file that has none called 'prediction'."""
+    if scores:
+        guessed = [header for header in headers if plain(header) in ("label", "class")]
+    elif by_class:
+        guessed = []
+    else:
+        others = [header for header in headers if not _named_like_truth_or_metric(header)]
+        guessed = [header for header in others if not _is_row_name(table, header, truth.classes)]
+    for header in guessed:
+        if np.array_equal(truth.classes.codes(table.text(header)), truth.codes):
+            raise EvalstatsError(
+                f"{header!r} in {table.name} equals the truth on every row, so it may be a copy of it. If it is, "
+                "name it in keep= (--keep). If it holds the model's labels, rename it to 'prediction'."
+            )
+    return guessed
+
+
+def _named_like_truth_or_metric(header: str) -> bool:
+    parts = set(words(header))
+    if parts & _LABELS:
+        return False
+    if plain(header) in _TRUTH_NAMES or parts & (_TRUTH_WORDS | _MARK_WORDS):
+        return True
+    return any(map(recognise, [header, *parts]))
 
 
 def _merged(table: Table, headers: Sequence[str], answers: Answers, more: Answers) -> Answers:

@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from evalstats.core.arrays import IntArray, compact
+from evalstats.core.arrays import compact
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target, find_positive
 from evalstats.core.predictions import Predictions
+from evalstats.core.spelling import loose
 from evalstats.reading.answers import Answers
 from evalstats.reading.join import Joined
-from evalstats.reading.labels import Classes, Truth, loose, read_labels, without_totals
+from evalstats.reading.labels import Classes, Truth, merge_spellings, read_labels, without_totals
 from evalstats.reading.model_columns import from_files, from_table
 from evalstats.reading.names import as_list, distinct_names, name_files
-from evalstats.reading.tables.numbers import MISSING
 from evalstats.reading.tables.read import Sources, read_table
 from evalstats.reading.tables.table import Table, source_of
 from evalstats.reading.tables.text import first, quoted, spell
@@ -48,9 +47,19 @@ def read_predictions(
     tables = _load(source, truth, partial(read_table, encoding=encoding, sheet=sheet, as_typed=as_typed))
     id = _default_id(list(tables.values()), [*named, *wanted]) if id is None else id
     joined = Joined.on(tables, id)
-    table, header = joined.column(truth, "truth", loose)
-    kept = {name: _slices(*joined.column(name, "keep", str if table.find(name) != header else loose)) for name in keep}
-    group_codes = None if groups is None else _group_codes(*joined.column(groups, "groups"))
+    table, header = joined.column(truth, "truth")
+    kept, spelling_findings = {}, []
+    for name in keep:
+        source_table, column = joined.column(name, "keep")
+        text, merged = merge_spellings(source_table.text(column), column)
+        kept[name] = text.map(lambda value: value or BLANK).categorical()
+        spelling_findings += merged
+    group_codes = None
+    if groups is not None:
+        source_table, column = joined.column(groups, "groups")
+        text, merged = merge_spellings(source_table.filled(column), column)
+        group_codes = compact(np.argsort(np.argsort(text.values))[text.codes], len(text.values))
+        spelling_findings += merged
 
     known = Truth.of(read_labels(table, header))
     read = from_files if len(tables) > 1 or isinstance(source, Mapping) else from_table
@@ -71,7 +80,7 @@ def read_predictions(
         groups=group_codes,
         kept=kept,
         truth_column=header,
-        findings=tuple(Finding("note", note) for note in notes),
+        findings=(*(Finding("note", note) for note in notes), *spelling_findings),
     )
 
 
@@ -106,7 +115,8 @@ def _default_id(tables: list[Table], named: list[str]) -> str | None:
 def _refuse_unpredicted_gaps(table: Table, header: str, answers: Iterable[Answers]) -> None:
     """'NA' in the truth is a class if a model knows it, and otherwise R's mark for a missing value."""
     predicted = {loose(label) for each in answers for label in each.classes}
-    gaps = table.text(header).where(lambda label: label.casefold() in MISSING and loose(label) not in predicted)
+    text = table.text(header)
+    gaps = text.where(lambda label: text.is_missing(label) and loose(label) not in predicted)
     if gaps.any():
         raise EvalstatsError(
             f"{table.cell(header, first(gaps))}, which no model predicts. Remove the rows without a true class, "
@@ -118,12 +128,3 @@ def _positive(classes: Classes, positive: object) -> int | None:
     if positive is not None and spell(positive) in classes:
         return int(classes.positions([spell(positive)])[0])
     return find_positive(classes.labels, positive)
-
-
-def _group_codes(table: Table, header: str) -> IntArray:
-    text = table.filled(header)
-    return compact(np.argsort(np.argsort(text.values))[text.codes], len(text.values))
-
-
-def _slices(table: Table, header: str) -> pd.Categorical:
-    return table.text(header).map(lambda value: value or BLANK).categorical()

@@ -14,7 +14,7 @@ from evalstats.reading.designs import Told, find_design, settle_levels
 from evalstats.reading.layouts.detect import read_records
 from evalstats.reading.layouts.keys import LEVELS
 from evalstats.reading.layouts.records import Records
-from evalstats.reading.measures import choose_metric, identify, with_scale
+from evalstats.reading.measures import choose_metric, identify, is_about_first_class, with_scale
 from evalstats.reading.pairing import Grid
 from evalstats.reading.tables.table import source_of
 from evalstats.reading.tables.text import plain, spell
@@ -107,6 +107,8 @@ def _tables(
                 raise EvalstatsError(values.problem)
             frame = grid.table(values.numbers, "score" if len(records.metrics) == 1 else name)
             metric = identify(name, values, higher_is_better if name == chosen else None, maximised=records.maximised)
+            if is_about_first_class(records, name):
+                metric = replace(metric, label=f"{metric.label} of the first class", kind="positive")
             tables[name] = ScoreTable(with_scale(metric, values, grid), frame)
         except EvalstatsError as error:
             if name == chosen:

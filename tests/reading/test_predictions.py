@@ -190,7 +190,7 @@ def test_a_label_with_a_score_but_not_with_a_confidence(write, old):
     assert read(GOOD).outputs["new"].scores[:, 1].tolist() == GOOD
     confident = read(np.linspace(0.5, 1, 40))
     assert (confident.outputs["new"].scores, errors(confident)["new"]) == (None, 2)
-    assert "'score' and 'ms'" in confident.notes[0]
+    assert "'score' and 'ms'" in confident.notes[-1]
 
 
 def test_a_probability_per_class(write):

@@ -49,30 +49,42 @@ _SYNONYMS = {
     "accuracy": "acc top1 top_1 top1_accuracy top_1_accuracy percent_correct classif_acc "
     "mean_accuracy mean_acc cv_accuracy cv_acc acc1 acc_1",
     "balanced_accuracy": "balancedaccuracy bacc balacc bal_acc bal_accuracy balanced_acc classif_bacc",
-    "precision": "ir_precision ppv",
-    "recall": "sensitivity ir_recall true_positive_rate tpr",
-    "f1": "f_measure f_meas fscore",
+    "precision": "ppv",
+    "recall": "sensitivity tpr",
+    "f1": "f_meas fscore",
     "f1_macro": "macro_f1",
     "f1_weighted": "weighted_f1 weighted_avg_f_measure",
     "precision_weighted": "weighted_precision weighted_avg_ir_precision",
     "recall_weighted": "weighted_recall weighted_avg_ir_recall",
     "precision_macro": "macro_precision",
     "recall_macro": "macro_recall",
-    "matthews_corrcoef": "mcc matthews_correlation",
+    "matthews_corrcoef": "mcc",
     "cohen_kappa": "kap kappa kappa_statistic",
-    "roc_auc": "auc auroc rocauc auc_roc area_under_roc roc_auc_ovr classif_auc",
-    "average_precision": "auprc pr_auc area_under_prc",
+    "roc_auc": "auc auroc rocauc auc_roc roc_auc_ovr classif_auc",
+    "average_precision": "auprc pr_auc",
     "log_loss": "logloss cross_entropy nll classif_logloss",
     "brier": "brier_score_loss",
 }
 _CANONICAL = {synonym: name for name, synonyms in _SYNONYMS.items() for synonym in [*synonyms.split(), name]}
+
+# Weka computes these for the first class only. They are no synonyms, so that asking for "auc" does not select one.
+WEKA_NAMES = {
+    "ir_precision": "precision",
+    "ir_recall": "recall",
+    "true_positive_rate": "recall",
+    "f_measure": "f1",
+    "matthews_correlation": "matthews_corrcoef",
+    "area_under_roc": "roc_auc",
+    "area_under_prc": "average_precision",
+}
 
 # Metrics that only tables hold: their direction is known, and nothing here computes them.
 _TABLE_ONLY = {
     **dict.fromkeys(
         ["specificity", "true_negative_rate", "f1_micro", "micro_f1", "precision_micro", "recall_micro", "jaccard",
          "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", "top_k_accuracy", "top5_accuracy",
-         "top5", "top_5_accuracy", "weighted_avg_area_under_roc", "npv"],
+         "top5", "top_5_accuracy", "weighted_avg_area_under_roc", "weighted_avg_area_under_prc",
+         "weighted_avg_true_positive_rate", "weighted_avg_true_negative_rate", "npv"],
         _score("", None),
     ),
     **dict.fromkeys(
@@ -99,7 +111,8 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
             "A metric is a name, or your own function as Metric(name, function, higher_is_better=...)."
         )
     known = {**METRICS, **{each.name: each for each in own}}
-    found = known.get(metric) or known.get(plain_name(metric))
+    plain = plain_name(metric)
+    found = known.get(metric) or known.get(WEKA_NAMES.get(plain, plain))
     if found is None:
         raise unknown("metric", metric, known)
     return found
@@ -107,7 +120,7 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
 
 def recognise(name: str) -> Metric | None:
     """What a table's metric of this name is, if the name says. Its values come from the table."""
-    plain = plain_name(name)
+    plain = WEKA_NAMES.get(plain_name(name), plain_name(name))
     known = METRICS | _TABLE_ONLY
     if plain in known:
         return replace(known[plain], name=name, function=None, label=known[plain].label or name)

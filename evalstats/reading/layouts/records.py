@@ -46,6 +46,7 @@ class Records:
     designs: Mapping[str | None, Design] = field(default_factory=dict)  # those that it states, by data set
     maximised: bool = False  # scikit-learn's rule holds: higher is better, and losses are negated
     searched: bool = False
+    from_weka: bool = False
 
     def take(self, rows: BoolArray) -> "Records":
         metrics = {name: replace(values, numbers=values.numbers[rows]) for name, values in self.metrics.items()}

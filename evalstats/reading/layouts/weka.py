@@ -30,7 +30,9 @@ def read(table: Table) -> Records:
     keys["model"] = _model_names(table, keys["model"])
     measures = [header for header in table.columns if not plain(header).startswith(("key", "datetime", "summary"))]
     metrics = {header: Values.read(table, header) for header in measures}
-    return Records("Weka Experimenter results", keys, metrics, table.notes, default, _designs(table, keys))
+    return Records(
+        "Weka Experimenter results", keys, metrics, table.notes, default, _designs(table, keys), from_weka=True
+    )
 
 
 def _model_names(table: Table, schemes: pd.Series) -> list[str]:

@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, find_header, title_notes, usual
 from evalstats.reading.tables.limits import check_cells
-from evalstats.reading.tables.numbers import PLAIN_NUMBER, decimal_marks
+from evalstats.reading.tables.numbers import decimal_marks
 from evalstats.reading.tables.table import Column, Table, blank, build
 from evalstats.reading.tables.text import Text, plain, quoted, spell
 

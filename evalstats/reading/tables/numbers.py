@@ -8,11 +8,11 @@ from unicodedata import normalize
 import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.spelling import PLAIN_NUMBER
 
 MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"])
 
 _EXPONENT = r"(?:e[+-]?\d+)?"
-PLAIN_NUMBER = re.compile(rf"[+-]?(?:\d+(?:\.\d*)?|\.\d+){_EXPONENT}", re.IGNORECASE)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a fraction or a thousand?
 _BY_DECIMAL_MARK = {
     mark: re.compile(

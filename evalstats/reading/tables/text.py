@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 from unicodedata import normalize
 
@@ -11,12 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.arrays import BoolArray, IntArray
+from evalstats.reading.tables.numbers import MISSING
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
     codes: IntArray
     values: NDArray[np.object_]  # distinct, all in use and without outer spaces; a blank cell is ""
+    declared: bool = False  # as in ARFF: spelling counts, and only a blank cell is missing
 
     @classmethod
     def of(cls, cells: pd.Series | NDArray[Any]) -> Self:
@@ -31,11 +33,11 @@ class Text:
         if np.array_equal(values, self.values):
             return self
         merged, values = pd.factorize(values)
-        return type(self)(merged[self.codes], values)
+        return replace(self, codes=merged[self.codes], values=values)
 
     def __getitem__(self, rows: IntArray | BoolArray) -> Self:
         codes, used = pd.factorize(self.codes[rows])
-        return type(self)(codes, self.values[used])
+        return replace(self, codes=codes, values=self.values[used])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -45,6 +47,10 @@ class Text:
 
     def where(self, test: Callable[[str], object]) -> BoolArray:
         return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def is_missing(self, value: str) -> bool:
+        """Whether a value stands for a missing one, as '', 'NA' and '?' do."""
+        return value == "" if self.declared else value.casefold() in MISSING
 
     @property
     def cells(self) -> NDArray[np.object_]:
