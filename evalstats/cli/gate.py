@@ -58,10 +58,10 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[st
     if flags["truth"] and len(files) == 1:  # the other columns need not be models
         flags["models"] = flags["models"] or list(dict.fromkeys([baseline, candidate]))
     distance = settings["margin"] or settings["min_gain"]
-    # A direction flag is for the metric whose name does not say it.
-    first_metric = min(
-        distance if isinstance(distance, dict) else metric, key=lambda name: bool(recognise(name)), default=None
-    )
+    metrics = list(distance) if isinstance(distance, dict) else metric
+    # The reader gets one metric: the first of unknown direction, to which a direction flag applies, or else the first.
+    unrecognised = [name for name in metrics if not recognise(name)]
+    first_metric = next(iter(unrecognised or metrics), None)
     decision = es.gate(inputs.read(files, first_metric, flags), candidate, baseline, metric=metric, **settings)
     outputs.deliver(decision)
     return EXIT_CODES[decision.status]

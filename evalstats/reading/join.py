@@ -14,7 +14,9 @@ from evalstats.reading.tables.text import Text, first, quoted
 
 @dataclass(frozen=True, eq=False)
 class Joined:
-    tables: Mapping[str, Table]  # by model, with their rows in the order of the first
+    """Tables whose rows are in the same order, and the ids of those rows."""
+
+    tables: Mapping[str, Table]  # by model
     ids: Text | None
 
     @classmethod
@@ -22,8 +24,8 @@ class Joined:
         if id is None:
             return cls(tables, None)
         ids = {model: _read_ids(table, table.require(id, "id")) for model, table in tables.items()}
-        leader, *others = tables
-        order = pd.Index(ids[leader].cells, dtype=object)
+        reference, *others = tables
+        order = pd.Index(ids[reference].cells, dtype=object)
         aligned = dict(tables)
         for model in others:
             own = pd.Index(ids[model].cells, dtype=object)
@@ -31,30 +33,30 @@ class Joined:
                 continue
             rows = own.get_indexer(order)
             if (rows < 0).any():
-                raise _unmatched(model, leader, order[rows < 0], tables[leader].place(first(rows < 0)))
+                raise _unmatched(model, reference, order[rows < 0], tables[reference].place(first(rows < 0)))
             if len(own) > len(order):
                 extra = ~own.isin(order)
-                raise _unmatched(leader, model, own[extra], tables[model].place(first(extra)))
+                raise _unmatched(reference, model, own[extra], tables[model].place(first(extra)))
             aligned[model] = tables[model].take(rows)
-        return cls(aligned, ids[leader])
+        return cls(aligned, ids[reference])
 
     def column(self, name: str, argument: str) -> tuple[Table, str]:
         """The first table that has a column, and its header there. All that have it must agree on it."""
         tables = list(self.tables.values())
-        leader, *others = [table for table in tables if table.find(name)] or tables
-        header = leader.require(name, argument)
+        reference, *others = [table for table in tables if table.find(name)] or tables
+        header = reference.require(name, argument)
         for table in others:
             own = table.require(name, argument)
-            ours, theirs = leader.text(header).map(loose), table.text(own).map(loose)
+            ours, theirs = reference.text(header).map(loose), table.text(own).map(loose)
             differ = pd.Index(ours.values).get_indexer(theirs.values)[theirs.codes] != ours.codes
             if differ.any() and self.ids is not None:
                 row = first(differ)
                 raise EvalstatsError(
-                    f"The files disagree on id {self.ids.at(row)}: {leader.cell(header, row)}, but "
+                    f"The files disagree on id {self.ids.at(row)}: {reference.cell(header, row)}, but "
                     f"{table.cell(own, row)} ({counted(int(differ.sum()), 'row')} in all). "
                     "Score every model on the same test set."
                 )
-        return leader, header
+        return reference, header
 
 
 def _read_ids(table: Table, header: str) -> Text:

@@ -25,25 +25,34 @@ _NEVER_LABELS = re.compile(r"\?|nan|<na>|[+-]?inf(inity)?|#(n/a|div/0!|value!|re
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    key: Callable[[str], str]  # gives the same for every spelling of a class
+    """The classes of a problem, and the rule that matches a label to one."""
+
+    key: Callable[[str], str]  # the same for every spelling of a class
     spellings: dict[str, str]  # by key, in the classes' order
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @classmethod
     def of(cls, truth: Text) -> Self:
         """The classes of a column, each under its most common spelling."""
+        clashes = _clashes(truth)
         by_use = [label for _, label in sorted(zip(-truth.counts, truth.values, strict=True))]
-        key = str if _spelling_matters(_clashes(truth), truth.declared) else loose
-        groups = _group(by_use, key)
-        merged = [" = ".join(quoted(group)) for group in groups.values() if len(group) > 1 and not is_number(group[0])]
-        notes = (f"Read as one label each: {listing(merged)}.",) if merged else ()
-        return cls(key, {}, notes).including(by_use)
+        if _spelling_matters(clashes, truth.declared):
+            return cls(str, {}).including(by_use)
+        merged = [group for group in clashes if not is_number(group[0])]
+        if not merged:
+            return cls(loose, {}).including(by_use)
+        finding = Finding("labels_merged", f"Read as one label each: {_equations(merged)}.", {"spellings": merged})
+        return cls(loose, {}, (finding,)).including(by_use)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     def including(self, labels: Iterable[str]) -> Self:
         spellings = {key: group[0] for key, group in _group(labels, self.key).items()} | self.spellings
         numeric = all(map(PLAIN_NUMBER.fullmatch, spellings))
         order = sorted(spellings, key=lambda key: (float(key), natural(key)) if numeric else spellings[key])
-        return type(self)(self.key, {key: spellings[key] for key in order}, self.notes)
+        return type(self)(self.key, {key: spellings[key] for key in order}, self.findings)
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -66,7 +75,7 @@ class Classes:
         return np.array(typed, dtype=object)
 
     def positions(self, labels: Iterable[str]) -> IntArray:
-        """-1 for a label that is no class."""
+        """Each label's position among the classes, or -1 if it is not one."""
         known = {key: i for i, key in enumerate(self.spellings)}
         return np.array([known.get(self.key(label), -1) for label in labels], dtype=int)
 
@@ -76,6 +85,8 @@ class Classes:
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """The true label of each row, and the classes."""
+
     text: Text
     classes: Classes
 
@@ -94,11 +105,13 @@ def merge_spellings(text: Text, column: str) -> tuple[Text, tuple[Finding, ...]]
     if not clashes or _spelling_matters(clashes, text.declared):
         return text, ()
     usual = {spelling: group[0] for group in clashes for spelling in group}
-    merged = listing(" = ".join(quoted(group)) for group in clashes)
-    finding = Finding(
-        "spellings_merged", f"Read as one value each in {column!r}: {merged}.", {"column": column, "spellings": clashes}
-    )
+    message = f"Read as one value each in {column!r}: {_equations(clashes)}."
+    finding = Finding("spellings_merged", message, {"column": column, "spellings": clashes})
     return text.map(lambda value: usual.get(value, value)), (finding,)
+
+
+def _equations(groups: Iterable[list[str]]) -> str:
+    return listing(" = ".join(quoted(group)) for group in groups)
 
 
 def is_gap(label: str) -> bool:
@@ -142,7 +155,9 @@ def without_totals(table: Table, header: str) -> Table:
         if plain(column.at(last)) in ("total", "totals", "grandtotal", "sum", "mean") and last:
             truth = table.text(header)
             if column.counts[column.codes[last]] == 1 and truth.counts[truth.codes[last]] == 1:
-                return table.take(np.arange(last), f"Left out the summary row {column.at(last)!r} of {table.name}.")
+                text = f"Left out the summary row {column.at(last)!r} of {table.name}."
+                finding = Finding("summary_rows_left_out", text, {"table": table.name, "rows": [column.at(last)]})
+                return table.take(np.arange(last), finding)
     return table
 
 

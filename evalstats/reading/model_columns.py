@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.core.spelling import loose
-from evalstats.reading.answers import Answers, read_column, read_score
 from evalstats.reading.identifiers import counts_rows, named_like_id, names_rows
 from evalstats.reading.join import Joined
 from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.layouts.keys import ROLES
 from evalstats.reading.probabilities import probability_columns, read_probabilities
+from evalstats.reading.raw_predictions import RawPredictions, read_column, read_score
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
@@ -26,35 +27,39 @@ _MARK_WORDS = {"correct", "incorrect", "correctness", "right", "wrong", "hit", "
 
 
 @dataclass(frozen=True)
-class Found:
-    answers: dict[str, Answers]  # by model
+class ModelColumns:
+    predictions: dict[str, RawPredictions]  # by model
     ids: Text | None
-    notes: list[str]
+    findings: tuple[Finding, ...] = ()
 
 
-def from_table(joined: Joined, claimed: list[str], wanted: list[str], truth: Truth) -> Found:
+def from_table(joined: Joined, claimed: list[str], wanted: list[str], truth: Truth) -> ModelColumns:
     """A column per model. `claimed` are the columns that other arguments name."""
     (table,) = joined.tables.values()
     free = _free(table, claimed)
     if probability_columns(free, truth.classes) and not wanted:
         return from_files(joined, claimed, wanted, truth)
-    row_names = [] if wanted else [header for header in free if _is_row_name(table, header, truth.classes)]
-    headers = [_find_model(model, table.columns) or table.require(model, "models") for model in wanted]
-    headers = headers or [h for h in free if h not in row_names]
+    if wanted:
+        row_names = []
+        headers = [_find_model(model, table.columns) or table.require(model, "models") for model in wanted]
+    else:
+        row_names = [header for header in free if _is_row_name(table, header, truth.classes)]
+        headers = [header for header in free if header not in row_names]
     if taken := [header for header in headers if header not in free]:
         raise EvalstatsError(f"{taken[0]!r} cannot be a model as well. Remove it from models= (--models).")
     _refuse_repeating_ids(table, [header for header in free if header not in (*headers, *row_names)], truth.classes)
     if not headers:
         raise EvalstatsError(f"{table.name} has no predictions beside the truth. Add a column per model.")
-    answers = {header: read_column(table, header, truth) for header in headers}
-    notes = [note for each in answers.values() for note in each.notes]
-    if row_names:
-        notes.append(f"Read as row ids: {listing(quoted(row_names))}. Name any that is a model in models= (--models).")
+    predictions = {header: read_column(table, header, truth) for header in headers}
     candidates = [joined.ids, *map(table.text, row_names), table.index]
-    return Found(answers, next((ids for ids in candidates if ids is not None and ids.unique), None), notes)
+    ids = next((each for each in candidates if each is not None and each.unique), None)
+    if not row_names:
+        return ModelColumns(predictions, ids)
+    text = f"Read as row ids: {listing(quoted(row_names))}. Name any that is a model in models= (--models)."
+    return ModelColumns(predictions, ids, (Finding("columns_read_as_ids", text, {"columns": row_names}),))
 
 
-def from_files(joined: Joined, claimed: list[str], wanted: list[str], truth: Truth) -> Found:
+def from_files(joined: Joined, claimed: list[str], wanted: list[str], truth: Truth) -> ModelColumns:
     """A table per model. One may hold just the truth, if no other does. `claimed` starts with the truth."""
     free = {model: _free(table, claimed) for model, table in joined.tables.items()}
     holders = [model for model, table in joined.tables.items() if table.find(claimed[0])]
@@ -66,8 +71,8 @@ def from_files(joined: Joined, claimed: list[str], wanted: list[str], truth: Tru
     for model, headers in free.items():
         _refuse_repeating_ids(joined.tables[model], headers, truth.classes)
     models = [_find_model(model, free) or model for model in wanted or free]
-    answers = {model: _read_own_file(joined.tables[model], free[model], truth) for model in models}
-    return Found(answers, joined.ids, [note for each in answers.values() for note in each.notes])
+    predictions = {model: _read_own_file(joined.tables[model], free[model], truth) for model in models}
+    return ModelColumns(predictions, joined.ids)
 
 
 def _find_model(name: str, models: Collection[str]) -> str | None:
@@ -113,39 +118,40 @@ def _repeating_id(table: Table, header: str) -> EvalstatsError:
 
 
 def _predicts(table: Table, header: str, classes: Classes) -> bool:
-    """A model may have a name such as 'resnet_id' or 'benchmark'."""
+    """Whether a column holds scores or classes, as that of a model called 'resnet_id' does."""
     column = table.columns[header]
     if isinstance(column, Text) and column.unique and len(column) > 1000:
         return False
     return table.parsed(header).has_fractions or bool((classes.codes(table.text(header)) >= 0).all())
 
 
-def _read_own_file(table: Table, headers: Sequence[str], truth: Truth) -> Answers:
+def _read_own_file(table: Table, headers: Sequence[str], truth: Truth) -> RawPredictions:
     """One model's labels, scores or both. Where columns have the usual names, the others are left out."""
     by_class = probability_columns(headers, truth.classes)
     scores = [header for header in headers if plain(header) in _SCORES and not by_class]
     labels = [header for header in headers if plain(header) in _LABELS]
     guessed = [] if labels else _guess_columns(table, headers, truth, scores=scores, by_class=by_class)
     labels += guessed
-    answers = Answers(
+    raw = RawPredictions(
         probabilities=read_probabilities(table, by_class, truth.classes) if by_class else {},
-        notes=tuple(f"The predictions in {table.name} were taken from {name!r}." for name in guessed),
+        findings=tuple(_guessed(table, header) for header in guessed),
     )
     if len(by_class) > 1:
-        truth = Truth(truth.text, truth.classes.including(answers.probabilities))
+        truth = Truth(truth.text, truth.classes.including(raw.probabilities))
     for header in labels:
-        answers = _merged(table, headers, answers, read_column(table, header, truth))
-    scores = [header for header in scores if not _is_confidence(table, header, answers.labels, truth.classes)]
+        raw = _merged(table, headers, raw, read_column(table, header, truth))
+    scores = [header for header in scores if not _is_confidence(table, header, raw.labels, truth.classes)]
     for header in scores:
-        answers = _merged(table, headers, answers, Answers(score=read_score(table, header)))
+        raw = _merged(table, headers, raw, RawPredictions(score=read_score(table, header)))
     if not (by_class or scores or labels):
-        suspects = listing(quoted(filter(_named_like_truth_or_metric, headers)))
+        suspects = listing(quoted(header for header in headers if _named_like_truth_or_metric(header)))
         reason = f" What is named like the truth or a metric is not taken for them: {suspects}." if suspects else ""
         raise EvalstatsError(f"{table.name} has no predictions.{reason} Add a column 'prediction' or 'score'.")
     if rest := [header for header in headers if header not in (*by_class, *scores, *labels)]:
-        note = f"Left out of {table.name}, as neither labels nor class scores: {listing(quoted(rest))}."
-        return replace(answers, notes=(*answers.notes, note))
-    return answers
+        text = f"Left out of {table.name}, as neither labels nor class scores: {listing(quoted(rest))}."
+        finding = Finding("columns_left_out", text, {"table": table.name, "columns": rest})
+        return replace(raw, findings=(*raw.findings, finding))
+    return raw
 
 
 def _guess_columns(
@@ -168,6 +174,11 @@ def _guess_columns(
     return guessed
 
 
+def _guessed(table: Table, header: str) -> Finding:
+    text = f"The predictions in {table.name} were taken from {header!r}."
+    return Finding("prediction_column_guessed", text, {"table": table.name, "column": header}, in_verdict=True)
+
+
 def _named_like_truth_or_metric(header: str) -> bool:
     parts = set(words(header))
     if parts & _LABELS:
@@ -177,18 +188,19 @@ def _named_like_truth_or_metric(header: str) -> bool:
     return any(map(recognise, [header, *parts]))
 
 
-def _merged(table: Table, headers: Sequence[str], answers: Answers, more: Answers) -> Answers:
-    kind = "score" if more.labels is None else "labels"
-    if getattr(answers, kind) is not None:
+def _merged(table: Table, headers: Sequence[str], raw: RawPredictions, more: RawPredictions) -> RawPredictions:
+    if (raw.labels is not None and more.labels is not None) or (raw.score is not None and more.score is not None):
         raise EvalstatsError(
             f"{table.name} should hold one model's predictions, but has {listing(quoted(headers))}. Name the column "
             "of labels 'prediction' or that of scores 'score', or name the other columns in keep= (--keep)."
         )
-    return replace(answers, notes=answers.notes + more.notes, **{kind: getattr(more, kind)})
+    if more.labels is not None:
+        return replace(raw, labels=more.labels)
+    return replace(raw, score=more.score, findings=raw.findings + more.findings)
 
 
 def _is_confidence(table: Table, header: str, labels: Text | None, classes: Classes) -> bool:
-    """A score of whichever class was predicted would give a meaningless AUC."""
+    """Whether a score is the confidence in the predicted label, which cannot rank the rows for one class."""
     if labels is None or len(classes) != 2:
         return labels is not None
     score, second = read_score(table, header), classes.codes(labels) == 1

@@ -13,7 +13,7 @@ from evalstats.reading.tables.text import spell
 
 
 def name_files(paths: Sequence[PathLike]) -> tuple[list[str], str]:
-    """Each file's stem less a suffix that all share, and that suffix. Folders tell equal stems apart."""
+    """Each file's stem without the suffix that all share, and that suffix. Equal stems keep their folders."""
     if not paths or not all(map(is_path, paths)):
         raise EvalstatsError("Pass a list of paths, one model each, or a mapping of model name to results.")
     files = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 - a link keeps the name that it was given

@@ -16,7 +16,7 @@ from evalstats.reading.tables.text import first, natural
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Pairing:
     """Where each record lies in a table with a row per key and a column per model."""
 
     keys: pd.DataFrame
@@ -40,12 +40,12 @@ class Grid:
         rows = pd.DataFrame({level: _ranks(keys[level]) for level in levels}).groupby(levels).ngroup().to_numpy()
         distinct = keys[levels].iloc[np.unique(rows, return_index=True)[1]]
         check_cells("The table of scores", len(distinct), len(models))
-        grid = cls(keys, distinct.set_index(levels).index, pd.Index(models.tolist()), rows, columns)
+        pairing = cls(keys, distinct.set_index(levels).index, pd.Index(models.tolist()), rows, columns)
         if len(keys) < len(distinct) * len(models):
             _refuse_respellings(keys, "model")
         if paired:
-            grid._refuse_gaps(grid._spread(np.ones(len(keys))))
-        return grid
+            pairing._refuse_gaps(pairing._spread(np.ones(len(keys))))
+        return pairing
 
     def table(self, numbers: FloatArray, metric: str) -> pd.DataFrame:
         """One metric's values. A score may be missing only where a model lacks a whole data set."""
@@ -69,7 +69,7 @@ class Grid:
         return pd.DataFrame(cells, self.index, self.models)
 
     def _required(self, values: pd.DataFrame) -> BoolArray:
-        """All cells, but for the data sets on which a model with scores elsewhere has none."""
+        """The cells that need a score: all, except where a model lacks a whole data set and has others."""
         if "dataset" not in self.index.names:
             return np.ones(values.shape, dtype=bool)
         present = values.notna()
@@ -82,7 +82,8 @@ class Grid:
         column = first(gaps.any(axis=0))
         lacking = self.index[gaps[:, column]].to_frame()
         names = [describe(key) for _, key in lacking.head(3).iterrows()]
-        names += [f"{len(lacking) - 3:,} more"] if len(lacking) > 3 else []
+        if len(lacking) > 3:
+            names.append(f"{len(lacking) - 3:,} more")
         holder = self.models[first(present.notna().to_numpy()[first(gaps[:, column])])]
         raise EvalstatsError(
             f"{self.models[column]!r} lacks {listing(names)}, which "
@@ -104,7 +105,7 @@ def _ranks(column: pd.Series) -> IntArray:
 
 
 def _refuse_respellings(keys: pd.DataFrame, role: str) -> None:
-    """'Iris' and 'iris' would count as two data sets, each with some of the scores."""
+    """Refuse 'Iris' beside 'iris', which would count as two data sets with some of the scores each."""
     seen: dict[str, str] = {}
     for name in keys[role].unique() if role in keys else ():
         other = seen.setdefault(normalize("NFKC", name).casefold().removesuffix("."), name)

@@ -11,14 +11,13 @@ from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target, find_positive
 from evalstats.core.predictions import Predictions
 from evalstats.core.spelling import loose
-from evalstats.reading.answers import Answers
 from evalstats.reading.join import Joined
 from evalstats.reading.labels import Classes, Truth, merge_spellings, read_labels, without_totals
 from evalstats.reading.model_columns import from_files, from_table
 from evalstats.reading.names import as_list, distinct_names, name_files
 from evalstats.reading.tables.read import Sources, read_table
 from evalstats.reading.tables.table import Table, source_of
-from evalstats.reading.tables.text import first, quoted, spell
+from evalstats.reading.tables.text import Text, first, quoted, spell
 
 BLANK = "(blank)"  # the slice of rows that have no value
 
@@ -29,17 +28,58 @@ def read_predictions(
     truth: str = "truth",
     models: str | Iterable[str] | None = None,
     id: str | None = None,
-    positive: object = None,
+    positive: str | int | float | bool | None = None,
     groups: str | None = None,
     keep: str | Iterable[str] | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> Predictions:
-    """Read the true classes of one test set and each model's labels or scores, for `compare` or `gate`.
+    """Read the true classes of one test set and each model's labels or scores.
 
-    `source` is a table with a column per model, or a list of paths or a mapping with one model each, joined on `id`.
-    `positive` is the class that high scores stand for, `groups` the column that says which rows belong together,
-    and `keep` the columns that are no models, such as those to slice by.
+    Parameters
+    ----------
+    source : path, DataFrame, list of paths, or mapping of model name to path or DataFrame
+        One table with a column per model, or a table per model. Files may be CSV, TSV, xlsx, ARFF or Parquet.
+        A model's own table has a column ``prediction``, ``score`` or both, or ``proba_CLASS`` for each class.
+    truth : str, default "truth"
+        The column of true classes.
+    models : str or iterable of str, optional
+        The models to read. By default, every column or table that has no other use.
+    id : str, optional
+        The column that names each row, on which several tables are joined. By default the column ``id``.
+    positive : str, number or bool, optional
+        The class that high scores stand for and that binary metrics are about. 1 and True need no naming.
+    groups : str, optional
+        The column that says which rows belong together, such as one patient's.
+    keep : str or iterable of str, optional
+        Columns that are not models, such as those to slice by.
+    encoding : str, default "utf-8"
+        The encoding of text files.
+    sheet : str, optional
+        The sheet of a workbook that has several.
+
+    Returns
+    -------
+    Predictions
+        The input of `compare` and `gate`. Its ``notes`` say what was assumed or left out.
+
+    Raises
+    ------
+    EvalstatsError
+        If the source is unreadable or ambiguous. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [1, 0, 1, 0], "old": [1, 1, 0, 0], "new": [1, 0, 1, 1]})
+    >>> es.read_predictions(table)
+    <Predictions of old and new on 4 rows>
+
+    Tables with one model each are joined on their ids:
+
+    >>> old = pd.DataFrame({"id": ["a", "b", "c"], "truth": [1, 0, 0], "prediction": [1, 1, 0]})
+    >>> new = pd.DataFrame({"id": ["c", "a", "b"], "prediction": [0, 1, 0]})
+    >>> es.read_predictions({"old": old, "new": new})
+    <Predictions of old and new on 3 rows>
     """
     keep, wanted = as_list(keep), distinct_names(as_list(models))
     named = [name for name in (truth, groups, *keep) if name is not None]
@@ -48,40 +88,48 @@ def read_predictions(
     id = _default_id(list(tables.values()), [*named, *wanted]) if id is None else id
     joined = Joined.on(tables, id)
     table, header = joined.column(truth, "truth")
-    kept, spelling_findings = {}, []
+    findings = [finding for each in tables.values() for finding in each.findings]
+    kept = {}
     for name in keep:
-        source_table, column = joined.column(name, "keep")
-        text, merged = merge_spellings(source_table.text(column), column)
-        kept[name] = text.map(lambda value: value or BLANK).categorical()
-        spelling_findings += merged
+        values, merged = _read_categories(joined, name, "keep")
+        kept[name] = values.map(lambda value: value or BLANK).categorical()
+        findings += merged
     group_codes = None
     if groups is not None:
-        source_table, column = joined.column(groups, "groups")
-        text, merged = merge_spellings(source_table.filled(column), column)
-        group_codes = compact(np.argsort(np.argsort(text.values))[text.codes], len(text.values))
-        spelling_findings += merged
+        values, merged = _read_categories(joined, groups, "groups")
+        group_codes = compact(np.argsort(np.argsort(values.values))[values.codes], len(values.values))
+        findings += merged
 
     known = Truth.of(read_labels(table, header))
     read = from_files if len(tables) > 1 or isinstance(source, Mapping) else from_table
     found = read(joined, [*named, *as_list(id)], wanted, known)
-    _refuse_unpredicted_gaps(table, header, found.answers.values())
-    classes = known.classes.including(sorted({label for each in found.answers.values() for label in each.classes}))
-    codes = compact(classes.codes(table.text(header)), len(classes))
+    predicted = sorted({label for raw in found.predictions.values() for label in raw.classes})
+    _refuse_unpredicted_gaps(table, header, predicted)
+    classes = known.classes.including(predicted)
+    codes = compact(classes.codes(known.text), len(classes))
     target = Target(classes.labels, codes, _positive(classes, positive))
 
-    notes = [*(note for each in tables.values() for note in each.notes), *classes.notes, *found.notes]
+    findings += [*classes.findings, *(each for raw in found.predictions.values() for each in raw.findings)]
+    findings += found.findings
     if absent := target.classes[target.counts == 0].tolist():
-        notes.append(f"No row of the test set is of the predicted class {listing(quoted(absent), last='or')}.")
+        text = f"No row of the test set is of the predicted class {listing(quoted(absent), last='or')}."
+        findings.append(Finding("class_not_in_test_set", text, {"classes": absent}))
     return Predictions(
         target,
-        outputs={model: answers.output(model, classes, target.positive) for model, answers in found.answers.items()},
+        outputs={model: raw.encode(model, classes, target.positive) for model, raw in found.predictions.items()},
         ids=np.arange(1, len(table) + 1) if found.ids is None else found.ids.cells,
         source=source_of("prediction table" if len(tables) == 1 else "file of predictions per model", tables.values()),
         groups=group_codes,
         kept=kept,
         truth_column=header,
-        findings=(*(Finding("note", note) for note in notes), *spelling_findings),
+        findings=tuple(dict.fromkeys(findings)),
     )
+
+
+def _read_categories(joined: Joined, name: str, argument: str) -> tuple[Text, tuple[Finding, ...]]:
+    """A column of slices or groups. Every row needs a group, but a slice may be blank."""
+    table, header = joined.column(name, argument)
+    return merge_spellings(table.filled(header) if argument == "groups" else table.text(header), header)
 
 
 def _load(source: Sources, truth: str, read: Callable[..., Table]) -> dict[str, Table]:
@@ -100,7 +148,7 @@ def _load(source: Sources, truth: str, read: Callable[..., Table]) -> dict[str, 
 
 
 def _default_id(tables: list[Table], named: list[str]) -> str | None:
-    """A column called id serves, unless a single table has another use for it."""
+    """The column called 'id', unless there is one table and another argument names that column."""
     lacking = [table.name for table in tables if not table.find("id")]
     if len(tables) == 1:
         return None if lacking or tables[0].find("id") in map(tables[0].find, named) else "id"
@@ -112,11 +160,11 @@ def _default_id(tables: list[Table], named: list[str]) -> str | None:
     return "id"
 
 
-def _refuse_unpredicted_gaps(table: Table, header: str, answers: Iterable[Answers]) -> None:
-    """'NA' in the truth is a class if a model knows it, and otherwise R's mark for a missing value."""
-    predicted = {loose(label) for each in answers for label in each.classes}
+def _refuse_unpredicted_gaps(table: Table, header: str, predicted: Iterable[str]) -> None:
+    """Refuse 'NA' and its like in the truth as missing values, unless a model predicts them."""
+    known = set(map(loose, predicted))
     text = table.text(header)
-    gaps = text.where(lambda label: text.is_missing(label) and loose(label) not in predicted)
+    gaps = text.where(lambda label: text.is_missing(label) and loose(label) not in known)
     if gaps.any():
         raise EvalstatsError(
             f"{table.cell(header, first(gaps))}, which no model predicts. Remove the rows without a true class, "

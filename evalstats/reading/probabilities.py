@@ -7,8 +7,8 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.reading.answers import read_score
 from evalstats.reading.labels import Classes
+from evalstats.reading.raw_predictions import read_score
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import first
 

@@ -29,11 +29,13 @@ def read(table: Table, model: str | None = None) -> Records:
     kinds = {role for role, _ in splits.values()}
     if len(kinds) > 1 or kinds & roles.keys():
         raise EvalstatsError(f"{table.name} numbers its splits in more than one way. Give it a row per split instead.")
-    keys = located(read_keys(table, roles), table).assign(**({"model": model} if model else {}))
+    keys = located(read_keys(table, roles), table)
+    if model:
+        keys["model"] = model
     keys = stacked(keys, kinds.pop(), [number for _, number in splits.values()])
     values = Values.joined([Values.read(table, header) for header in splits])
-    notes = left_out(table, [header for header in table.columns if header not in (*splits, *roles.values())])
-    return Records("table with a column per split", keys, {UNNAMED: values}, notes)
+    findings = left_out(table, [header for header in table.columns if header not in (*splits, *roles.values())])
+    return Records("table with a column per split", keys, {UNNAMED: values}, findings)
 
 
 def _split_columns(table: Table) -> dict[str, tuple[str, int]]:

@@ -10,7 +10,7 @@ from evalstats.reading.tables.table import Table
 def candidate_names(table: Table) -> list[str]:
     settings = _from_params(table) or _from_columns(table)
     parameters = dict.fromkeys(parameter for setting in settings for parameter in setting)
-    spellings = {name: _short({setting.get(name) for setting in settings}) for name in parameters}
+    spellings = {name: _rounded({setting.get(name) for setting in settings}) for name in parameters}
     seen: Counter[str] = Counter()
     names = []
     for setting in settings:
@@ -22,7 +22,7 @@ def candidate_names(table: Table) -> list[str]:
 
 
 def _from_params(table: Table) -> list[dict[str, str]] | None:
-    """Unlike the param_* columns, `params` tells None from unused and 2 from 2.0. It is parsed, never run."""
+    """The settings in `params`, parsed and never run. Unlike param_*, it tells None from unused and 2 from 2.0."""
     header = table.find("params")
     try:
         return [_setting(text) for text in table.text(header).cells] if header else None
@@ -44,16 +44,18 @@ def _source(node: ast.expr) -> str:
 
 
 def _from_columns(table: Table) -> list[dict[str, str]]:
-    columns = {header[6:]: table.text(header) for header in table.columns if header.casefold().startswith("param_")}
+    columns = {
+        header[len("param_") :]: table.text(header)
+        for header in table.columns
+        if header.casefold().startswith("param_")
+    }
     return [{name: text.at(row) for name, text in columns.items() if text.at(row)} for row in range(len(table))]
 
 
-def _short(values: set[str | None]) -> dict[str | None, str | None]:
-    """A random search draws 17 digits, where four nearly always tell its candidates apart."""
-    short = {
-        value: repr(float(f"{float(value):.4g}"))
-        if re.fullmatch(r"-?\d+\.\d{7,}(e[+-]\d+)?", value or "") and value
-        else value
-        for value in values
-    }
+def _rounded(values: set[str | None]) -> dict[str | None, str | None]:
+    """Each value with long fractions cut to four digits, if the values stay distinct."""
+    short = {value: value for value in values}
+    for value in values:
+        if value and re.fullmatch(r"-?\d+\.\d{7,}(e[+-]\d+)?", value):
+            short[value] = repr(float(f"{float(value):.4g}"))
     return short if len(set(short.values())) == len(values) else {value: value for value in values}

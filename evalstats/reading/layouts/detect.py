@@ -1,24 +1,36 @@
-"""Which layout a source of scores has."""
+"""Which layout a source of scores has.
 
-from collections.abc import Callable, Mapping
+A layout is a module of this package with `matches(table) -> bool` and `read(table) -> Records`, named in `LAYOUTS`.
+"""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.reading.layouts import across, long, per_model, search, weka, wide
+from evalstats.core.files import PathLike
+from evalstats.reading.layouts import per_model, search
 from evalstats.reading.layouts.records import Records
 from evalstats.reading.names import distinct_names, name_files
-from evalstats.reading.tables.read import is_path, read_table
+from evalstats.reading.tables.read import TableSource, is_path, read_table
 from evalstats.reading.tables.table import Table
 
-# The first that matches reads the table.
-LAYOUTS: list[tuple[Callable[[Table], bool], Callable[[Table], Records]]] = [
-    (weka.matches, weka.read),
-    (search.matches, search.read),
-    (across.matches, across.read),
-    (long.matches, long.read),
-    (lambda _: True, wide.read),
-]
+# The first that matches reads the table. "wide" matches any, so it comes last.
+LAYOUTS = ["weka", "search", "across", "long", "wide"]
+
+
+class FittedSearch(Protocol):
+    """A scikit-learn search after `fit`, such as GridSearchCV."""
+
+    cv_results_: dict[str, Any]
+
+
+ScoreSource: TypeAlias = (
+    TableSource | Sequence[PathLike] | Mapping[str, TableSource | ArrayLike | Mapping[str, ArrayLike]] | FittedSearch
+)
 
 
 def read_records(source: object, encoding: str, sheet: str | None) -> tuple[Records, list[Table]]:
@@ -31,7 +43,8 @@ def read_records(source: object, encoding: str, sheet: str | None) -> tuple[Reco
         source = source[0]
     if _is_table(source):
         table = load(source)
-        return next(read(table) for matches, read in LAYOUTS if matches(table)), [table]
+        layouts = (import_module(f"{__package__}.{name}") for name in LAYOUTS)
+        return next(layout.read(table) for layout in layouts if layout.matches(table)), [table]
     if isinstance(source, list | tuple):
         names, suffix = name_files(source)
         tables = dict(zip(names, map(load, source), strict=True))

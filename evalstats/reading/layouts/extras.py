@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
@@ -16,18 +17,8 @@ _SUMMARIES = AVERAGES | {
 }  # fmt: skip
 _QUALIFIERS = {"standard", "st", "dev", "grand", "score", "of", "all", "95"}
 _TIMES = {
-    "time",
-    "seconds",
-    "secs",
-    "ms",
-    "duration",
-    "runtime",
-    "elapsed",
-    "timestamp",
-    "date",
-    "fittime",
-    "traintime",
-}
+    "time", "seconds", "secs", "ms", "duration", "runtime", "elapsed", "timestamp", "date", "fittime", "traintime",
+}  # fmt: skip
 _COUNTS = {
     "id", "index", "idx", "no", "nr", "#", "row", "n", "size", "samples", "instances", "features", "classes",
     "nsamples", "ninstances", "nfeatures", "nclasses", "ntrain", "ntest", "trainsize", "testsize",
@@ -52,7 +43,8 @@ def without_summaries(table: Table, roles: dict[str, str]) -> Table:
     if summary.all():
         raise EvalstatsError(f"{table.name} holds only summaries, such as means. Give the score of each split.")
     names = dict.fromkeys(name for text, rows in zip(labels, marks, strict=True) for name in text[rows].values)
-    return table.take(~summary, f"Left out the summary rows of {table.name}: {listing(quoted(names))}.")
+    message = f"Left out the summary rows of {table.name}: {listing(quoted(names))}."
+    return table.take(~summary, Finding("summary_rows_left_out", message, {"table": table.name, "rows": list(names)}))
 
 
 def is_summary(name: str) -> bool:

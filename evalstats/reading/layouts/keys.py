@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, plain, quoted
 
@@ -21,7 +22,7 @@ _NAMES = {
     "iteration": "iteration iter split splitid resample resampleid",
 }
 ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
-LEVELS = list(_NAMES)[1:]
+LEVELS = [role for role in _NAMES if role != "model"]
 
 _PARTS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 _CARET = re.compile(r"Fold(\d+)\.Rep(\d+)")
@@ -62,12 +63,18 @@ def with_named_rows(table: Table) -> Table:
     """Without other keys, an index of text says what the rows are: 'Fold 1' is a fold, and 'iris' a data set."""
     if table.index is None or find_roles(table).keys() - {"model"}:
         return table
-    numbered = table.index.where(lambda value: (split_number(value) or "?")[0] == "")
+    numbered = table.index.where(_is_bare_number)
     if numbered.all():
         return table
     role = "iteration" if numbered.mean() > 0.5 else _role_of_values(table.index) or "dataset"
-    note = f"The column without a header in {table.name} was read as the {role}."
-    return replace(table, columns={role: table.index, **table.columns}, index=None, notes=(*table.notes, note))
+    text = f"The column without a header in {table.name} was read as the {role}."
+    finding = Finding("index_read_as_key", text, {"table": table.name, "role": role})
+    return replace(table, columns={role: table.index, **table.columns}, index=None, findings=(*table.findings, finding))
+
+
+def _is_bare_number(text: str) -> bool:
+    found = split_number(text)
+    return found is not None and found[0] == ""
 
 
 def read_keys(table: Table, roles: dict[str, str]) -> pd.DataFrame:
@@ -77,9 +84,10 @@ def read_keys(table: Table, roles: dict[str, str]) -> pd.DataFrame:
         if "repeat" not in roles and all(map(_CARET.fullmatch, text.values)):
             columns["fold"] = _numbered(table, "fold", text.map(partial(_CARET.sub, r"\1")))
             columns["repeat"] = _numbered(table, "repeat", text.map(partial(_CARET.sub, r"\2")))
+        elif role in ("model", "dataset"):
+            columns[role] = pd.Series(text.cells, dtype=object)
         else:
-            named = role in ("model", "dataset")
-            columns[role] = pd.Series(text.cells, dtype=object) if named else _numbered(table, role, text)
+            columns[role] = _numbered(table, role, text)
     return pd.DataFrame(columns, index=range(len(table)))
 
 

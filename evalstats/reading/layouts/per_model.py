@@ -20,11 +20,11 @@ def read(tables: Mapping[str, Table], layout: str, suffix: str = "") -> Records:
     """`suffix` is the end that the files' names share, which may name the metric."""
     parts = {model: _read_one(model, table) for model, table in _by_index(tables).items()}
     levels = {model: [level for level in LEVELS if level in part.keys] for model, part in parts.items()}
-    (leader, lead), *_ = parts.items()
+    first_model = next(iter(parts))
     for model in parts:
-        if levels[model] != levels[leader]:
+        if levels[model] != levels[first_model]:
             raise EvalstatsError(
-                f"The scores of {leader!r} go by {listing(levels[leader])}, but those of {model!r} by "
+                f"The scores of {first_model!r} go by {listing(levels[first_model])}, but those of {model!r} by "
                 f"{listing(levels[model])}. Give every model the same key columns."
             )
     names = {name.casefold(): name for part in reversed(parts.values()) for name in part.metrics}
@@ -32,9 +32,11 @@ def read(tables: Mapping[str, Table], layout: str, suffix: str = "") -> Records:
     if list(metrics) == [UNNAMED]:
         metrics = {_metric_in(suffix): metrics[UNNAMED]}
     keys = pd.concat([part.keys for part in parts.values()], ignore_index=True)
-    notes = tuple(note for part in parts.values() for note in part.notes)
-    maximised = all(map(_tested, tables.values()))
-    return replace(lead, layout=layout, keys=keys, metrics=metrics, notes=notes, maximised=maximised)
+    findings = tuple(finding for part in parts.values() for finding in part.findings)
+    maximised = all(map(_test_columns, tables.values()))
+    return replace(
+        parts[first_model], layout=layout, keys=keys, metrics=metrics, findings=findings, maximised=maximised
+    )
 
 
 def as_table(model: str, results: object) -> Table:
@@ -70,16 +72,17 @@ def _read_one(model: str, table: Table) -> Records:
             f"{table.name} holds several models, but each of several files must hold one. "
             "Join the files into one table with the columns model and dataset."
         )
-    records = (across if across.has_split_columns(table) else long).read(table, model)
-    if tested := _tested(table):
+    layout = across if across.has_split_columns(table) else long
+    records = layout.read(table, model)
+    if tested := _test_columns(table):
         metrics = {
             header.removeprefix("test_"): records.metrics[header] for header in tested if header in records.metrics
         }
-        return replace(records, metrics=metrics, notes=() if table.path is None else records.notes)
+        return replace(records, metrics=metrics, findings=() if table.path is None else records.findings)
     return records
 
 
-def _tested(table: Table) -> Sequence[str]:
+def _test_columns(table: Table) -> Sequence[str]:
     """The test scores among the results of cross_validate."""
     return [header for header in table.columns if header.startswith("test_")] if "fit_time" in table.columns else []
 

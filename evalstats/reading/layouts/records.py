@@ -9,6 +9,7 @@ import pandas as pd
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import quoted
 
@@ -17,6 +18,8 @@ UNNAMED = "score"  # the metric of a source that does not say what it measures
 
 @dataclass(frozen=True, eq=False)
 class Values:
+    """One metric's score for each record."""
+
     numbers: FloatArray  # NaN where a score is missing
     percent: bool = False  # written with percent signs
     problem: str | None = None  # why they cannot be read, which matters only if they are asked for
@@ -38,14 +41,14 @@ class Values:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    layout: str
+    layout: str  # in words, such as "long table"
     keys: pd.DataFrame  # `model`, the levels that apply, and the `file` and `line` that a row came from, if any
     metrics: Mapping[str, Values]
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     default: str | None = None  # the metric that the source itself puts first
     designs: Mapping[str | None, Design] = field(default_factory=dict)  # those that it states, by data set
     maximised: bool = False  # scikit-learn's rule holds: higher is better, and losses are negated
-    searched: bool = False
+    searched: bool = False  # the models are the candidates of a search
     from_weka: bool = False
 
     def take(self, rows: BoolArray) -> "Records":
@@ -54,6 +57,7 @@ class Records:
 
 
 def located(keys: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """The keys with the `file` and `line` of each row, for messages."""
     return keys.assign(file=f"{table.unit} {{}} of {table.name}", line=table.lines)
 
 
@@ -68,10 +72,15 @@ def stacked(keys: pd.DataFrame, role: str, labels: Sequence[object]) -> pd.DataF
     return repeated.assign(**{role: pd.Series(labels).repeat(len(keys)).to_numpy()})
 
 
-def left_out(table: Table, headers: Sequence[str]) -> tuple[str, ...]:
-    """The table's own notes, and one on the columns that hold no scores."""
-    names = [*([] if table.index is None else ["the index"]), *quoted(headers)]
-    return (*table.notes, *([f"Left out of {table.name}, as not being scores: {listing(names)}."] if names else []))
+def left_out(table: Table, headers: Sequence[str]) -> tuple[Finding, ...]:
+    """The table's own findings, and one on the columns that hold no scores."""
+    has_index = table.index is not None
+    names = ["the index", *quoted(headers)] if has_index else quoted(headers)
+    if not names:
+        return table.findings
+    text = f"Left out of {table.name}, as not being scores: {listing(names)}."
+    values = {"table": table.name, "columns": list(headers), "index": has_index}
+    return (*table.findings, Finding("columns_left_out", text, values))
 
 
 def holds_numbers(table: Table, header: str) -> bool:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import BoolArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.findings import Finding
 from evalstats.reading.layouts.candidates import candidate_names
 from evalstats.reading.layouts.records import UNNAMED, Records, Values, located, stacked
 from evalstats.reading.tables.frames import read_frame
@@ -38,14 +40,19 @@ def read(table: Table) -> Records:
     missing = np.array([[_is_missing(table, by_split[split]) for split in splits] for by_split in headers.values()])
     failed = np.asarray(missing.all(axis=0).any(axis=0))
     if failed.any() and not failed.all():
-        note = f"Left out {counted(int(failed.sum()), 'candidate')} whose fit or scoring failed: "
-        table, names = table.take(~failed, f"{note}{listing(f'[{name}]' for name in names[failed])}."), names[~failed]
+        table, names = table.take(~failed, _failed_candidates(names[failed].tolist())), names[~failed]
     metrics = {
         metric: Values.joined([Values.read(table, by_split[split]) for split in splits])
         for metric, by_split in headers.items()
     }
     keys = stacked(located(pd.DataFrame({"model": names}), table), "iteration", splits)
-    return Records("scikit-learn search", keys, metrics, table.notes, maximised=True, searched=True)
+    return Records("scikit-learn search", keys, metrics, table.findings, maximised=True, searched=True)
+
+
+def _failed_candidates(names: list[str]) -> Finding:
+    listed = listing(f"[{name}]" for name in names)
+    text = f"Left out {counted(len(names), 'candidate')} whose fit or scoring failed: {listed}."
+    return Finding("failed_candidates", text, {"models": names})
 
 
 def results_table(results: Any) -> Table:
@@ -66,7 +73,7 @@ def read_fitted(search: Any) -> Records:
     return replace(records, default=default, designs={None: design})
 
 
-def _is_missing(table: Table, header: str) -> Any:
+def _is_missing(table: Table, header: str) -> BoolArray:
     parsed = table.parsed(header)
     return np.isnan(parsed.values) & ~parsed.foreign & ~parsed.ambiguous
 
@@ -84,7 +91,7 @@ def _metric_name(search: Any) -> str:
 
 
 def _design(cv: Any, splits: int) -> Design:
-    """Splitters are known by name, so that reading does not import scikit-learn."""
+    """The design of a splitter, known by its name so that reading does not import scikit-learn."""
     name = type(cv).__name__
     design = Design("unknown", stratified="Stratified" in name, grouped="Group" in name, ordered="TimeSeries" in name)
     if cv is None or isinstance(cv, int | np.integer) or re.fullmatch(r"(Repeated)?(Stratified)?(Group)?KFold", name):
@@ -98,7 +105,7 @@ def _design(cv: Any, splits: int) -> Design:
 
 
 def _test_share(cv: Any, default: float) -> float | None:
-    """Of the rows in use. A size given as a count does not say it, unless both are."""
+    """The test rows' share of the rows in use, or None where a size given as a count leaves it open."""
     test, train = cv.test_size, cv.train_size
     if test is not None and train is not None:
         return test / (test + train) if (test < 1) == (train < 1) else None

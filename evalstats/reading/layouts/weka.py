@@ -31,11 +31,12 @@ def read(table: Table) -> Records:
     measures = [header for header in table.columns if not plain(header).startswith(("key", "datetime", "summary"))]
     metrics = {header: Values.read(table, header) for header in measures}
     return Records(
-        "Weka Experimenter results", keys, metrics, table.notes, default, _designs(table, keys), from_weka=True
+        "Weka Experimenter results", keys, metrics, table.findings, default, _designs(table, keys), from_weka=True
     )
 
 
 def _model_names(table: Table, schemes: pd.Series) -> list[str]:
+    """Each row's class name, with its options and then its package where two models would share one."""
     header = table.find("Key_Scheme_options")
     options = table.text(header).map(lambda text: text.strip("'")).cells if header else [""] * len(table)
     rows = list(zip(schemes, options, strict=True))
@@ -49,7 +50,7 @@ def _model_names(table: Table, schemes: pd.Series) -> list[str]:
 
 
 def _designs(table: Table, keys: pd.DataFrame) -> dict[str | None, Design]:
-    """Weka records the size of each split, which proves the design even where folds are missing."""
+    """Each data set's design, from the sizes of its splits, which show it even where folds are missing."""
     headers = [header for name in _SIZES if (header := table.find(name))]
     if len(headers) < 2 or "repeat" not in keys:
         return {}

@@ -17,6 +17,10 @@ from evalstats.reading.tables.text import plain, quoted
 _TRUTHS = ("truth", "ytrue", "groundtruth", "label", "truelabel", "target", "actual")
 
 
+def matches(table: Table) -> bool:
+    return True
+
+
 def read(table: Table) -> Records:
     table = without_summaries(table, find_roles(table))
     stated = find_roles(table)
@@ -29,13 +33,13 @@ def read(table: Table) -> Records:
     if not roles:
         keys["iteration"] = np.arange(1, len(table) + 1)
     values = Values.joined([Values.read(table, model) for model in models])
-    notes = left_out(table, [header for header in others if header not in models])
+    findings = left_out(table, [header for header in others if header not in models])
     if roles.keys() - {"dataset"} == {"seed"} and (gaps := [m for m in models if blank(table.columns[m]).any()]):
         raise EvalstatsError(
             f"{gaps[0]!r} has no score for some seeds in {table.name}, and a run that failed must not just drop out. "
             "Fill them in; or, if those were never run, give a row per run, with columns model, seed and score."
         )
-    return Records("wide table", stacked(keys, "model", models), {UNNAMED: values}, notes)
+    return Records("wide table", stacked(keys, "model", models), {UNNAMED: values}, findings)
 
 
 def _is_model(table: Table, header: str) -> bool:
@@ -49,7 +53,7 @@ def _is_model(table: Table, header: str) -> bool:
 
 
 def _refuse_other_tables(table: Table, models: list[str], *, named_rows: bool) -> None:
-    """Any table of numbers can pass for a wide one, so look for signs that its columns are no models."""
+    """Refuse a table whose columns are predictions, metrics or splits, and not models."""
     for header in table.columns:
         if plain(header) in _TRUTHS:
             raise EvalstatsError(

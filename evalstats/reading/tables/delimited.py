@@ -1,4 +1,4 @@
-"""CSV and TSV. A sample settles the separator, the header and the types; pandas' C parser reads the rest."""
+"""CSV and TSV. A sample of rows gives the separator, the header and the types; pandas' C parser reads the rest."""
 
 import csv
 import re
@@ -14,7 +14,7 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.spelling import PLAIN_NUMBER
-from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, find_header, title_notes, usual
+from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, find_header, title_findings, usual
 from evalstats.reading.tables.limits import check_cells
 from evalstats.reading.tables.numbers import decimal_marks
 from evalstats.reading.tables.table import Column, Table, blank, build
@@ -56,11 +56,11 @@ def read_delimited(name: str, text: str, as_typed: Collection[str]) -> Table:
     weka = "Key_Scheme" in text[:1000] and re.search(r"[,;\t]'", text) and not re.search(r"[,;\t]\"", text)
     data = text.encode()
     options = [Body(name, data, 1, {"delimiter": mark, **(WEKA_QUOTING if weka else {})}) for mark in SEPARATORS]
-    whole = max(options, key=_even_rows)
+    whole = max(options, key=_count_even_rows)
     rows = whole.sample()
     header = find_header(name, rows)
-    notes = title_notes(name, rows, header)
-    return read_body(whole.after(header + 1), rows[header], as_typed, notes=notes)
+    findings = title_findings(name, rows, header)
+    return read_body(whole.after(header + 1), rows[header], as_typed, findings=findings)
 
 
 def read_body(body: Body, headers: Sequence[str], as_typed: Collection[str], **facts: Any) -> Table:
@@ -88,12 +88,13 @@ def table_mark(rows: Rows) -> str | None:
     return "," if "," in marks else next(iter(marks), None)
 
 
-def _even_rows(body: Body) -> int:
+def _count_even_rows(body: Body) -> int:
     """How many of the first rows a separator splits into the same number of cells."""
     widths = []
     with suppress(EvalstatsError):  # under the wrong separator, a long line is one overlong cell
         for _, row in islice(body.rows(), SAMPLE_ROWS):
-            widths += [len(row)] if len(row) > 1 else []
+            if len(row) > 1:
+                widths.append(len(row))
     return widths.count(usual(widths)) if widths else 0
 
 
@@ -110,10 +111,10 @@ def _column_type(cells: list[str], decimal: str | None) -> Any:
 
 def _parse(body: Body, types: list[Any], headers: int, decimal: str) -> list[Column]:
     # A first row of the full width keeps pandas from taking its width from a blank or ragged line.
-    ruler = body.dialect["delimiter"].join(map(str, range(len(types)))).encode()
+    first_row = body.dialect["delimiter"].join(map(str, range(len(types)))).encode()
     try:
         frame = pd.read_csv(
-            BytesIO(ruler + b"\n" + body.data),
+            BytesIO(first_row + b"\n" + body.data),
             dtype=dict(enumerate(types)),
             decimal=decimal,
             keep_default_na=False,

@@ -1,9 +1,10 @@
 """Finding the header below titles and export details."""
 
-from collections import Counter
 from collections.abc import Sequence
+from statistics import multimode
 
 from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
 from evalstats.reading.tables.numbers import is_number
 
 Rows = Sequence[Sequence[str]]
@@ -33,14 +34,17 @@ def find_header(name: str, rows: Rows) -> int:
     return position
 
 
-def title_notes(name: str, rows: Rows, header: int) -> tuple[str, ...]:
-    titles = sum(map(any, rows[:header]))
-    return (f"Left out {counted(titles, 'line')} above the header of {name}.",) if titles else ()
+def title_findings(name: str, rows: Rows, header: int) -> tuple[Finding, ...]:
+    lines = sum(map(any, rows[:header]))
+    if not lines:
+        return ()
+    text = f"Left out {counted(lines, 'line')} above the header of {name}."
+    return (Finding("title_left_out", text, {"table": name, "lines": lines}),)
 
 
 def usual(counts: Sequence[int]) -> int:
     """The most common count; the largest of those that tie."""
-    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+    return max(multimode(counts))
 
 
 def is_numbering(cells: Sequence[str]) -> bool:
@@ -50,7 +54,7 @@ def is_numbering(cells: Sequence[str]) -> bool:
 
 
 def _after_details(rows: Rows, filled: Sequence[int]) -> int:
-    """Lines such as 'Exported,today' are as wide as a narrow table; only the gap below sets them apart."""
+    """The first row below export details such as 'Exported,today', which end with an empty row; else 0."""
     for i in range(1, min(len(rows) - 1, 12)):
         if filled[i - 1] == 0 and filled[i] >= 2:
             fresh = not _looks_like_data(rows, i) and rows[i] not in rows[:i]

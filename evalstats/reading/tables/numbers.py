@@ -26,8 +26,8 @@ _BY_DECIMAL_MARK = {
 @dataclass(frozen=True, eq=False)
 class Numbers:
     values: FloatArray  # NaN where a cell is missing, is no number or is ambiguous
-    foreign: BoolArray  # no number
-    ambiguous: BoolArray
+    foreign: BoolArray  # neither a number nor missing
+    ambiguous: BoolArray  # such as 1,234 where the decimal mark is not known
     percent: BoolArray  # written with a percent sign, which does not change the value
 
     @property
@@ -56,12 +56,13 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str | None]:
-    """The decimal marks that these cells prove: those of cells that can be read in only one way."""
+    """The decimal marks of those cells that can be read in only one way."""
     marks: set[str | None] = set()
     for cell in cells:
         if "," in cell or "." in cell:
             fits = [mark for mark, pattern in _BY_DECIMAL_MARK.items() if pattern.fullmatch(_bare(cell))]
-            marks.update(fits if len(fits) == 1 else [])
+            if len(fits) == 1:
+                marks.add(fits[0])
     return marks
 
 

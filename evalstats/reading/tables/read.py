@@ -1,4 +1,4 @@
-"""The way into the table reader."""
+"""Reading a file or a DataFrame as a `Table`."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -44,13 +44,15 @@ def read_table(
         raise EvalstatsError(f"{name} is a saved run, not a table. Give it to evalstats compare, or open it with load.")
     if suffix in _OTHER_FORMATS:
         raise EvalstatsError(f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF or Parquet.")
-    data = _read_bytes(name, path)
+    data = read_bytes(name, path)
     if suffix in (".xlsx", ".xlsm"):
         table = read_workbook(name, data, sheet)
     elif suffix in (".parquet", ".pq"):
         table = read_parquet(name, data)
+    elif suffix == ".arff":
+        table = read_arff(name, decode(name, data, encoding), as_typed)
     else:
-        table = (read_arff if suffix == ".arff" else read_delimited)(name, _decode(name, data, encoding), as_typed)
+        table = read_delimited(name, decode(name, data, encoding), as_typed)
     return replace(table, path=path.absolute())
 
 
@@ -58,7 +60,7 @@ def is_path(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
 
 
-def _read_bytes(name: str, path: Path) -> bytes:
+def read_bytes(name: str, path: Path) -> bytes:
     try:
         size = path.stat().st_size
         check_bytes(name, size)
@@ -70,7 +72,7 @@ def _read_bytes(name: str, path: Path) -> bytes:
     return data
 
 
-def _decode(name: str, data: bytes, encoding: str) -> str:
+def decode(name: str, data: bytes, encoding: str) -> str:
     remedy = "Save it as UTF-8, or name its encoding with encoding= (--encoding), such as cp1252 or utf-16."
     try:
         text = TextIOWrapper(BytesIO(data), encoding).read().removeprefix("\ufeff")

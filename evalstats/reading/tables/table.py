@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.findings import Finding
 from evalstats.core.source import Source
 from evalstats.reading.tables.numbers import Numbers, parse
 from evalstats.reading.tables.text import Text, first, plain, quoted, spell
@@ -21,7 +22,7 @@ Column = Text | NDArray[Any]  # an array holds numbers, with NaN for a blank cel
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    name: str  # in messages
+    name: str  # what messages call it
     columns: Mapping[str, Column]
     lines: IntArray
     unit: str = "line"  # what `lines` counts
@@ -29,12 +30,17 @@ class Table:
     decimal: str | None = None  # the decimal mark, where the table shows it
     nominal: frozenset[str] = frozenset()  # columns that the source declares to be categories
     path: Path | None = None
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def place(self, row: int) -> str:
+        """Where a row is, such as 'line 4 of scores.csv'."""
         return f"{self.unit} {self.lines[row]} of {self.name}"
 
     def find(self, name: object) -> str | None:
@@ -75,7 +81,8 @@ class Table:
             none = np.zeros(len(self), dtype=bool)
             return Numbers(column.astype(float, copy=False), none, none, none)
         distinct = parse(column.values, self.decimal)
-        return Numbers(*(part[column.codes] for part in vars(distinct).values()))
+        rows = column.codes
+        return Numbers(distinct.values[rows], distinct.foreign[rows], distinct.ambiguous[rows], distinct.percent[rows])
 
     def numbers(self, header: str, parsed: Numbers | None = None) -> FloatArray:
         """A column in which every cell is a number or missing (NaN)."""
@@ -94,13 +101,13 @@ class Table:
         """The start of a message about one cell."""
         return f"{header!r} has {quoted([self.text(header).at(row)])[0]} on {self.place(row)}"
 
-    def take(self, rows: IntArray | BoolArray, *notes: str) -> Self:
+    def take(self, rows: IntArray | BoolArray, *findings: Finding) -> Self:
         return replace(
             self,
             columns={header: column[rows] for header, column in self.columns.items()},
             lines=self.lines[rows],
             index=None if self.index is None else self.index[rows],
-            notes=(*self.notes, *notes),
+            findings=(*self.findings, *findings),
         )
 
 

@@ -100,9 +100,10 @@ def natural(text: str) -> tuple[list[Any], str]:
 
 
 def first(flags: BoolArray) -> int:
+    """The position of the first true value."""
     return int(np.argmax(flags))
 
 
 def quoted(names: Iterable[object]) -> list[str]:
-    """For messages, where a long cell would bury the cause."""
+    """Each name in quotes and cut to 60 characters, for messages."""
     return [repr(f"{name[:57]}..." if isinstance(name, str) and len(name) > 60 else name) for name in names]

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.reading.tables.delimited import table_mark
 from evalstats.reading.tables.frames import column_of
-from evalstats.reading.tables.header import SAMPLE_ROWS, find_header, title_notes
+from evalstats.reading.tables.header import SAMPLE_ROWS, find_header, title_findings
 from evalstats.reading.tables.limits import check_bytes, check_cells
 from evalstats.reading.tables.table import Table, build
 from evalstats.reading.tables.text import plain, quoted, spell
@@ -33,8 +33,10 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
     # Only cells of text can be in doubt about their decimal mark.
     decimal = table_mark([[cell for cell in row if isinstance(cell, str)] for row in cells[:SAMPLE_ROWS]])
     lines = header + 2 + np.arange(len(cells))
-    notes = title_notes(name, sample, header)
-    return build(name, sample[header], [*map(column_of, cells.T)], lines, unit="row", decimal=decimal, notes=notes)
+    findings = title_findings(name, sample, header)
+    return build(
+        name, sample[header], [*map(column_of, cells.T)], lines, unit="row", decimal=decimal, findings=findings
+    )
 
 
 def _rows(name: str, book: CalamineWorkbook, sheet: str | None) -> list[list[Any]]:
@@ -51,7 +53,7 @@ def _rows(name: str, book: CalamineWorkbook, sheet: str | None) -> list[list[Any
 
 
 def _check_size(name: str, data: bytes) -> None:
-    """A small workbook can unpack to a great size, and one stray cell can make a sheet span billions."""
+    """Refuse a workbook that unpacks past the limit, or in which a stray cell makes a sheet too large."""
     with ZipFile(BytesIO(data)) as archive:
         check_bytes(f"Unpacked, {name}", sum(part.file_size for part in archive.infolist()))
         for part in archive.namelist():

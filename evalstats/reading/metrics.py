@@ -13,7 +13,7 @@ from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.reading.layouts.records import UNNAMED, Records, Values
-from evalstats.reading.pairing import Grid
+from evalstats.reading.pairing import Pairing
 from evalstats.reading.tables.text import first, plain
 
 _ROUNDING = 1e-6
@@ -36,14 +36,14 @@ def choose_metric(records: Records, metric: str | None, higher_is_better: bool |
     for spelling in (str, plain, plain_name):
         found = [name for name in names if spelling(name) == spelling(metric)]
         if len(found) == 1:
-            return _renamed(records, found[0], metric) if "%" in metric else (records, found[0])
+            return _renamed(records, found[0], metric if "%" in metric else found[0])
     for name in names:
         if WEKA_NAMES.get(plain_name(name)) == plain_name(metric):
             if not is_about_first_class(records, name):
                 return _renamed(records, name, metric)
             raise EvalstatsError(
                 f"Weka's {name} describes the first class only, so it is not taken for {metric}. If you want that, "
-                f"name it in metric= (--metric); the columns that start with Weighted_avg_ cover all classes."
+                "name it in metric= (--metric); the columns that start with Weighted_avg_ cover all classes."
             )
     generic = [name for name in names if plain_name(name) in _GENERIC]
     if len(generic) != 1 or any(map(recognise, names)):
@@ -65,13 +65,13 @@ def is_about_first_class(records: Records, name: str) -> bool:
 
 
 def _only_metric(records: Records) -> str | None:
-    """Training scores and columns of whole numbers, such as sizes, do not compete to be the default."""
-    rivals = [
+    """The one metric of the source, not counting training scores and columns of whole numbers, if there is one."""
+    candidates = [
         name
         for name, values in records.metrics.items()
         if recognise(name) or (not plain(name).startswith("train") and (np.abs(np.modf(values.numbers)[0]) > 0).any())
     ]
-    names = rivals or list(records.metrics)
+    names = candidates or list(records.metrics)
     return names[0] if len(names) == 1 else None
 
 
@@ -81,7 +81,7 @@ def _renamed(records: Records, old: str, new: str) -> tuple[Records, str]:
 
 
 def identify(name: str, values: Values, higher_is_better: bool | None, *, maximised: bool) -> Metric:
-    """`maximised` says that the values come from scikit-learn, which negates losses."""
+    """The metric that a column holds. `maximised` says that it comes from scikit-learn, which negates losses."""
     known = recognise(name)
     negated = (values.numbers < 0).any() and not (values.numbers > 0).any()
     if known and maximised and not known.higher_is_better and negated:
@@ -103,7 +103,7 @@ def identify(name: str, values: Values, higher_is_better: bool | None, *, maximi
     return Metric(name, None, higher_is_better is not False)
 
 
-def with_scale(metric: Metric, values: Values, grid: Grid) -> Metric:
+def with_scale(metric: Metric, values: Values, pairing: Pairing) -> Metric:
     """The metric on the scale of its values, 0.93 or 93, after checking that they share one and are in range."""
     numbers = values.numbers
     low, high = metric.bounds
@@ -113,12 +113,11 @@ def with_scale(metric: Metric, values: Values, grid: Grid) -> Metric:
     def refuse(rows: BoolArray, problem: str) -> None:
         if rows.any():
             row = first(rows)
-            raise EvalstatsError(
-                f"{grid.keys['model'].iloc[row]!r} has {metric.name} {numbers[row]:g} in {grid.where(row)}, {problem}"
-            )
+            model = pairing.keys["model"].iloc[row]
+            raise EvalstatsError(f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}")
 
     if not declared and (high == 1 or (metric.higher_is_better and high == inf)):
-        _refuse_mixed_scales(metric, sizes, grid, refuse)
+        _refuse_mixed_scales(metric, sizes, pairing, refuse)
     if high == 1 and (declared or sizes.median() > 1 + _ROUNDING):
         metric = replace(metric, scale=100, bounds=(low * 100, high * 100))
         low, high = metric.bounds
@@ -129,9 +128,9 @@ def with_scale(metric: Metric, values: Values, grid: Grid) -> Metric:
 
 
 def _refuse_mixed_scales(
-    metric: Metric, sizes: pd.Series, grid: Grid, refuse: Callable[[BoolArray, str], None]
+    metric: Metric, sizes: pd.Series, pairing: Pairing, refuse: Callable[[BoolArray, str], None]
 ) -> None:
-    by_model = sizes.groupby(grid.columns)
+    by_model = sizes.groupby(pairing.columns)
     typical = by_model.median()
     # Errors of 0.8% and 1.5% lie on both sides of 1, so only a wide gap shows two scales.
     fractions = (by_model.transform("max") <= 1) & (by_model.transform("median") * 20 < typical.max())
@@ -140,6 +139,6 @@ def _refuse_mixed_scales(
     if 1 < typical.max() <= 100:
         refuse(
             (fractions & sizes.notna()).to_numpy(),
-            f"but {grid.models[typical.idxmax()]!r} is mostly near {typical.max():.3g}: fractions and percentages "
+            f"but {pairing.models[typical.idxmax()]!r} is mostly near {typical.max():.3g}: fractions and percentages "
             f"seem mixed. Put all on one scale, or name the metric '{metric.name} (%)' if all are percentages.",
         )
