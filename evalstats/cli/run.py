@@ -10,7 +10,6 @@ import evalstats as es
 from evalstats.cli import options
 from evalstats.cli.outputs import Outputs
 from evalstats.core.errors import EvalstatsError, counted
-from evalstats.core.findings import Finding
 
 # The flags that each strategy takes.
 STRATEGIES = {
@@ -32,6 +31,7 @@ STRATEGIES = {
 )
 @options.positive
 @options.groups
+@click.option("--no-group-duplicates", is_flag=True, help="Let copies of a row fall on both sides of a split.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column. Repeatable.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Keep a column that looks like an id or the target.")
 @click.option("--strategy", type=click.Choice([*STRATEGIES, "all"]), default="kfold", help="By default 5 × 5-fold.")
@@ -53,8 +53,10 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
 
     DATA is a CSV, TSV, xlsx or ARFF file, or one of iris, wine, breast_cancer and digits.
     """
-    from evalstats.inference.arguments import check_alpha, check_model
+    from evalstats.inference.arguments import check_alpha, find_model
     from evalstats.reading.data import read_data
+    from evalstats.running.data import Data
+    from evalstats.running.duplicates import with_duplicates_grouped
     from evalstats.running.models import DEFAULT_MODELS, built_in_models, load_models
     from evalstats.running.planning import count_fits
 
@@ -69,9 +71,12 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
     else:
         learners = built_in_models(models.split(",") if models else DEFAULT_MODELS, table.X)
     if baseline is not None:
-        check_model(baseline, learners)
+        baseline = find_model(baseline, learners)
     if len(strategies) > 1:
-        fits = sum(count_fits(strategy, table.y, table.groups, len(learners)) for strategy in strategies)
+        groups = table.groups
+        if not flags["no_group_duplicates"]:
+            groups = with_duplicates_grouped(Data.of(table.X, table.y, groups, None))[0].groups
+        fits = sum(count_fits(strategy, table.y, groups, len(learners)) for strategy in strategies)
         click.echo(f"All five strategies take {fits:,} fits of {counted(len(learners), 'model')}.", err=True)
     comparisons = []
     for strategy in strategies:
@@ -83,6 +88,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
             metrics=flags["metric"] or "error",
             positive=flags["positive"],
             groups=table.groups,
+            group_duplicates=not flags["no_group_duplicates"],
             random_state=flags["seed"],
             n_jobs=flags["jobs"],
             name=table.name,
@@ -92,7 +98,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
         result = replace(
             result,
             target_name=table.target if table.source.paths else None,
-            findings=(*(Finding("note", note) for note in table.notes), *result.findings),
+            findings=(*table.findings, *result.findings),
         )
         for path in outputs.saved_runs:
             result.save(path)

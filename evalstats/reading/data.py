@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
 from evalstats.core.source import Source
 from evalstats.reading.features import read_feature, reason_to_leave_out, refuse_repeating_id
 from evalstats.reading.labels import Truth, read_labels, without_totals
@@ -23,13 +24,15 @@ BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class LabelledData:
+    """The features, classes and groups read from one table."""
+
     X: pd.DataFrame  # columns of floats and of categories, with NaN for what is missing
     y: NDArray[Any]
     groups: NDArray[Any] | None
     name: str
     target: str  # the column that `y` came from
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
     source: Source
 
 
@@ -42,7 +45,7 @@ def read_data(
     keep: str | Iterable[str] = (),
     encoding: str = "utf-8",
     sheet: str | None = None,
-) -> Data:
+) -> LabelledData:
     """The target is the last column unless named. `keep` names features that would be left out or refused."""
     bundled = isinstance(source, str) and source in BUNDLED
     as_typed = [spell(name) for name in (target, groups) if name is not None]
@@ -55,32 +58,41 @@ def read_data(
     truth = Truth.of(read_labels(table, target))
 
     features = {}
-    notes = [*table.notes, *truth.classes.notes, *([] if table.index is None else ["The index was left out."])]
-    for header in (header for header in table.columns if header not in (target, groups, *dropped)):
+    findings = [Finding("table_layout", note) for note in table.notes]
+    findings += [Finding("merged_spellings", note, {"column": target}) for note in truth.classes.notes]
+    if table.index is not None:
+        findings.append(Finding("index_left_out", "The index was left out."))
+    for header in table.columns:
+        if header in (target, groups, *dropped):
+            continue
         if header not in kept and (reason := reason_to_leave_out(table, header, truth)):
-            notes.append(f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep).")
+            findings.append(reason)
             continue
         if groups is None and header not in kept:
             refuse_repeating_id(table, header)
-        features[header], more = read_feature(table, header, insisted=header in kept)
-        notes += more
-    notes += [
-        f"{label!r} in {target!r} was read as a class. If it marks a missing label, remove those rows."
-        for label in truth.classes.labels.tolist()
-        if str(label).casefold() in MISSING
-    ]
+        features[header], more = read_feature(table, header, kept=header in kept)
+        findings += more
+    for label in truth.classes.labels.tolist():
+        if str(label).casefold() in MISSING:
+            text = f"{label!r} in {target!r} was read as a class. If it marks a missing label, remove those rows."
+            findings.append(Finding("missing_mark_as_class", text, {"column": target, "label": label}))
     if not features:
-        raise EvalstatsError(" ".join([f"{table.name} has no features beside {target!r}. Add some.", *notes]))
-    name = spell(table.path.stem) if table.path else str(source) if bundled else "data"
+        reasons = [finding.text for finding in findings]
+        raise EvalstatsError(" ".join([f"{table.name} has no features beside {target!r}. Add some.", *reasons]))
+    name = str(source) if bundled else "data"
+    if table.path:
+        name = spell(table.path.stem)
     origin = source_of("bundled data set" if bundled else "data table", [table])
     group_names = None if groups is None else table.filled(groups).cells
     y = truth.classes.labels[truth.codes]
-    return Data(pd.DataFrame(features), y, group_names, name, target, tuple(notes), origin)
+    return LabelledData(pd.DataFrame(features), y, group_names, name, target, tuple(findings), origin)
 
 
 def _target(table: Table, name: str | None, otherwise_used: list[str | None]) -> str:
     free = [header for header in table.columns if header not in otherwise_used]
-    header = table.require(name, "target") if name is not None else free[-1] if free else None
+    header = free[-1] if free else None
+    if name is not None:
+        header = table.require(name, "target")
     if header is None or header not in free:
         raise EvalstatsError("The target cannot be dropped or be the groups. Name another with target= (--target).")
     return header

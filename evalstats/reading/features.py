@@ -5,10 +5,12 @@ from math import lgamma, log
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.errors import EvalstatsError
-from evalstats.reading.identifiers import counts_rows, named_like_id, names_rows
+from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
+from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.tables.numbers import MISSING, Numbers
 from evalstats.reading.tables.table import Table, blank
@@ -17,21 +19,22 @@ from evalstats.reading.tables.text import Text, first
 # With fewer rows, an honest feature is too often different in every one of them.
 _ROWS_TO_TELL_AN_ID = 30
 _MANY = 10  # distinct values
+_FEW_INDIVIDUALS = 4  # a column named 'customer' with no more values than this holds kinds of customer
+_NEAR_COPY = 0.02  # the share of rows in which a near copy of the target may differ from it
 _AMOUNT = re.compile(r"-?[$€£¥] ?-?\d[\d., ]*|-?\d[\d., ]*?(?: ?[$€£¥]| [^\W\d]{1,4}|[kcm]?[gm])")
 
 
-def read_feature(table: Table, header: str, *, insisted: bool) -> tuple[FloatArray | pd.Categorical, list[str]]:
-    """Numbers or categories, and notes. A few words among numbers are an error, unless the user has `insisted`."""
+def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray | pd.Categorical, list[Finding]]:
+    """The column as numbers or categories. A few words among numbers are an error, unless it is `kept`."""
     parsed = table.parsed(header)
-    if not insisted and header not in table.nominal and parsed.foreign.any():
+    if not kept and header not in table.nominal and parsed.foreign.any():
         _refuse_amounts(table, header)
-    if header in table.nominal or (parsed.foreign.any() and (insisted or _are_categories(table, header, parsed))):
+    if header in table.nominal or (parsed.foreign.any() and (kept or _are_categories(table, header, parsed))):
         text = table.text(header).map(lambda value: "" if value.casefold() in MISSING else value)
         classes = Classes.of(text)
         categories = text.map(lambda value: classes.spellings[classes.key(value)]).categorical()
-        return categories.remove_categories([""] if text.blank.any() else []), [
-            f"{header!r}: {note}" for note in classes.notes
-        ]
+        findings = [Finding("merged_spellings", f"{header!r}: {note}", {"column": header}) for note in classes.notes]
+        return categories.remove_categories([""] if text.blank.any() else []), findings
     if parsed.foreign.any():
         raise EvalstatsError(
             f"{table.cell(header, first(parsed.foreign))}, among numbers. Correct the cell or leave it empty; "
@@ -44,7 +47,7 @@ def read_feature(table: Table, header: str, *, insisted: bool) -> tuple[FloatArr
 
 
 def _refuse_amounts(table: Table, header: str) -> None:
-    """As categories, '$52,041' and '52.3 kg' would lose all that they say."""
+    """As categories, '$52,041' and '52.3 kg' would lose their order and size."""
     amounts = [value for value in table.text(header).values if _AMOUNT.fullmatch(value)]
     if len(amounts) > max(_MANY, 0.8 * len(table.text(header).values)):
         raise EvalstatsError(
@@ -55,7 +58,8 @@ def _refuse_amounts(table: Table, header: str) -> None:
 
 def refuse_repeating_id(table: Table, header: str) -> None:
     """One patient's rows on both sides of a split would flatter any model that remembers them."""
-    if named_like_id(header) and len(table.text(header).values) > _MANY and not table.parsed(header).has_fractions:
+    most = _FEW_INDIVIDUALS if named_like_individual(header) else _MANY
+    if _is_named_id(table, header) and len(table.text(header).values) > most:
         raise EvalstatsError(
             f"{header!r} in {table.name} is an id that repeats. If rows that share one belong together, name it in "
             "groups= (--groups); otherwise in drop= (--drop), or in keep= (--keep) to learn from it."
@@ -70,37 +74,56 @@ def _are_categories(table: Table, header: str, parsed: Numbers) -> bool:
     return not (few_rows or few_words)
 
 
-def reason_to_leave_out(table: Table, header: str, truth: Truth) -> str | None:
+def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | None:
+    def left_out(code: str, reason: str, *, in_verdict: bool = False) -> Finding:
+        text = f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep)."
+        return Finding(code, text, {"column": header}, in_verdict=in_verdict)
+
     column = table.columns[header]
     if blank(column).all():
-        return "it is empty"
+        return left_out("empty_column", "it is empty")
     values = column.codes if isinstance(column, Text) else pd.factorize(column, use_na_sentinel=False)[0]
     distinct = int(values.max()) + 1
-    if named_like_id(header) and distinct > 0.9 * len(table) and not table.parsed(header).has_fractions:
-        return "it is a row id"
+    if distinct > 0.9 * len(table) and _is_named_id(table, header):
+        return left_out("row_id_column", "it is a row id")
     if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (counts_rows(table, header) or names_rows(table, header)):
-        return "it is different in every row, like a row id"
-    if 1 < len(truth.classes) <= distinct <= 2 * len(truth.classes) + 1 and _is_copy(table, header, truth):
-        return "it is a copy of the target"
+        return left_out("row_id_column", "it is different in every row, like a row id")
+    if 1 < len(truth.classes) <= distinct <= 2 * len(truth.classes) + 1 + _NEAR_COPY * min(len(table), 1000):
+        differing = _rows_unlike_target(table, header, truth)
+        if differing == 0:
+            return left_out("target_copy", "it is a copy of the target")
+        if differing is not None:
+            # It could also be an honest feature that is very strong.
+            reason = f"it is a copy of the target in all but {counted(differing, 'row')}"
+            return left_out("target_near_copy", reason, in_verdict=True)
     return None
 
 
-def _is_copy(table: Table, header: str, truth: Truth) -> bool:
-    """Each class has its own single value, gaps aside, on too many rows for that to be chance."""
+def _is_named_id(table: Table, header: str) -> bool:
+    return (named_like_id(header) or named_like_individual(header)) and not table.parsed(header).has_fractions
+
+
+def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:
+    """The number of rows in which a copy of the target differs from it, or None if the column is no copy.
+
+    In a copy each class has a value of its own, gaps aside, on too many rows for that to be chance.
+    """
     classes, codes = truth.classes, truth.codes
     text = table.text(header).map(classes.key)
     filled = ~text.where(lambda value: value.casefold() in MISSING)
     if filled.mean() > 0.5 and len(text.values) > len(classes):
         text, codes = text[filled], codes[filled]
-    if (
-        not len(text.values)
-        == len(classes)
-        == len(np.unique(text.codes * len(classes) + codes))
-        == len(np.unique(codes))
-    ):
-        return False
-    if classes.labels.dtype == object and (classes.codes(text) == codes).all():
-        return True
-    counts = text.counts
-    log_chance = float(counts @ np.log(counts / counts.sum())) + lgamma(len(counts) + 1) + log(len(table.columns))
-    return log_chance < log(0.001)
+    counts = coo_array((np.ones(len(codes)), (codes, text.codes)), shape=(len(classes), len(text.values))).tocsr()
+    own_values, rows = np.ravel(counts.argmax(axis=1)), len(codes)
+    if len(np.unique(own_values)) < len(classes) or len(np.unique(codes)) < len(classes):
+        return None
+    differing = int(np.count_nonzero(own_values[codes] != text.codes))
+    # Where a class is rare, even an unrelated column agrees on most rows.
+    outside_largest_class = rows - np.bincount(codes).max()
+    if differing > max(1, min(_NEAR_COPY * rows, 0.1 * outside_largest_class)):
+        return None
+    if differing == 0 and classes.labels.dtype == object and (classes.codes(text) == codes).all():
+        return 0
+    log_one_match = float(text.counts @ np.log(text.counts / rows))
+    log_ways = lgamma(len(classes) + 1) + differing * log(rows * len(classes)) - lgamma(differing + 1)
+    return differing if log_one_match + log_ways + log(len(table.columns)) < log(0.001) else None

@@ -1,5 +1,7 @@
 """Telling a column that names the rows from one that says something about them."""
 
+import re
+
 import numpy as np
 
 from evalstats.reading.tables.numbers import is_number, parse
@@ -8,10 +10,28 @@ from evalstats.reading.tables.text import Text, plain, words
 
 _NAMES = {"index", "idx", "row", "rowid", "rowname", "rownames", "rownumber", "no", "nr", "#", "uid", "uuid", "key"}
 _FILES = {"file", "filename", "filepath", "path", "imagepath"}
+_INDIVIDUALS = "subject|subj|patient|participant|person|respondent|speaker|customer|cust|client|user|student|employee"
+_RECORDS = "row|line|record|rec|case|sample|obs|observation|instance|serial|seq|account|order|invoice|ticket|id"
+_NUMBER = "id|no|nr|nbr|num|number|idx|index|key|code|name"
+_INDIVIDUAL = re.compile(f"({_INDIVIDUALS})({_NUMBER})?")
+_RECORD = re.compile(f"({_RECORDS}|{_INDIVIDUALS})({_NUMBER})|unnamed0|identifier|mrn|ssn")
+_WORD_ENDING_IN_ID = re.compile(
+    "(acid|lipid|fluid|liquid|solid|valid|paid|grid|hybrid|humid|rapid|covid|morbid|rigid|pyramid"
+    "|thyroid|steroid|centroid|android|opioid|sigmoid|amyloid|flav[ao]noid|^aid|^bid|^kid|^mid)$"
+)
 
 
 def named_like_id(header: str) -> bool:
-    return plain(header) in _NAMES | _FILES or words(header)[-1:] == ["id"]
+    """True for 'id', 'PassengerId', 'customerid' and 'row_num'; false for 'lipid' and 'education_num'."""
+    name, parts = plain(header), words(header)
+    if name in _NAMES | _FILES or _RECORD.fullmatch(name) or "id" in parts[:1] + parts[-1:]:
+        return True
+    return name.endswith("id") and not _WORD_ENDING_IN_ID.search(parts[-1])
+
+
+def named_like_individual(header: str) -> bool:
+    """True for 'subject' and 'patient_no': someone who may have several rows."""
+    return bool(_INDIVIDUAL.fullmatch(plain(header)))
 
 
 def counts_rows(table: Table, header: str) -> bool:

@@ -8,9 +8,6 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, find_metric
 from evalstats.core.outcomes import Target
-from evalstats.running.strategies import Plan
-
-MOST_SCORES = 2_000_000_000  # per model: 16 GB
 
 
 def read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
@@ -50,15 +47,6 @@ def check_options(random_state: Any, n_jobs: Any, name: Any, **switches: Any) ->
     for argument, value in switches.items():
         if value not in (True, False, None):
             raise EvalstatsError(f"{argument}= is {value!r}. Give True or False.")
-
-
-def check_size(plan: Plan, target: Target) -> None:
-    predictions, classes = len(plan.splits.test_rows), len(target.classes)
-    if predictions * classes > MOST_SCORES:
-        raise EvalstatsError(
-            f"Each model would keep {predictions:,} predictions of {classes:,} class scores, and the limit is "
-            f"{MOST_SCORES:,} scores. Lower repeats= (--repeats) or iterations= (--iterations), or sample the rows."
-        )
 
 
 def _is_whole(value: Any) -> bool:

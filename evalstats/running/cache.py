@@ -1,22 +1,21 @@
 """Finished fits, kept as one .npz file each. Files are replaced whole, so processes can share a folder."""
 
 import json
-from collections.abc import Iterator
-from inspect import isfunction
+from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike, check_writable, replacing
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.source import fingerprint
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
-from evalstats.running.parts import parts
+from evalstats.running.model_key import NoKeyError, model_key
 from evalstats.running.provenance import versions
 
 
@@ -35,56 +34,80 @@ def witness_number(job: Job) -> int:
     return len(job.plan.splits) if job.plan.design.kind == "loo" else 0
 
 
-class FitCache:
-    """One model's entries.
+@dataclass(frozen=True)
+class CacheFolder:
+    """The folder, and a key for each model that can be cached."""
 
-    The answers of one fresh fit, the witness, are part of the key. Code that has changed anywhere therefore finds
-    an empty cache, and never mixes its entries with those of the old code.
+    path: Path
+    keys: dict[str, str]
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, path: Path, job: Job) -> Self:
+        """Call this before any fit, since fitting may change the values that a model's code names."""
+        keys, findings = {}, []
+        for name, learner in job.learners.items():
+            try:
+                keys[name] = model_key([learner.model, job.data.groups, versions(learner.model)])
+            except NoKeyError as reason:
+                text = f"{name!r} was fitted without the cache: {reason}."
+                findings.append(Finding("cache_not_used", text, {"model": name, "reason": str(reason)}))
+        return cls(path, keys, findings)
+
+
+class FitCache:
+    """One model's entries. A model without a key has none.
+
+    The predictions of one fresh fit, the witness, are part of the key. They are a second check, for changes that
+    the model's own key cannot see, such as one to an installed library's code.
     """
 
-    def __init__(self, folder: Path, job: Job, data_fingerprint: str, witness: Fit) -> None:
+    def __init__(self, folder: CacheFolder, job: Job, data_fingerprint: str, witness: Fit) -> None:
         self._plan, self._name = job.plan, witness.model
-        model, scores = job.learners[witness.model].model, witness.output.scores
-        key = [
-            data_fingerprint,
-            _form(job.data.X),
-            job.seed,
-            job.config,
-            model,
-            list(_code(model)),
-            versions(model),
-            witness.output.labels,
-            None if scores is None else scores.clip(-1e9, 1e9).round(6) + 0.0,  # threads may move the last digits
-        ]
-        self._folder = folder / fingerprint([describe(key).encode()])
+        self._folder: Path | None = None
+        if witness.model not in folder.keys:
+            return
+        predictions = _arrays(witness.output)
+        for name, array in predictions.items():
+            if array.dtype.kind == "f":
+                predictions[name] = array.clip(-1e9, 1e9).round(6) + 0.0  # threads may move the last digits
+        key = [data_fingerprint, _form(job.data.X), job.seed, job.config, folder.keys[witness.model], predictions]
+        self._folder = folder.path / fingerprint([describe(key).encode()])
 
     def load(self, number: int) -> Fit | None:
-        path = self._path(number)
+        if self._folder is None:
+            return None
+        path = self._folder / self._file_name(number)
         try:
             with path.open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
-                place, probabilities, seconds, warnings = json.loads(entry["facts"].item())
-                output = ModelPredictions(
-                    entry["labels"], entry["scores"] if probabilities is not None else None, bool(probabilities)
-                )
+                place, names, probabilities, seconds, warnings = json.loads(entry["facts"].item())
+                output = ModelPredictions(**{name: entry[name] for name in names}, probabilities=probabilities)
         except Exception:  # absent or damaged, which the archive's checksums show: it is fitted again
             return None
         return Fit(self._name, number, output, seconds, warnings) if place == _place(path) else None
 
     def save(self, fit: Fit) -> None:
-        path, output = self._path(fit.number), fit.output
-        facts = [_place(path), None if output.scores is None else output.probabilities, fit.seconds, fit.warnings]
-        arrays: dict[str, Any] = {"facts": json.dumps(facts).encode(), "labels": output.labels, "scores": output.scores}
+        if self._folder is None:
+            return
+        path, arrays = self._folder / self._file_name(fit.number), _arrays(fit.output)
+        facts = [_place(path), list(arrays), fit.output.probabilities, fit.seconds, fit.warnings]
         with replacing(path) as stream:
-            np.savez(stream, **{name: array for name, array in arrays.items() if array is not None})
+            np.savez(stream, facts=json.dumps(facts).encode(), **arrays)
 
-    def _path(self, number: int) -> Path:
+    def _file_name(self, number: int) -> str:
+        """From the split's rows, and from its number, which seeds numpy's global generator."""
         splits, i = self._plan.locate(number)
         stored = (splits.train_rows, splits.train_edges), (splits.test_rows, splits.test_edges)
         key = fingerprint(rows[edges[i] : edges[i + 1]].astype("<i8").tobytes() for rows, edges in stored)
-        return self._folder / f"{key}.npz"
+        return f"{number}-{key}.npz"
+
+
+def _arrays(predictions: ModelPredictions) -> dict[str, Any]:
+    return {name: value for name, value in vars(predictions).items() if isinstance(value, np.ndarray)}
 
 
 def _place(path: Path) -> str:
+    """Stored in the entry, so that one copied from elsewhere is not taken for it."""
     return f"{path.parent.name}/{path.stem}"
 
 
@@ -94,21 +117,3 @@ def _form(X: Any) -> list[Any]:
         return [type(X), str(getattr(X, "dtype", "")), getattr(X, "shape", None)]
     categories = [np.asarray(kind.categories) for kind in X.dtypes if isinstance(kind, pd.CategoricalDtype)]
     return [list(X.columns), list(map(repr, X.dtypes)), categories, np.asarray(X.index)]
-
-
-def _code(model: Any) -> Iterator[Any]:
-    """The user's functions and methods, whose changes one fit might not show."""
-    for part in parts(model):
-        if isfunction(part):
-            yield _instructions(part.__code__), part.__defaults__
-            cells = (cell.cell_contents for cell in part.__closure__ or ())
-            yield [value for value in cells if isinstance(value, str | int | float | tuple)]
-        for cls in type(part).__mro__:
-            yield cls.__module__
-            if not cls.__module__.startswith("sklearn."):
-                yield [_instructions(method.__code__) for method in vars(cls).values() if isfunction(method)]
-
-
-def _instructions(code: CodeType) -> list[Any]:
-    constants = [_instructions(each) if isinstance(each, CodeType) else each for each in code.co_consts]
-    return [code.co_code, code.co_names, constants]

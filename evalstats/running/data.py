@@ -10,6 +10,7 @@ from sklearn.utils import _safe_indexing
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
 from evalstats.running.labels import read_groups, read_target
 
@@ -19,7 +20,7 @@ class Data:
     X: Any
     target: Target
     groups: IntArray | None
-    series: pd.Series | None  # y, where it came as one
+    series: pd.Series | None  # y, if it was given as a Series
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any, positive: object) -> Self:
@@ -47,13 +48,14 @@ class Data:
             return self.X.take(rows, axis=0)  # faster than indexing, with the same layout
         return _safe_indexing(self.X, rows)
 
-    def notes(self) -> list[str]:
+    def findings(self) -> list[Finding]:
         if self.series is None or not isinstance(self.X, pd.DataFrame | pd.Series):
             return []
-        ours, theirs = self.X.index, self.series.index
-        if ours.equals(theirs) or ours.nlevels != theirs.nlevels or not ours.isin(theirs).all():
+        x_index, y_index = self.X.index, self.series.index
+        if x_index.equals(y_index) or x_index.nlevels != y_index.nlevels or not x_index.isin(y_index).all():
             return []
-        return ["X and y have the same index in different orders. Their rows were paired by position, not by index."]
+        text = "X and y have the same index in different orders. Their rows were paired by position, not by index."
+        return [Finding("index_order", text)]
 
 
 def _check_features(X: Any, rows: int) -> None:

@@ -36,7 +36,7 @@ def describe(value: Any, within: tuple[int, ...] = ()) -> str:
 
 
 def _content(value: Any) -> Any:
-    """What stands for an object whose attributes or repr would not tell it from others."""
+    """The identifying values of an object whose attributes and repr leave them out, or None."""
     if isinstance(value, np.ndarray):
         if value.size <= LONGEST_ARRAY or value.dtype.hasobject:
             return value.tolist()

@@ -1,33 +1,37 @@
 """Fit every model on every split, and keep what they predict."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.run import Run
-from evalstats.running.arguments import check_options, check_size, read_metrics
-from evalstats.running.cache import check_folder
+from evalstats.running.argument_types import Classifier, Features, Label, Labels, StrategyLike
+from evalstats.running.arguments import check_options, read_metrics
+from evalstats.running.cache import CacheFolder, check_folder
 from evalstats.running.collector import FitCollector
 from evalstats.running.data import Data
+from evalstats.running.duplicates import with_duplicates_grouped
 from evalstats.running.fitting import Job
 from evalstats.running.learners import prepare
-from evalstats.running.planning import make_plan, rare_class_notes
+from evalstats.running.planning import make_plan, rare_class_findings
+from evalstats.running.prefitted import prefitted_findings
 from evalstats.running.provenance import data_fingerprint, versions
 from evalstats.running.runner import FitRunner
+from evalstats.running.strategies import Resubstitution
 from evalstats.running.units import Units
 
 
 def evaluate(
-    models: Mapping[str, Any],
-    X: Any,
-    y: Any,
+    models: Mapping[str, Classifier],
+    X: Features,
+    y: Labels,
     *,
-    strategy: Any = None,
+    strategy: StrategyLike | None = None,
     metrics: str | Metric | Iterable[str | Metric] = "error",
-    positive: object = None,
-    groups: Any = None,
+    positive: Label | None = None,
+    groups: Labels | None = None,
+    group_duplicates: bool = True,
     random_state: int = 0,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -35,30 +39,85 @@ def evaluate(
     cache: PathLike | None = None,
     shortcuts: bool = True,
 ) -> Run:
-    """Fit copies of the `models` on the same splits of `X` and `y`, and keep every prediction.
+    """Fit copies of the models on the same splits, and keep every prediction.
 
-    `strategy` is one of the five strategies, a scikit-learn splitter or a list of (train, test) index arrays;
-    the default is `KFold(5, repeats=5)`. With `groups`, whole groups move between training and testing.
-    The first of the `metrics` is the default for `compare`; `positive` names the class that a binary one is about.
-    `random_state` seeds the splits and every model whose own is None, so `n_jobs` does not change the numbers.
-    `cache` is a folder in which finished fits are kept. `shortcuts=False` refits every model whole on every split.
+    Parameters
+    ----------
+    models : mapping of str to classifier
+        The models by name: anything with ``fit`` and ``predict``, such as a pipeline or a search.
+    X : array, DataFrame, sparse matrix or list of texts
+        The features, one row per observation. Models get them in the same type.
+    y : array, Series or list
+        Each row's class: text, whole numbers or booleans.
+    strategy : strategy, scikit-learn splitter or list of (train, test) row positions, optional
+        How to split the rows: `KFold`, `Holdout`, `LeaveOneOut`, `Bootstrap`, `Resubstitution` or your own splits.
+        The default is ``KFold(5, repeats=5)``.
+    metrics : str, Metric or list of them, default "error"
+        The metrics that the models must support, checked before fitting. The first is the default for `compare`.
+    positive : label, optional
+        The class that a binary metric, such as recall, is about. Labels 0 and 1 and booleans need none.
+    groups : array, Series or list, optional
+        Each row's group, such as its patient. A group is never on both sides of a split.
+    group_duplicates : bool, default True
+        Whether to treat the copies of a row as a group, where more rows repeat than chance explains.
+    random_state : int, default 0
+        Seeds the splits, and each model whose own ``random_state`` is None.
+    n_jobs : int, optional
+        The number of worker processes, or -1 for one per core. It does not change the numbers.
+    progress : bool, optional
+        Whether to show a progress bar. By default a slow run shows one on a terminal or in a notebook.
+    name : str, optional
+        The data's name in reports.
+    cache : path, optional
+        A folder that keeps finished fits, so that a later run makes only the new ones.
+    shortcuts : bool, default True
+        Whether to use faster ways to the same predictions, such as fitting a shared pipeline step once.
+
+    Returns
+    -------
+    Run
+        The splits and every model's predictions. Pass it to `compare` or `gate`, or save it.
+
+    Raises
+    ------
+    EvalstatsError
+        If an argument is unusable or a fit fails. The message gives the remedy.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.dummy import DummyClassifier
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB(), "majority": DummyClassifier()}, X, y)
+    >>> run.errors().mean().round(2).to_dict()
+    {'bayes': 0.04, 'majority': 0.67}
     """
-    check_options(random_state, n_jobs, name, progress=progress, shortcuts=shortcuts)
+    check_options(random_state, n_jobs, name, progress=progress, shortcuts=shortcuts, group_duplicates=group_duplicates)
     seed = int(random_state)
     folder = None if cache is None else check_folder(cache)
     data = Data.of(X, y, groups, positive)
     found = read_metrics(metrics, data.target)
     learners = prepare(models, data, found, seed, shortcuts)
-    units = Units(data.target.codes, data.groups)
-    plan = make_plan(strategy, (data.X, y, groups), units, seed)
-    check_size(plan, data.target)
+    fingerprint = data_fingerprint(data)
+    duplicates: list[Finding] = []
+    if group_duplicates and not isinstance(strategy, Resubstitution):
+        data, duplicates = with_duplicates_grouped(data)
+    units = Units(data.target.codes, data.groups, bool(duplicates))
+    plan = make_plan(strategy, (data.X, y, data.groups if duplicates else groups), units, seed, len(learners))
+    findings = [*duplicates, *prefitted_findings(learners), *data.findings()]
+    findings += rare_class_findings(plan, data.target, units)
 
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
     collectors = {model: FitCollector(job, model, found) for model in job.learners}
-    fingerprint = data_fingerprint(data)
-    FitRunner(job, collectors, n_jobs, shortcuts, progress).finish(folder, fingerprint)
+    cache_folder = None
+    if folder is not None:
+        cache_folder = CacheFolder.of(folder, job)
+        findings += cache_folder.findings
+    FitRunner(job, collectors, n_jobs, shortcuts, progress).finish(cache_folder, fingerprint)
+    for collector in collectors.values():
+        findings += [Finding("note", note) for note in collector.notes()]
 
-    notes = [*data.notes(), *rare_class_notes(plan, data.target, units)]
     return Run(
         target=data.target,
         splits=plan.splits,
@@ -72,7 +131,5 @@ def evaluate(
         features=data.features,
         data_fingerprint=fingerprint,
         versions=versions([learner.model for learner in learners]),
-        findings=tuple(
-            Finding("note", note) for note in (*notes, *(note for each in collectors.values() for note in each.notes()))
-        ),
+        findings=tuple(findings),
     )

@@ -16,7 +16,7 @@ MANY_CLASSES = 50  # from here on, values that mostly occur once are taken for m
 
 
 def read_target(y: Any, positive: object = None) -> Target:
-    classes, codes = _number(y, TARGET)
+    classes, codes = _encode(y, TARGET)
     if classes.dtype.kind not in "biufU":
         raise EvalstatsError(f"{TARGET} holds values of type {classes.dtype}. Give each class as text or a number.")
     if len(classes) < 2:
@@ -33,7 +33,7 @@ def read_groups(groups: Any, rows: int) -> IntArray | None:
     """Each row's group, numbered in the sorted order of the names."""
     if groups is None:
         return None
-    names, codes = _number(groups, GROUPS)
+    names, codes = _encode(groups, GROUPS)
     if len(codes) != rows:
         raise EvalstatsError(f"{GROUPS} has {counted(len(codes), 'value')} but y has {rows:,}. Give one per row.")
     if len(names) < 2:
@@ -43,7 +43,7 @@ def read_groups(groups: Any, rows: int) -> IntArray | None:
     return codes
 
 
-def _number(values: Any, argument: str) -> tuple[NDArray[Any], IntArray]:
+def _encode(values: Any, argument: str) -> tuple[NDArray[Any], IntArray]:
     """The sorted distinct values, and each row's position among them."""
     column = _one_column(values, argument)
     try:
@@ -71,7 +71,7 @@ def _typed(items: NDArray[Any], argument: str) -> NDArray[Any]:
 
 
 def _one_column(values: Any, argument: str) -> NDArray[Any]:
-    # As objects, lest numpy turn a list's 1 and "1", or NaN and "nan", into the same text.
+    # As objects, or numpy would turn a list's 1 and "1", or NaN and "nan", into the same text.
     column = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if column.ndim == 0:
         given = repr(values) if values is None or isinstance(values, str) else f"a {type(values).__name__}"

@@ -80,16 +80,16 @@ def load_models(reference: str) -> dict[str, Any]:
     path = Path(file).expanduser().resolve()
     if not path.is_file():
         raise EvalstatsError(f"There is no file {file}. Check the path in --models.")
-    # As for a script, its neighbours can be imported. It is no importable module itself, so its classes reach
-    # the workers by value.
+    # The file can import the modules beside it, as a script can. Workers cannot import the file itself, so its
+    # classes are pickled by value.
     sys.path.insert(0, str(path.parent))
-    defined = _running(file, partial(runpy.run_path, str(path), run_name="evalstats_models"))
+    defined = _call_user_code(file, partial(runpy.run_path, str(path), run_name="evalstats_models"))
     if name not in defined:
         offered = listing((each for each in defined if not each.startswith("_")), 24) or "nothing"
         raise EvalstatsError(f"{file} has no {name}: it defines {offered}. Check the name in --models.")
     found = defined[name]
     if callable(found) and not hasattr(found, "fit"):
-        found = _running(reference, found)
+        found = _call_user_code(reference, found)
     if not (isinstance(found, Mapping) or hasattr(found, "fit")):
         raise EvalstatsError(
             f"{reference} gives a value of type {type(found).__name__}. "
@@ -98,7 +98,7 @@ def load_models(reference: str) -> dict[str, Any]:
     return dict(found) if isinstance(found, Mapping) else {name: found}
 
 
-def _running(what: str, call: Callable[[], Any]) -> Any:
+def _call_user_code(what: str, call: Callable[[], Any]) -> Any:
     try:
         return call()
     except (Exception, SystemExit) as error:

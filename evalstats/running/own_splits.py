@@ -1,50 +1,57 @@
-"""A scikit-learn splitter or a list of splits, as a strategy."""
+"""A scikit-learn splitter or a list of splits, checked and made into a plan."""
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.splits import Split, Splits
 from evalstats.running.describing import describe
-from evalstats.running.strategies import Plan, Strategy
+from evalstats.running.duplicates import OPT_OUT
+from evalstats.running.limits import SizeLimit
+from evalstats.running.strategies import Plan
 from evalstats.running.units import Units
 
 
-@dataclass(frozen=True, eq=False)
-class OwnSplits(Strategy):
-    source: Any  # has `split`, or yields (train, test)
-    arguments: tuple[Any, Any, Any]  # X, y and groups, for `split`
+def plan_own_splits(source: Any, arguments: tuple[Any, Any, Any], units: Units, limit: SizeLimit) -> Plan:
+    """`source` yields (train, test) pairs, or has a `split` method that takes `arguments`: X, y and groups."""
+    is_splitter = hasattr(source, "split")
+    try:
+        # Splitters warn of rare classes and ignored groups. The first is a finding here, the second an error.
+        with warnings.catch_warnings(action="ignore"):
+            pairs = source.split(*arguments) if is_splitter else source
+            announced = source.get_n_splits(*arguments) if hasattr(source, "get_n_splits") else 0
+            splits = Splits.of(units.rows, _within_limit(_checked(pairs, units), announced or 0, limit))
+    except EvalstatsError:
+        raise
+    except Exception as error:
+        raise EvalstatsError(
+            f"strategy= could not split the data: {type(error).__name__}: {error} "
+            "Check the splitter's arguments, and pass groups= if it needs them."
+        ) from error
+    design = Design(
+        "splits",
+        repeats=len(splits),
+        grouped=units.grouped,
+        ordered=all(train.max() < test.min() for train, test in splits),
+        splitter=shorten(describe(source), 120, placeholder=" ...)") if is_splitter else None,
+    )
+    return Plan(design, splits)
 
-    def plan(self, units: Units, random: Generator) -> Plan:
-        try:
-            # Splitters warn of rare classes and ignored groups. The first is a note here, the second an error.
-            with warnings.catch_warnings(action="ignore"):
-                is_splitter = hasattr(self.source, "split")
-                pairs = self.source.split(*self.arguments) if is_splitter else self.source
-                splits = Splits.of(units.rows, _checked(pairs, units))
-        except EvalstatsError:
-            raise
-        except Exception as error:
-            raise EvalstatsError(
-                f"strategy= could not split the data: {type(error).__name__}: {error} "
-                "Check the splitter's arguments, and pass groups= if it needs them."
-            ) from error
-        design = Design(
-            "splits",
-            repeats=len(splits),
-            grouped=units.grouped,
-            ordered=all(train.max() < test.min() for train, test in splits),
-            splitter=shorten(describe(self.source), 120, placeholder=" ...)") if is_splitter else None,
-        )
-        return Plan(design, splits)
+
+def _within_limit(pairs: Iterable[Split], announced: int, limit: SizeLimit) -> Iterator[Split]:
+    predictions = 0
+    for count, (train, test) in enumerate(pairs, start=1):
+        predictions += len(test)
+        limit.check(count, predictions)
+        if count == 100:  # enough to tell the size of the rest
+            limit.check(announced, predictions * announced // count)
+        yield train, test
 
 
 def _checked(pairs: Iterable[Any], units: Units) -> Iterator[Split]:
@@ -63,6 +70,12 @@ def _checked(pairs: Iterable[Any], units: Units) -> Iterator[Split]:
                 "Keep the two sets apart, or use Resubstitution().",
             )
         if units.groups is not None and np.isin(units.groups[test], units.groups[train]).any():
+            if units.duplicates:
+                raise _bad(
+                    number,
+                    "has copies of one row, or rows of one group, on both sides, which would flatter the models. "
+                    f"Remove the copies, or use evalstats.KFold, which keeps them together. {OPT_OUT}",
+                )
             raise _bad(
                 number,
                 "has rows of one group on both sides, which would flatter the models. "

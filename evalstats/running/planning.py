@@ -7,9 +7,11 @@ import numpy as np
 from sklearn import model_selection
 
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
 from evalstats.running.labels import read_groups, read_target
-from evalstats.running.own_splits import OwnSplits
+from evalstats.running.limits import SizeLimit
+from evalstats.running.own_splits import plan_own_splits
 from evalstats.running.parts import seeded_copy
 from evalstats.running.strategies import KFold, LeaveOneOut, Plan, Strategy
 from evalstats.running.units import Units
@@ -17,7 +19,7 @@ from evalstats.running.units import Units
 DEFAULT_STRATEGY = KFold(5, repeats=5)
 
 
-def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: int) -> Plan:
+def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: int, models: int = 1) -> Plan:
     """`given` is the user's X, y and groups, for their own splitter."""
     if strategy is None:
         strategy = DEFAULT_STRATEGY
@@ -25,9 +27,11 @@ def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: in
     leaves_group_out = type(strategy) is model_selection.LeaveOneGroupOut and units.grouped
     if leaves_group_out or type(strategy) is model_selection.LeaveOneOut:
         strategy = LeaveOneOut()
+    limit = SizeLimit(int(units.codes.max()) + 1, models)
     if not isinstance(strategy, Strategy):
         source = seeded_copy(strategy, seed) if hasattr(strategy, "split") else strategy
-        strategy = OwnSplits(source, given)
+        return plan_own_splits(source, given, units, limit)
+    limit.check(*strategy.size(units))
     return strategy.plan(units, np.random.default_rng(seed))
 
 
@@ -35,19 +39,21 @@ def count_fits(strategy: Any, y: Any, groups: Any, n_models: int) -> int:
     """The fits that `evaluate` makes without shortcuts. It refuses the same strategy, y and groups."""
     codes = read_target(y).codes
     units = Units(codes, read_groups(groups, len(codes)))
-    return n_models * make_plan(strategy, (np.zeros((units.rows, 1)), y, groups), units, seed=0).size
+    return n_models * make_plan(strategy, (np.zeros((units.rows, 1)), y, groups), units, 0, n_models).size
 
 
-def rare_class_notes(plan: Plan, target: Target, units: Units) -> list[str]:
+def rare_class_findings(plan: Plan, target: Target, units: Units) -> list[Finding]:
     if plan.design.kind == "resubstitution":
         return []
     counts, folds = units.per_class(), plan.design.folds
-    notes = []
+    findings = []
     if folds and (few := target.classes[counts < folds].tolist()):
-        notes.append(f"{_classes_have(few)} fewer {units.noun}s than the {folds} folds, so some test folds hold none.")
+        text = f"{_classes_have(few)} fewer {units.noun}s than the {folds} folds, so some test folds hold none."
+        findings.append(Finding("class_smaller_than_folds", text, {"classes": few, "folds": folds}))
     if lone := target.classes[counts == 1].tolist():
-        notes.append(f"{_classes_have(lone)} only one {units.noun}, so no model is both trained and tested on it.")
-    return notes
+        text = f"{_classes_have(lone)} only one {units.noun}, so no model is both trained and tested on it."
+        findings.append(Finding("class_seen_once", text, {"classes": lone}))
+    return findings
 
 
 def _classes_have(labels: list[object]) -> str:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from math import ceil
+from math import ceil, e
 from numbers import Integral, Real
 
 import numpy as np
@@ -20,6 +20,8 @@ MOST = 100_000  # folds, repeats or draws
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """The splits on which each model is fitted."""
+
     design: Design
     splits: Splits
     extra_splits: Splits | None = None
@@ -43,13 +45,35 @@ class Plan:
 
 
 class Strategy(ABC):
+    """A way to split rows into training and test sets."""
+
     @abstractmethod
-    def plan(self, units: Units, random: Generator) -> Plan: ...
+    def size(self, units: Units) -> tuple[int, int]:
+        """The number of splits and about how many test rows they hold in all, without making them."""
+
+    @abstractmethod
+    def plan(self, units: Units, random: Generator) -> Plan:
+        """Make the splits."""
 
 
 @dataclass(frozen=True)
 class Resubstitution(Strategy):
-    """Train and test on all rows. It rewards overfitting, so it shows optimism and decides nothing."""
+    """Train and test on all rows.
+
+    This rewards overfitting, so it shows how optimistic the training error is and gives no verdict.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB()}, X, y, strategy=es.Resubstitution())
+    >>> print(run.design)
+    resubstitution
+    """
+
+    def size(self, units: Units) -> tuple[int, int]:
+        return 1, units.rows
 
     def plan(self, units: Units, random: Generator) -> Plan:
         rows = np.arange(units.rows)
@@ -58,7 +82,26 @@ class Resubstitution(Strategy):
 
 @dataclass(frozen=True)
 class Holdout(Strategy):
-    """Test on a random share of the rows. Repeated, this is random subsampling."""
+    """Test on a random share of the rows, and train on the rest.
+
+    Parameters
+    ----------
+    test_size : float, default 1/3
+        The share of the rows, or of the groups, to test on.
+    repeats : int, default 1
+        How many times to draw the test set. More than one is also called random subsampling.
+    stratify : bool, default True
+        Whether each test set keeps the classes' shares.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB()}, X, y, strategy=es.Holdout(0.2))
+    >>> print(run.design)
+    stratified holdout of 20%
+    """
 
     test_size: float = 1 / 3
     repeats: int = 1
@@ -71,6 +114,9 @@ class Holdout(Strategy):
                 f"test_size= (--test-size) is {self.test_size!r}. Give a share between 0 and 1, such as 0.25."
             )
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
+
+    def size(self, units: Units) -> tuple[int, int]:
+        return int(self.repeats), int(self.repeats) * ceil(self.test_size * units.rows)
 
     def plan(self, units: Units, random: Generator) -> Plan:
         tested = max(1, ceil(round(self.test_size * units.count, 9)))
@@ -91,7 +137,26 @@ class Holdout(Strategy):
 
 @dataclass(frozen=True)
 class KFold(Strategy):
-    """k-fold cross-validation. The iterations come repeat by repeat."""
+    """k-fold cross-validation: divide the rows into k folds, and test on each after training on the others.
+
+    Parameters
+    ----------
+    k : int, default 10
+        The number of folds.
+    repeats : int, default 1
+        How many times to shuffle and divide the rows. The run's iterations come repeat by repeat.
+    stratify : bool, default True
+        Whether each test set keeps the classes' shares.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB()}, X, y, strategy=es.KFold(3, repeats=2))
+    >>> print(run.design)
+    stratified 2 × 3-fold cross-validation
+    """
 
     k: int = 10
     repeats: int = 1
@@ -101,6 +166,9 @@ class KFold(Strategy):
     def __post_init__(self) -> None:
         _check_count(self.k, "k= (--folds)", least=2)
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
+
+    def size(self, units: Units) -> tuple[int, int]:
+        return min(int(self.k), units.count) * int(self.repeats), int(self.repeats) * units.rows
 
     def plan(self, units: Units, random: Generator) -> Plan:
         if self.k > units.count:
@@ -121,7 +189,22 @@ class KFold(Strategy):
 
 @dataclass(frozen=True)
 class LeaveOneOut(Strategy):
-    """One iteration per row, in row order; with groups, one per group."""
+    """Test on each row in turn, after training on all the others. With groups, test on each group.
+
+    One 5-fold run is made too, which shows how much a model varies with its training rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB()}, X, y, strategy=es.LeaveOneOut())
+    >>> print(run.design)
+    leave-one-out cross-validation
+    """
+
+    def size(self, units: Units) -> tuple[int, int]:
+        return units.count, units.rows
 
     def plan(self, units: Units, random: Generator) -> Plan:
         owner = units.by_row(np.arange(units.count))
@@ -135,12 +218,32 @@ class LeaveOneOut(Strategy):
 
 @dataclass(frozen=True)
 class Bootstrap(Strategy):
-    """Train on n rows drawn with replacement, and test on the rows not drawn."""
+    """Train on n rows drawn with replacement, and test on the rows not drawn.
+
+    One fit on all rows is made too, for the .632+ estimate.
+
+    Parameters
+    ----------
+    iterations : int, default 200
+        The number of draws.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = load_iris(return_X_y=True)
+    >>> run = es.evaluate({"bayes": GaussianNB()}, X, y, strategy=es.Bootstrap(10))
+    >>> print(run.design)
+    10 bootstrap draws
+    """
 
     iterations: int = 200
 
     def __post_init__(self) -> None:
         _check_count(self.iterations, "iterations= (--iterations)", least=1)
+
+    def size(self, units: Units) -> tuple[int, int]:
+        return int(self.iterations), ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
 
     def plan(self, units: Units, random: Generator) -> Plan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))

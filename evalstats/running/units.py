@@ -13,6 +13,7 @@ from evalstats.core.arrays import IntArray, owners
 class Units:
     codes: IntArray  # each row's class
     groups: IntArray | None
+    duplicates: bool = False  # whether the groups were made or joined to keep copies of a row together
 
     @property
     def rows(self) -> int:
@@ -31,7 +32,7 @@ class Units:
         return self.rows if self.groups is None else int(self.groups.max()) + 1
 
     def by_row(self, values: IntArray) -> IntArray:
-        """Gives each row its unit's value."""
+        """One value per row, from one per unit."""
         return values if self.groups is None else values[self.groups]
 
     def per_class(self) -> IntArray:

@@ -21,7 +21,7 @@ def test_bundled_data_are_whole_and_have_their_class_names(name):
     data, bunch = read_data(name), getattr(datasets, f"load_{name}")()
     np.testing.assert_array_equal(data.X, bunch.data)
     assert data.y.tolist() == bunch.target_names[bunch.target].tolist()
-    assert (data.name, data.notes) == (name, ())
+    assert (data.name, data.findings) == (name, ())
 
 
 def test_types_and_missing_values(write):
@@ -54,8 +54,8 @@ def test_ids_and_leaks_are_left_out_unless_kept(name, cells, reason):
     frame = with_column(name, cells)
     data = read_data(frame)
     assert list(data.X) == ["x"]
-    assert reason in data.notes[0]
-    assert "--keep" in data.notes[0]
+    assert reason in data.findings[0].text
+    assert "--keep" in data.findings[0].text
     assert list(read_data(frame, keep=name).X) == [name, "x"]
 
 
@@ -99,7 +99,7 @@ def test_a_file_without_a_header_does_not_lose_its_first_row(write):
 def test_spellings_of_a_category_are_one():
     data = read_data(with_column("city", ["KYIV", "Kyiv.", *["Kyiv", "Oslo"] * 29]))
     assert list(data.X["city"].cat.categories) == ["Kyiv", "Oslo"]
-    assert "'KYIV'" in data.notes[0]
+    assert "'KYIV'" in data.findings[0].text
     assert len(read_data(with_column("gene", ["AA", "Aa", "aa"] * 20)).X["gene"].cat.categories) == 3
 
 
@@ -112,3 +112,39 @@ def test_columns_that_would_mislead_as_categories_are_refused_unless_kept(header
     with refused(message):
         read_data(table)
     assert list(read_data(table, keep=header).X) == [header]
+
+
+@pytest.mark.parametrize(
+    "name", ["customerid", "CUSTOMERID", "row_num", "Row No.", "subject", "id_client", "encounterid"]
+)
+def test_ids_are_known_however_they_are_spelt(name):
+    assert list(read_data(with_column(name, np.arange(60) * 7)).X) == ["x"]
+    with refused("--groups"):
+        read_data(with_column(name, np.arange(60) // 3))
+
+
+def test_a_few_subjects_are_groups_too():
+    with refused("--groups"):
+        read_data(with_column("Subject", np.arange(60) // 10))
+
+
+@pytest.mark.parametrize("name", ["education_num", "amountpaid", "uric_acid", "bid", "num_orders", "user_age"])
+def test_names_that_only_resemble_ids_stay(name):
+    assert name in read_data(with_column(name, np.arange(60) // 3)).X
+
+
+@pytest.mark.parametrize("wrong", ["mild", "typo"])
+@pytest.mark.parametrize("relabel", [str, len])
+def test_a_near_copy_of_the_target_is_left_out_and_the_verdict_says_so(wrong, relabel):
+    target = ["no", "yes", "mild"] * 20
+    cells = [relabel(label) for label in [wrong, *target[1:]]]
+    data = read_data(pd.DataFrame({"x": FRAME["x"], "outcome": cells, "class": target}))
+    assert list(data.X) == ["x"]
+    assert data.findings[0].in_verdict
+    assert "all but 1 row" in data.findings[0].text
+
+
+def test_strong_features_and_rare_flags_are_no_near_copies():
+    rows = np.arange(1000)
+    assert "vote" in read_data(pd.DataFrame({"vote": (rows % 2 == 0) ^ (rows < 45), "class": rows % 2})).X
+    assert "flag" in read_data(pd.DataFrame({"flag": (rows > 2) & (rows < 14), "class": rows < 10})).X

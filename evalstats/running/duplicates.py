@@ -1,0 +1,177 @@
+"""Rows that are copies of one another, which must not fall on both sides of a split."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array, issparse
+from scipy.sparse.csgraph import connected_components
+
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact, owners
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
+from evalstats.running.data import Data
+from evalstats.running.describing import describe
+
+Hashes = NDArray[np.uint64]
+
+OPT_OUT = "If the repeats are separate observations, pass group_duplicates=False (--no-group-duplicates)."
+BLOCKS = 16  # neighbouring columns are hashed together, into at most this many blocks
+FEWEST_DISTINCT = 20  # fewer distinct rows are taken for the levels of a category
+BEYOND_CHANCE = 5  # copies must outnumber the repeats expected by chance this many times
+TYPICAL_ROWS = 20  # this many rows made only of common values may repeat in any data
+CHUNK = 100_000  # values hashed at a time
+
+
+def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
+    """The data with each row's copies in its group, and a finding if that changed anything."""
+    originals = find_duplicates(data.X, data.target.codes)
+    if originals is None:
+        return data, []
+    distinct = int(originals.max()) + 1
+    groups = originals
+    if data.groups is not None:
+        groups = _merged(data.groups, originals)
+        if groups.max() == data.groups.max():
+            return data, []
+    count = int(groups.max()) + 1
+    if count == 1:
+        raise EvalstatsError(
+            "Copies of the same rows link all the groups, so every split would flatter the models. "
+            f"Remove the copies. {OPT_OUT}"
+        )
+    text = (
+        f"The {data.rows:,} rows hold only {distinct:,} different ones, far fewer than chance explains. Copies were "
+        f"kept on one side of each split, which leaves {count:,} independent groups. {OPT_OUT}"
+    )
+    values = {"rows": data.rows, "distinct_rows": distinct, "groups": count}
+    return replace(data, groups=compact(groups, count)), [Finding("duplicate_rows", text, values, in_verdict=True)]
+
+
+def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:
+    """A number for each row that its copies share, or None if the repeats are few or could be chance."""
+    table = _as_table(X)
+    rows, columns = table.shape
+    # Fewer copies move an error rate by a small part of its standard error, at most 0.5 / sqrt(rows).
+    fewest = max(4, 0.1 * sqrt(rows))
+    if not issparse(table):  # a few columns usually show that all rows differ
+        sample = getattr(table, "iloc", table)[:, :: ceil(columns / 4)]
+        if rows - len(pd.unique(_block_hashes(sample).sum(axis=0))) < fewest:
+            return None
+    hashes = _block_hashes(table)
+    originals = pd.factorize(hashes.sum(axis=0))[0]
+    counts = np.bincount(originals)
+    if len(counts) < FEWEST_DISTINCT or rows - len(counts) < fewest:
+        return None
+    one_of_each = np.empty(len(counts), dtype=np.intp)
+    one_of_each[originals] = np.arange(rows)
+    mixed = np.bincount(originals, weights=classes != classes[one_of_each][originals]) > 0
+    repeated = (counts > 1) & ~mixed
+
+    # Chance repeats may differ in class, whereas copies never do.
+    same_class = float(np.sum((np.bincount(classes) / rows) ** 2))
+    if repeated.sum() <= BEYOND_CHANCE * mixed.sum() * same_class / (1 - same_class):
+        return None
+    return originals if _beyond_chance(hashes[:, one_of_each], repeated) else None
+
+
+def _beyond_chance(hashes: Hashes, repeated: BoolArray) -> bool:
+    """Whether more of these distinct rows are repeated than the coarseness of their features explains."""
+    # Where columns are strongly correlated, a few typical rows, such as all zeros, repeat without near misses.
+    has_own_value = np.any([_occurrences(block) == 1 for block in hashes], axis=0)
+    typical = min(int(np.count_nonzero(repeated & ~has_own_value)), TYPICAL_ROWS)
+    unexplained = np.count_nonzero(repeated) - typical
+    return all(unexplained > BEYOND_CHANCE * -np.expm1(-rates).sum() for rates in _chance_rates(hashes))
+
+
+def _chance_rates(hashes: Hashes) -> Iterator[FloatArray]:
+    """Estimates of how often chance would repeat each distinct row.
+
+    The first takes the columns to be independent. The others allow for correlation: features coarse enough to
+    repeat a row also give near misses, rows that differ from it in only a few columns.
+    """
+    blocks, rows = hashes.shape
+    independent = np.full(rows, float(rows))
+    for block in hashes:
+        independent *= _occurrences(block) / rows
+    yield independent
+    whole = hashes.sum(axis=0)
+    for parts in sorted({min(parts, blocks) for parts in (2, 4, BLOCKS)}):
+        for part in np.array_split(hashes, parts):
+            inside = part.sum(axis=0)
+            near_misses, alike = _occurrences(whole - inside) - 1, _occurrences(inside)
+            yield near_misses * alike / np.maximum(rows - alike, 1)
+
+
+def _occurrences(hashes: Hashes) -> IntArray:
+    codes = pd.factorize(hashes)[0]
+    return np.bincount(codes)[codes]
+
+
+def _merged(groups: IntArray, originals: IntArray) -> IntArray:
+    """Each row's group, once groups that hold copies of the same row are joined."""
+    first_original = int(groups.max()) + 1
+    nodes = first_original + int(originals.max()) + 1
+    links = coo_array((np.ones(len(groups)), (groups, first_original + originals)), shape=(nodes, nodes))
+    return np.asarray(connected_components(links, directed=False)[1])[groups]
+
+
+def _as_table(X: Any) -> Any:
+    """A sparse matrix, a two-dimensional array of numbers or a DataFrame."""
+    if issparse(X):
+        return X
+    if isinstance(X, list | tuple):
+        is_table = all(isinstance(row, list | tuple) and len(row) == len(X[0]) for row in X)
+        X = pd.DataFrame(X) if is_table else pd.Series(X, dtype=object).to_frame()
+    elif not isinstance(X, pd.DataFrame):
+        X = np.asarray(X).reshape(X.shape[0], -1)
+        if X.dtype.kind in "biuf":
+            return X
+        X = pd.DataFrame(X)
+    if X.shape[1] == 1 and isinstance(X.iloc[0, 0], str | dict | list | tuple | np.ndarray):
+        # A document or a record is no category. The two halves of its text stand in for columns.
+        texts = (cell if isinstance(cell, str) else describe(cell) for cell in X.iloc[:, 0])
+        return pd.DataFrame([(text[: len(text) // 2], text[len(text) // 2 :]) for text in texts])
+    return X
+
+
+def _block_hashes(table: Any) -> Hashes:
+    """An array of blocks by rows. The sum over some blocks is a hash of their columns."""
+    rows, columns = table.shape
+    blocks = min(columns, BLOCKS)
+    block_of = np.arange(columns) * blocks // columns
+    salts = np.random.default_rng(0).integers(2**64, size=columns, dtype=np.uint64)
+    hashes = np.zeros((blocks, rows), dtype=np.uint64)
+    if issparse(table):
+        table = csr_array(table, copy=True)
+        table.sum_duplicates()
+        table.eliminate_zeros()
+        np.add.at(hashes, (block_of[table.indices], owners(table.indptr)), _hashed(table.data, salts[table.indices]))
+    elif isinstance(table, pd.DataFrame):
+        for position, (_, column) in enumerate(table.items()):
+            hashes[block_of[position]] += _hashed(_as_numbers(column), salts[position])
+    else:
+        starts, step = np.searchsorted(block_of, np.arange(blocks)), max(1, CHUNK // columns)
+        for row in range(0, rows, step):
+            hashes[:, row : row + step] = np.add.reduceat(_hashed(table[row : row + step], salts), starts, axis=1).T
+    return hashes
+
+
+def _as_numbers(column: pd.Series) -> NDArray[Any]:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return column.to_numpy()
+    try:
+        return pd.factorize(column)[0]
+    except TypeError:  # cells such as lists and dictionaries
+        return pd.factorize(column.map(describe))[0]
+
+
+def _hashed(numbers: NDArray[Any], salts: Hashes | np.uint64) -> Hashes:
+    if numbers.dtype.kind == "f":
+        numbers = (numbers.astype(float) + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
+    bits = numbers.astype(np.uint64, copy=False)
+    return np.asarray(pd.util.hash_array((bits ^ salts).ravel())).reshape(bits.shape)
