@@ -1,6 +1,6 @@
 """Features and classes for `evalstats run`, from a file or from one of scikit-learn's bundled data sets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +12,9 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.source import Source
 from evalstats.reading.features import read_feature, reason_to_leave_out, refuse_repeating_id
-from evalstats.reading.labels import Truth, read_labels, without_totals
+from evalstats.reading.labels import Truth, merge_spellings, read_labels, without_totals
 from evalstats.reading.names import as_list
 from evalstats.reading.tables.frames import read_frame
-from evalstats.reading.tables.numbers import MISSING
 from evalstats.reading.tables.read import TableSource, read_table
 from evalstats.reading.tables.table import Table, source_of
 from evalstats.reading.tables.text import spell
@@ -58,8 +57,7 @@ def read_data(
     truth = Truth.of(read_labels(table, target))
 
     features = {}
-    findings = [Finding("table_layout", note) for note in table.notes]
-    findings += [Finding("merged_spellings", note, {"column": target}) for note in truth.classes.notes]
+    findings = [*table.findings, *truth.classes.findings]
     if table.index is not None:
         findings.append(Finding("index_left_out", "The index was left out."))
     for header in table.columns:
@@ -72,10 +70,7 @@ def read_data(
             refuse_repeating_id(table, header)
         features[header], more = read_feature(table, header, kept=header in kept)
         findings += more
-    for label in truth.classes.labels.tolist():
-        if str(label).casefold() in MISSING:
-            text = f"{label!r} in {target!r} was read as a class. If it marks a missing label, remove those rows."
-            findings.append(Finding("missing_mark_as_class", text, {"column": target, "label": label}))
+    findings += _missing_marks_as_classes(truth, target)
     if not features:
         reasons = [finding.text for finding in findings]
         raise EvalstatsError(" ".join([f"{table.name} has no features beside {target!r}. Add some.", *reasons]))
@@ -83,7 +78,11 @@ def read_data(
     if table.path:
         name = spell(table.path.stem)
     origin = source_of("bundled data set" if bundled else "data table", [table])
-    group_names = None if groups is None else table.filled(groups).cells
+    group_names = None
+    if groups is not None:
+        merged, spelling_findings = merge_spellings(table.filled(groups), groups)
+        group_names = merged.cells
+        findings += spelling_findings
     y = truth.classes.labels[truth.codes]
     return LabelledData(pd.DataFrame(features), y, group_names, name, target, tuple(findings), origin)
 
@@ -96,6 +95,13 @@ def _target(table: Table, name: str | None, otherwise_used: list[str | None]) ->
     if header is None or header not in free:
         raise EvalstatsError("The target cannot be dropped or be the groups. Name another with target= (--target).")
     return header
+
+
+def _missing_marks_as_classes(truth: Truth, target: str) -> Iterator[Finding]:
+    for label in truth.classes.labels.tolist():
+        if truth.text.is_missing(str(label)):
+            text = f"{label!r} in {target!r} was read as a class. If it marks a missing label, remove those rows."
+            yield Finding("missing_mark_as_class", text, {"column": target, "label": label})
 
 
 def _bundled(name: str) -> Table:

@@ -1,6 +1,7 @@
 """One column of a data set: its type, and whether a model may learn from it."""
 
 import re
+from dataclasses import replace
 from math import lgamma, log
 
 import numpy as np
@@ -12,7 +13,7 @@ from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.labels import Classes, Truth
-from evalstats.reading.tables.numbers import MISSING, Numbers
+from evalstats.reading.tables.numbers import Numbers
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, first
 
@@ -30,10 +31,10 @@ def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray |
     if not kept and header not in table.nominal and parsed.foreign.any():
         _refuse_amounts(table, header)
     if header in table.nominal or (parsed.foreign.any() and (kept or _are_categories(table, header, parsed))):
-        text = table.text(header).map(lambda value: "" if value.casefold() in MISSING else value)
+        text = _without_missing_marks(table.text(header))
         classes = Classes.of(text)
         categories = text.map(lambda value: classes.spellings[classes.key(value)]).categorical()
-        findings = [Finding("merged_spellings", f"{header!r}: {note}", {"column": header}) for note in classes.notes]
+        findings = [replace(finding, text=f"{header!r}: {finding.text}") for finding in classes.findings]
         return categories.remove_categories([""] if text.blank.any() else []), findings
     if parsed.foreign.any():
         raise EvalstatsError(
@@ -44,6 +45,10 @@ def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray |
     if np.isinf(values).any():
         raise EvalstatsError(f"{table.cell(header, first(np.isinf(values)))}. Give a finite number or leave it empty.")
     return values, []
+
+
+def _without_missing_marks(text: Text) -> Text:
+    return text.map(lambda value: "" if text.is_missing(value) else value)
 
 
 def _refuse_amounts(table: Table, header: str) -> None:
@@ -110,7 +115,7 @@ def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:
     """
     classes, codes = truth.classes, truth.codes
     text = table.text(header).map(classes.key)
-    filled = ~text.where(lambda value: value.casefold() in MISSING)
+    filled = ~_without_missing_marks(table.text(header)).blank
     if filled.mean() > 0.5 and len(text.values) > len(classes):
         text, codes = text[filled], codes[filled]
     counts = coo_array((np.ones(len(codes)), (codes, text.codes)), shape=(len(classes), len(text.values))).tocsr()

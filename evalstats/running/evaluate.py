@@ -91,7 +91,7 @@ def evaluate(
     >>> X, y = load_iris(return_X_y=True)
     >>> run = es.evaluate({"bayes": GaussianNB(), "majority": DummyClassifier()}, X, y)
     >>> run.errors().mean().round(2).to_dict()
-    {'bayes': 0.04, 'majority': 0.67}
+    {'bayes': 0.05, 'majority': 0.67}
     """
     check_options(random_state, n_jobs, name, progress=progress, shortcuts=shortcuts, group_duplicates=group_duplicates)
     seed = int(random_state)

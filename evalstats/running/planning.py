@@ -13,7 +13,7 @@ from evalstats.running.labels import read_groups, read_target
 from evalstats.running.limits import SizeLimit
 from evalstats.running.own_splits import plan_own_splits
 from evalstats.running.parts import seeded_copy
-from evalstats.running.strategies import KFold, LeaveOneOut, Plan, Strategy
+from evalstats.running.strategies import KFold, LeaveOneOut, Plan, Strategy, plan_strategy
 from evalstats.running.units import Units
 
 DEFAULT_STRATEGY = KFold(5, repeats=5)
@@ -31,8 +31,7 @@ def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: in
     if not isinstance(strategy, Strategy):
         source = seeded_copy(strategy, seed) if hasattr(strategy, "split") else strategy
         return plan_own_splits(source, given, units, limit)
-    limit.check(*strategy.size(units))
-    return strategy.plan(units, np.random.default_rng(seed))
+    return plan_strategy(strategy, units, np.random.default_rng(seed), limit)
 
 
 def count_fits(strategy: Any, y: Any, groups: Any, n_models: int) -> int:

@@ -13,6 +13,7 @@ from evalstats.core.arrays import IntArray, compact
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.splits import Split, Splits
+from evalstats.running.limits import SizeLimit
 from evalstats.running.units import Units
 
 MOST = 100_000  # folds, repeats or draws
@@ -48,12 +49,17 @@ class Strategy(ABC):
     """A way to split rows into training and test sets."""
 
     @abstractmethod
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         """The number of splits and about how many test rows they hold in all, without making them."""
 
     @abstractmethod
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         """Make the splits."""
+
+
+def plan_strategy(strategy: Strategy, units: Units, random: Generator, limit: SizeLimit) -> Plan:
+    limit.check(*strategy._size(units))
+    return strategy._plan(units, random)
 
 
 @dataclass(frozen=True)
@@ -72,10 +78,10 @@ class Resubstitution(Strategy):
     resubstitution
     """
 
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         return 1, units.rows
 
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         rows = np.arange(units.rows)
         return Plan(Design("resubstitution"), Splits.of(units.rows, [(rows, rows)]))
 
@@ -115,10 +121,10 @@ class Holdout(Strategy):
             )
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
 
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         return int(self.repeats), int(self.repeats) * ceil(self.test_size * units.rows)
 
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         tested = max(1, ceil(round(self.test_size * units.count, 9)))
         if tested >= units.count:
             raise EvalstatsError(
@@ -167,10 +173,10 @@ class KFold(Strategy):
         _check_count(self.k, "k= (--folds)", least=2)
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
 
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         return min(int(self.k), units.count) * int(self.repeats), int(self.repeats) * units.rows
 
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         if self.k > units.count:
             raise EvalstatsError(
                 f"There are more folds ({self.k:,}) than {units.noun}s ({units.count:,}). "
@@ -203,16 +209,16 @@ class LeaveOneOut(Strategy):
     leave-one-out cross-validation
     """
 
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         return units.count, units.rows
 
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         owner = units.by_row(np.arange(units.count))
         test_rows = compact(np.argsort(owner, kind="stable"), units.rows)
         test_edges = np.append(0, np.bincount(owner).cumsum())
         splits = Splits(units.rows, test_rows, test_edges, test_rows[:0], np.zeros_like(test_edges))
         # Training sets that barely differ hide how much a model depends on them; five folds show it.
-        five_folds = KFold(min(5, units.count)).plan(units, random).splits
+        five_folds = KFold(min(5, units.count))._plan(units, random).splits
         return Plan(Design("loo", grouped=units.grouped), splits, five_folds)
 
 
@@ -242,13 +248,13 @@ class Bootstrap(Strategy):
     def __post_init__(self) -> None:
         _check_count(self.iterations, "iterations= (--iterations)", least=1)
 
-    def size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: Units) -> tuple[int, int]:
         return int(self.iterations), ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
 
-    def plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> Plan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))
         design = Design("bootstrap", repeats=int(self.iterations), grouped=units.grouped)
-        return Plan(design, splits, Resubstitution().plan(units, random).splits)
+        return Plan(design, splits, Resubstitution()._plan(units, random).splits)
 
     def _draw(self, units: Units, random: Generator) -> Split:
         while True:

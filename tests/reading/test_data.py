@@ -148,3 +148,15 @@ def test_strong_features_and_rare_flags_are_no_near_copies():
     rows = np.arange(1000)
     assert "vote" in read_data(pd.DataFrame({"vote": (rows % 2 == 0) ^ (rows < 45), "class": rows % 2})).X
     assert "flag" in read_data(pd.DataFrame({"flag": (rows > 2) & (rows < 14), "class": rows < 10})).X
+
+
+def test_values_that_arff_declares_are_not_missing(write):
+    text = "@attribute a {NA,'?',x}\n@attribute c {NA,y}\n@data\nNA,NA\n'?',NA\n?,y\nx,y\nx,NA\n"
+    data = read_data(write(text, "a.arff"))
+    assert data.X["a"].isna().tolist() == [False, False, True, False, False]
+    assert data.findings == ()
+
+
+def test_spellings_of_a_group_are_one():
+    data = read_data(with_column("patient", ["p1", *[f"P{row // 3 + 1}" for row in range(1, 60)]]), groups="patient")
+    assert len(set(data.groups)) == 20
