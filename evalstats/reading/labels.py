@@ -44,10 +44,6 @@ class Classes:
         finding = Finding("labels_merged", f"Read as one label each: {_equations(merged)}.", {"spellings": merged})
         return cls(loose, {}, (finding,)).including(by_use)
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(finding.text for finding in self.findings)
-
     def including(self, labels: Iterable[str]) -> Self:
         spellings = {key: group[0] for key, group in _group(labels, self.key).items()} | self.spellings
         numeric = all(map(PLAIN_NUMBER.fullmatch, spellings))
@@ -170,6 +166,8 @@ def _group(labels: Iterable[str], key: Callable[[str], str]) -> dict[str, list[s
 
 def _clashes(text: Text) -> list[list[str]]:
     """The spellings of each value that has several, with the most common first."""
+    if len(set(map(loose, text.values))) == len(text.values):  # the usual case, quick for a million groups
+        return []
     counts = dict(zip(text.values, text.counts.tolist(), strict=True))
     groups = [group for group in _group(text.values, loose).values() if len(group) > 1]
     return sorted(sorted(group, key=lambda value: (-counts[value], value)) for group in groups)

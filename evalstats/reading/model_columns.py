@@ -9,7 +9,7 @@ from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.core.spelling import loose
-from evalstats.reading.identifiers import counts_rows, named_like_id, names_rows
+from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.join import Joined
 from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.layouts.keys import ROLES
@@ -96,9 +96,9 @@ def _is_row_name(table: Table, header: str, classes: Classes) -> bool:
 
 
 def _is_key(table: Table, header: str, classes: Classes) -> bool:
-    """Whether a column is named like an id, a fold or a seed, and is not a model of such a name."""
+    """Whether a column is named like an id, a person, a fold or a seed, and is not a model of such a name."""
     role = ROLES.get(plain(header), "model")
-    if role == "model" and not named_like_id(header):
+    if role == "model" and not (named_like_id(header) or named_like_individual(header)):
         return False
     return plain(header) == role or not _predicts(table, header, classes)
 

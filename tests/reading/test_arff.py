@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from evalstats.reading.data import read_data
 from evalstats.reading.predictions import read_predictions
 from evalstats.reading.tables.read import read_table
 from tests.reading.samples import refused
@@ -22,7 +23,6 @@ FORMS = {
     "escaped tab": (arff(r"'m\tn',mtn", r"1.5,'m\tn',u", "2,mtn,v"), ["m\tn", "mtn"]),
     "quotes": (arff(r"""'a"b',"c'\"" """, """1.5,'a"b',u""", r"""2,"c'\"",v"""), ['a"b', "c'\""]),
     "decimal comma in a value": (arff("'1,5','2,5'", "1.5,'1,5',u", "2,'2,5',v"), ["1,5", "2,5"]),
-    "values over two lines": (arff("m, % first\n n", "1.5,m,u", "2,n,v"), ["m", "n"]),
     "NA": (arff("NA,EU", "1.5,NA,u", "2,EU,v"), ["NA", "EU"]),
     "quoted question mark": (arff("'?',n", "1.5,'?',u", "2,n,v"), ["?", "n"]),
     "letter case": (arff("Low,low", "1.5,Low,u", "2,low,v"), ["Low", "low"]),
@@ -44,6 +44,16 @@ def test_declared_values_are_classes(write, classes):
     rows = f"{classes[0]},{classes[1]}\n{classes[1]},{classes[1]}\n" * 3
     text = f"@relation r\n@attribute truth {{{declared}}}\n@attribute a {{{declared}}}\n@data\n{rows}"
     assert read_predictions(write(text, "a.arff")).target.counts.tolist() == [3, 3]
+
+
+def test_a_list_of_values_may_span_lines(write):
+    assert read_table(write(arff("m, % first\n n", "1,n,u"), "a.arff")).text("kind").at(0) == "n"
+
+
+@pytest.mark.parametrize("form", ["NA", "quoted question mark", "letter case"])
+def test_declared_values_are_categories(write, form):
+    text, kinds = FORMS[form]
+    assert read_data(write(text, "a.arff"), keep=["size", "kind"]).X["kind"].tolist() == kinds * 3
 
 
 def test_a_bare_question_mark_is_missing(write):

@@ -26,7 +26,7 @@ def own_file(**columns):
     return {"old": old, "new": pd.DataFrame({"id": IDS, **columns})}
 
 
-@pytest.mark.parametrize("key", ["patient_id", "seed", "fold"])
+@pytest.mark.parametrize("key", ["patient_id", "customerid", "subject", "seed", "fold"])
 def test_a_repeating_id_is_refused_where_the_models_are_named(key):
     frame = pd.DataFrame({key: IDS // 20, "truth": TRUTH, "old": OLD, "new": TRUTH})
     for source in (frame, own_file(prediction=TRUTH, **{key: IDS // 20})):
@@ -36,7 +36,9 @@ def test_a_repeating_id_is_refused_where_the_models_are_named(key):
 
 
 def test_other_columns_do_not_get_in_the_way_of_named_models():
-    frame = pd.DataFrame({"run_id": "a1", "remark": ["", "odd"] * 100, "resnet_id": OLD, "truth": TRUTH, "old": OLD})
+    frame = pd.DataFrame(
+        {"run_id": "a1", "remark": ["", "odd"] * 100, "resnet_id": OLD, "student": OLD, "truth": TRUTH, "old": OLD}
+    )
     assert list(es.read_predictions(frame, models="old").outputs) == ["old"]
 
 

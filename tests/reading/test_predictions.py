@@ -147,7 +147,7 @@ def test_groups_and_slices_ignore_the_order_of_rows(write):
     assert list(forward.kept["site"][:4]) == ["10", "02", "(blank)", "1.50"]
     assert list(forward.kept["site"].categories) == list(backward.kept["site"].categories)
     assert list(forward.outputs) == ["a"]
-    assert list(read_predictions(frame, models="a").outputs) == ["a"]
+    assert list(read_predictions(frame, models="a", groups="patient").outputs) == ["a"]
 
 
 @pytest.fixture

@@ -32,10 +32,6 @@ class Table:
     path: Path | None = None
     findings: tuple[Finding, ...] = ()
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(finding.text for finding in self.findings)
-
     def __len__(self) -> int:
         return len(self.lines)
 
