@@ -6,7 +6,6 @@ from math import lgamma, log
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, counted
@@ -23,6 +22,7 @@ _MANY = 10  # distinct values
 _FEW_INDIVIDUALS = 4  # a column named 'customer' with no more values than this holds kinds of customer
 _NEAR_COPY = 0.02  # the share of rows in which a near copy of the target may differ from it
 _AMOUNT = re.compile(r"-?[$€£¥] ?-?\d[\d., ]*|-?\d[\d., ]*?(?: ?[$€£¥]| [^\W\d]{1,4}|[kcm]?[gm])")
+_ACCOUNTING_NEGATIVE = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 
 
 def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray | pd.Categorical, list[Finding]]:
@@ -53,6 +53,12 @@ def _without_missing_marks(text: Text) -> Text:
 
 def _refuse_amounts(table: Table, header: str) -> None:
     """As categories, '$52,041' and '52.3 kg' would lose their order and size."""
+    foreign = table.text(header)[table.parsed(header).foreign].values
+    if len(foreign) and all(_ACCOUNTING_NEGATIVE.fullmatch(value) for value in foreign):
+        raise EvalstatsError(
+            f"{header!r} in {table.name} holds numbers such as {foreign[0]!r}. Write negative ones with a leading "
+            "minus; or name the column in drop= (--drop), or in keep= (--keep) to read it as categories."
+        )
     amounts = [value for value in table.text(header).values if _AMOUNT.fullmatch(value)]
     if len(amounts) > max(_MANY, 0.8 * len(table.text(header).values)):
         raise EvalstatsError(
@@ -92,6 +98,7 @@ def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | No
     if distinct > 0.9 * len(table) and _is_named_id(table, header):
         return left_out("row_id_column", "it is a row id")
     if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (counts_rows(table, header) or names_rows(table, header)):
+        _refuse_amounts(table, header)  # they too are text that differs in every row
         return left_out("row_id_column", "it is different in every row, like a row id")
     if 1 < len(truth.classes) <= distinct <= 2 * len(truth.classes) + 1 + _NEAR_COPY * min(len(table), 1000):
         differing = _rows_unlike_target(table, header, truth)
@@ -118,10 +125,11 @@ def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:
     filled = ~_without_missing_marks(table.text(header)).blank
     if filled.mean() > 0.5 and len(text.values) > len(classes):
         text, codes = text[filled], codes[filled]
-    counts = coo_array((np.ones(len(codes)), (codes, text.codes)), shape=(len(classes), len(text.values))).tocsr()
-    own_values, rows = np.ravel(counts.argmax(axis=1)), len(codes)
-    if len(np.unique(own_values)) < len(classes) or len(np.unique(codes)) < len(classes):
+    most_common_first = pd.DataFrame({"class": codes, "value": text.codes}).value_counts().reset_index()
+    own_values = most_common_first.drop_duplicates("class").sort_values("class")["value"].to_numpy()
+    if len(np.unique(own_values)) < len(classes):
         return None
+    rows = len(codes)
     differing = int(np.count_nonzero(own_values[codes] != text.codes))
     # Where a class is rare, even an unrelated column agrees on most rows.
     outside_largest_class = rows - np.bincount(codes).max()

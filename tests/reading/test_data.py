@@ -160,3 +160,9 @@ def test_values_that_arff_declares_are_not_missing(write):
 def test_spellings_of_a_group_are_one():
     data = read_data(with_column("patient", ["p1", *[f"P{row // 3 + 1}" for row in range(1, 60)]]), groups="patient")
     assert len(set(data.groups)) == 20
+
+
+@pytest.mark.parametrize(("cell", "message"), [("({}.5)", "minus"), ("{}.5-", "minus"), ("${}.50", "with a unit")])
+def test_amounts_that_never_repeat_are_not_taken_for_ids(cell, message):
+    with refused(message):
+        read_data(with_column("balance", [cell.format(row) for row in range(60)]))
