@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 import numpy as np
+from scipy.special import logit
 
 from evalstats.core.arrays import BoolArray, FloatArray
-from evalstats.core.errors import counted
+from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.run import Fits
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
+
+ROUNDING = 1e-6  # by which a probability may lie outside 0 to 1
 
 
 class FitCollector:
@@ -25,6 +29,8 @@ class FitCollector:
         self._edges = np.append(0, np.concatenate(sizes).cumsum())
         self._labels = np.empty(self._edges[-1], dtype=job.data.target.codes.dtype)
         self._scores: FloatArray | None = None
+        self._decision_values: FloatArray | None = None
+        self._out_of_range = False  # predict_proba gave something other than probabilities
         self._kinds: set[tuple[bool, bool]] = set()  # whether a fit gave scores, and whether probabilities
         self._seconds = np.full(job.plan.size, np.nan)
         self._warned: Counter[str] = Counter()
@@ -44,7 +50,7 @@ class FitCollector:
             self._first_warnings[kind] = min(warning, self._first_warnings.get(kind, warning))
 
     def add_left_out(self, output: ModelPredictions, sure: BoolArray, shortcut: str) -> None:
-        """Leave-one-out's answers for all rows. Their fit time is that of the real fits made so far."""
+        """Store a closed form's predictions for the `sure` rows. Their fit time is the median of the real fits."""
         rows = np.flatnonzero(sure & np.isnan(self._seconds[: len(sure)]))
         self._store(rows, output.take(rows))
         self._seconds[rows] = np.nanmedian(self._seconds)
@@ -64,23 +70,61 @@ class FitCollector:
             self._scores = np.zeros((len(self._labels), self._classes), dtype=output.scores.dtype)
         self._scores = self._scores.astype(np.result_type(self._scores, output.scores), copy=False)
         self._scores[places] = output.scores
+        if output.probabilities:
+            self._check_range(output.scores)
+        if output.decision_values is not None:
+            if self._decision_values is None:
+                self._decision_values = np.full(len(self._labels), np.nan)
+            self._decision_values[places] = output.decision_values
+
+    def _check_range(self, probabilities: FloatArray) -> None:
+        low, high = probabilities.min(initial=0), probabilities.max(initial=1)
+        if low >= -ROUNDING and high <= 1 + ROUNDING:
+            return
+        self._out_of_range = True
+        for metric in self._metrics:
+            if metric.needs == "probabilities":
+                raise EvalstatsError(
+                    f"{metric.name} needs probabilities, but the predict_proba of {self.model!r} gave "
+                    f"{low if low < -ROUNDING else high:.6g}. Make it give numbers from 0 to 1, or use another metric."
+                )
+
+    def _predictions(self) -> ModelPredictions:
+        if self._scores is None:
+            return ModelPredictions(self._labels)
+        decision_values = self._decision_values
+        if decision_values is not None:
+            # A search may pick a model with a decision function in some fits only. The others rank by probability.
+            missing = np.isnan(decision_values)
+            second = self._scores[missing, 1].astype(float)
+            decision_values[missing] = second if self._out_of_range else logit(second.clip(0, 1)).clip(-1e3, 1e3)
+        probabilities = self._kinds == {(True, True)} and not self._out_of_range
+        return ModelPredictions(self._labels, self._scores, probabilities, decision_values)
 
     def fits(self) -> Fits:
         iterations = len(self._plan.splits)
         end = self._edges[iterations]
-        output = ModelPredictions(self._labels, self._scores, self._kinds == {(True, True)})
+        output = self._predictions()
         extra = output.take(slice(end, None)) if self._plan.extra_splits else None
         return Fits(output.take(slice(end)), extra, self._seconds[:iterations], self._parameters, self._shortcut)
 
-    def notes(self) -> list[str]:
-        notes = [
-            f"{self.model!r} gave a warning in {self._warned[kind]:,} of {counted(self._plan.size, 'fit')}: "
-            f"{kind}: {_first_paragraph(message)}."
-            for kind, (_, message) in sorted(self._first_warnings.items())
-        ]
+    def findings(self) -> list[Finding]:
+        model, fits, findings = self.model, self._plan.size, []
+        for kind, (_, message) in sorted(self._first_warnings.items()):
+            warned, summary = self._warned[kind], _first_paragraph(message)
+            text = f"{model!r} gave a warning in {warned:,} of {counted(fits, 'fit')}: {kind}: {summary}."
+            values = {"model": model, "category": kind, "message": summary, "warned": warned, "fits": fits}
+            findings.append(Finding("fit_warning", text, values))
         if len(self._kinds) > 1:
-            notes.append(f"{self.model!r} gave different kinds of class scores in different fits, so none are kept.")
-        return notes
+            text = f"{model!r} gave different kinds of class scores in different fits, so none are kept."
+            findings.append(Finding("mixed_class_scores", text, {"model": model}))
+        elif self._out_of_range:
+            text = f"The predict_proba of {model!r} gave numbers outside 0 to 1. They serve only to rank the rows."
+            findings.append(Finding("not_probabilities", text, {"model": model}))
+        return findings
+
+    def notes(self) -> list[str]:
+        return [finding.text for finding in self.findings()]
 
 
 def _first_paragraph(message: str) -> str:

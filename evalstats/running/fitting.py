@@ -11,14 +11,22 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context, get_config
 
-from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.running.data import Data
-from evalstats.running.isolation import collecting_warnings, controlled, one_openmp_thread
+from evalstats.running.inner_splits import bind_splitters, check_copies
+from evalstats.running.isolation import (
+    collecting_warnings,
+    generator_states,
+    holding_generators,
+    isolated,
+    one_openmp_thread,
+    seed_generators,
+    set_generators,
+)
 from evalstats.running.learners import Learner
-from evalstats.running.pipeline import Step
-from evalstats.running.predicting import Vocabulary, ask
+from evalstats.running.pipeline import Step, state_of
+from evalstats.running.predicting import predict
 from evalstats.running.strategies import Plan
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
@@ -43,8 +51,10 @@ class Job:
 
     def run(self, task: Task) -> list[Fit]:
         number, names = task
-        with controlled(), config_context(**self.config):
-            return list(_Fold(self, number, [self.learners[name] for name in names]).fits())
+        learners = [self.learners[name] for name in names]
+        thread_safe = all(learner.thread_safe for learner in learners)
+        with isolated(), holding_generators(wait=not thread_safe) as seeded, config_context(**self.config):
+            return list(_Fold(self, number, seeded).fits(learners))
 
 
 def branches(learners: Iterable[Learner], depth: int) -> list[list[Learner]]:
@@ -64,7 +74,7 @@ class _Stage:
     test: Any
     depth: int = 0
     seconds: float = 0
-    chance: Any = None  # the state of numpy's global generator
+    generators: Any = None  # the states in which those steps left the global generators
     warnings: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -84,27 +94,43 @@ class _Stage:
 
 
 class _Fold:
-    def __init__(self, job: Job, number: int, learners: Sequence[Learner]) -> None:
-        self.job, self.number = job, number
+    """The fits on one split. Unless `seeded`, the global generators belong to another thread."""
+
+    def __init__(self, job: Job, number: int, seeded: bool) -> None:
+        self.job, self.number, self.seeded = job, number, seeded
         splits, position = job.plan.locate(number)
         self.train, self.test = splits[position]
-        data, first = job.data, learners[0]
-        self.vocabulary = Vocabulary(data.target.classes, data.target.codes[self.train], first.encoded)
-        self.series = None if first.encoded else data.series
-        columns: IntArray | None = self.train if first.pairwise else None
-        self.waiting = [_Stage(learners, data.take(self.train, columns), data.take(self.test, columns))]
+        classes, codes = job.data.target.classes, job.data.target.codes[self.train]
+        self.labels, self.trained_classes = classes[codes], classes[np.flatnonzero(np.bincount(codes))]
+        self.waiting: list[_Stage] = []
 
-    def fits(self) -> Iterator[Fit]:
+    def fits(self, learners: Sequence[Learner]) -> Iterator[Fit]:
+        for learner in learners:
+            if learner.whole.may_split:
+                check_copies(learner.name, learner.model, self.train)
+        self.waiting.append(self._first_stage(learners))
         while self.waiting:
             stage = self.waiting.pop()
-            if stage.depth + 1 < len(stage.learners[0].steps):
-                self._transform(stage)
-            else:
+            if stage.depth + 1 == len(stage.learners[0].steps):
                 yield self._classify(stage)
+            elif self._transform(stage):
+                for sharing in reversed(branches(stage.learners, stage.depth + 1)):
+                    self.waiting.append(
+                        replace(stage, learners=sharing, depth=stage.depth + 1, warnings={**stage.warnings})
+                    )
+            else:
+                for learner in stage.learners:
+                    yield self._classify(self._first_stage([replace(learner, steps=(learner.whole,))]))
 
-    def _transform(self, stage: _Stage) -> None:
+    def _first_stage(self, learners: Sequence[Learner]) -> _Stage:
+        columns = self.train if learners[0].pairwise else None
+        return _Stage(learners, self.job.data.take(self.train, columns), self.job.data.take(self.test, columns))
+
+    def _transform(self, stage: _Stage) -> bool:
+        """Fit and apply the step. False if it was random on the test rows: then only a whole pipeline is faithful."""
+        step = stage.step
         with self._running(stage):
-            transformer, train, y = stage.step.unfitted(), self._input(stage, stage.train), self._y(stage.step)
+            transformer, train, y = self._unfitted(step), self._input(stage, stage.train), self._y(step)
             start = perf_counter()
             if hasattr(transformer, "fit_transform"):
                 stage.train = transformer.fit_transform(train, y)
@@ -112,31 +138,48 @@ class _Fold:
                 stage.train = transformer.fit(train, y).transform(train)
             stage.seconds += perf_counter() - start
             del train
+            stage.generators = generator_states()
+            state = state_of(transformer) if step.may_be_random else None
             stage.test = transformer.transform(self._input(stage, stage.test))
-        kind, key, *position = np.random.get_state()  # noqa: NPY002
-        stage.chance = kind, np.asarray(key).tolist(), *position  # a list is restored faster
-        for learners in reversed(branches(stage.learners, stage.depth + 1)):
-            self.waiting.append(replace(stage, learners=learners, depth=stage.depth + 1, warnings={**stage.warnings}))
+        if not step.may_be_random:
+            return True
+        return state is not None and state == state_of(transformer) and stage.generators == generator_states()
 
     def _classify(self, stage: _Stage) -> Fit:
-        learner, step, groups = stage.learners[0], stage.step, self.job.data.groups
-        arguments = {} if groups is None else dict.fromkeys(learner.group_arguments, groups[self.train])
+        learner, step, data = stage.learners[0], stage.step, self.job.data
+        arguments = {} if data.groups is None else dict.fromkeys(learner.group_arguments, data.groups[self.train])
         with self._running(stage):
-            model, train, y = step.unfitted(), self._input(stage, stage.train), self._y(step)
+            model, train, y = self._unfitted(step), self._input(stage, stage.train), self._y(step)
             start = perf_counter()
             model.fit(train, y, **arguments)
             seconds = stage.seconds + perf_counter() - start
-            output = ask(model, step.stock, lambda: _protected(stage.test, step), self.test, self.vocabulary)
+            output = predict(
+                model,
+                step.builtin,
+                lambda: _protected(stage.test, step),
+                self.test,
+                data.target.classes,
+                self.trained_classes,
+            )
         return Fit(learner.name, self.number, output, seconds, stage.warnings)
+
+    def _unfitted(self, step: Step) -> Any:
+        estimator = step.unfitted()
+        if step.may_split:
+            bind_splitters(estimator, self.train, self.job.data.groups)
+        return estimator
 
     def _input(self, stage: _Stage, features: Any) -> Any:
         return _protected(features, stage.step) if self.waiting else features
 
     def _y(self, step: Step) -> Any:
         """scikit-learn's own steps are quickest on an array; other code may count on the Series that it was given."""
-        if step.stock:
-            return self.vocabulary.train_labels
-        return self.vocabulary.train_labels.copy() if self.series is None else self.series.take(self.train)
+        if step.object_labels and self.labels.dtype.kind == "U":
+            return self.labels.astype(object)
+        if step.builtin:
+            return self.labels
+        series = self.job.data.series
+        return self.labels.copy() if series is None else series.take(self.train)
 
     @contextmanager
     def _running(self, stage: _Stage) -> Iterator[None]:
@@ -147,23 +190,25 @@ class _Fold:
                 stack.enter_context(one_openmp_thread())
             if step.validated:
                 stack.enter_context(config_context(skip_parameter_validation=True, assume_finite=stage.finite or None))
-            # Some steps have no random_state and draw from numpy's global generator. Each goes on from the last.
-            if stage.chance is None:
-                np.random.seed([self.job.seed, self.number])  # noqa: NPY002
-            else:
-                np.random.set_state(stage.chance)  # noqa: NPY002
+            if stage.learners[0].routed:
+                stack.enter_context(config_context(enable_metadata_routing=True))
+            # Some steps have no random_state and draw from a global generator. Each goes on from the last.
+            if self.seeded and stage.generators is None:
+                seed_generators(self.job.seed, self.number)
+            elif self.seeded:
+                set_generators(stage.generators)
             try:
                 yield
             except Exception as error:
                 raise self._failure(stage, error) from error
-        step.validated = step.stock
+        step.validated = step.builtin
 
     def _failure(self, stage: _Stage, error: Exception) -> EvalstatsError:
         names = listing(repr(learner.name) for learner in stage.learners)
         cause = str(error) if isinstance(error, EvalstatsError) else f"{type(error).__name__}: {error}"
         remedy = "Change the model or the data, or leave the model out."
-        if len(self.vocabulary.labels) == 1:
-            only = self.job.data.target.classes.tolist()[self.job.data.target.codes[self.train[0]]]
+        if len(self.trained_classes) == 1:
+            only = self.trained_classes.tolist()[0]
             remedy = f"Its training rows hold a single class, {only!r}. Add rows of the others, or split differently."
         lines = cause.strip().splitlines() or [""]
         # A search's error quotes the tracebacks of its own fits, which end in the cause.
@@ -172,5 +217,5 @@ class _Fold:
 
 
 def _protected(features: Any, step: Step) -> Any:
-    """A copy, unless the step is known to leave them alone. Even stock steps reorder a sparse matrix's entries."""
-    return features if step.stock and not issparse(features) else deepcopy(features)
+    """A copy, unless the step is known to leave them alone. Even builtin steps reorder a sparse matrix's entries."""
+    return features if step.builtin and not issparse(features) else deepcopy(features)

@@ -1,5 +1,6 @@
-"""Process-wide state around fits: warnings are collected, and neither threads nor chance move the numbers."""
+"""Process-wide state around fits: warnings, native thread pools and the global random generators."""
 
+import random
 import sys
 import threading
 import warnings
@@ -11,15 +12,27 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from evalstats.running.describing import describe
+from evalstats.running.parts import parts
+
+# Once seeded, the classes of these modules draw from no generator that threads share. libsvm and liblinear have one.
+THREAD_SAFE_MODULES = (
+    "sklearn.compose", "sklearn.decomposition", "sklearn.discriminant_analysis", "sklearn.ensemble",
+    "sklearn.feature_extraction", "sklearn.impute", "sklearn.linear_model", "sklearn.model_selection",
+    "sklearn.naive_bayes", "sklearn.neighbors", "sklearn.neural_network", "sklearn.pipeline", "sklearn.preprocessing",
+    "sklearn.tree", "lightgbm.", "xgboost.",
+)  # fmt: skip
+
 _lock = threading.Lock()
+_generators_lock = threading.RLock()
 _settings = ExitStack()
 _users = 0
 _thread = threading.local()
 
 
 @contextmanager
-def controlled() -> Iterator[None]:
-    """Fits may run in several threads, so the first to enter sets the process up and the last to leave restores it."""
+def isolated() -> Iterator[None]:
+    """Set the process up for fits. Of several threads, the first to enter does so and the last to leave restores it."""
     global _users
     with _lock:
         if not _users:
@@ -37,7 +50,7 @@ def controlled() -> Iterator[None]:
 def _set_up() -> None:
     # Sums split over threads round differently, and the threads would fight the workers for cores.
     _settings.enter_context(_pools("blas").limit(limits=1))
-    _settings.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+    _settings.callback(set_generators, generator_states())
     _settings.enter_context(warnings.catch_warnings(action="always"))
     for category in (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning):
         warnings.simplefilter("ignore", category)  # as Python does: they speak to a library's authors
@@ -55,12 +68,48 @@ def _set_up() -> None:
 
 @contextmanager
 def collecting_warnings(found: dict[str, str]) -> Iterator[None]:
-    """Within `controlled`, adds this thread's first warning of each kind to `found`."""
+    """Within `isolated`, adds this thread's first warning of each kind to `found`."""
     outer, _thread.warnings = getattr(_thread, "warnings", None), found
     try:
         yield
     finally:
         _thread.warnings = outer
+
+
+def is_thread_safe(model: Any) -> bool:
+    known = all(
+        isinstance(part, type) or type(part).__module__.startswith(THREAD_SAFE_MODULES) for part in parts(model)
+    )
+    return known and "liblinear" not in describe(model)
+
+
+@contextmanager
+def holding_generators(wait: bool) -> Iterator[bool]:
+    """Reserve the global generators for this thread. Without `wait`, gives False if another thread has them."""
+    held = _generators_lock.acquire(blocking=wait)
+    try:
+        yield held
+    finally:
+        if held:
+            _generators_lock.release()
+
+
+def seed_generators(seed: int, number: int) -> None:
+    np.random.seed([seed, number])  # noqa: NPY002
+    random.seed(seed << 32 | int(number))
+
+
+def generator_states() -> tuple[Any, Any]:
+    """The states of numpy's and Python's global generators."""
+    state: Any = np.random.get_state(legacy=False)  # noqa: NPY002
+    if state["bit_generator"] == "MT19937":
+        state["state"]["key"] = state["state"]["key"].tolist()  # a list is restored faster, and compares with ==
+    return state, random.getstate()
+
+
+def set_generators(states: tuple[Any, Any]) -> None:
+    np.random.set_state(states[0])  # noqa: NPY002
+    random.setstate(states[1])
 
 
 def one_openmp_thread() -> AbstractContextManager[Any]:

@@ -1,4 +1,4 @@
-"""The user's models: checked, copied, seeded, and told apart by what they need from a split."""
+"""The user's models: checked, copied and seeded, with what each needs from a split."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,15 @@ from typing import Any
 from sklearn import get_config
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.metric import Metric
+from evalstats.running.adapters import adapted
 from evalstats.running.data import Data
-from evalstats.running.parts import libraries, parts, seeded_copy, settings
+from evalstats.running.inner_splits import nested, splits_by_group
+from evalstats.running.isolation import is_thread_safe
+from evalstats.running.parts import parts, seeded_copy, settings
 from evalstats.running.pipeline import Step, take_apart
 
 RESERVED_NAMES = ("iteration", "row", "truth")  # the other columns of Run.predictions()
@@ -22,14 +26,16 @@ class Learner:
     name: str
     model: Any
     steps: tuple[Step, ...]
+    whole: Step  # the model in one piece
     pairwise: bool  # X is a precomputed kernel or distance matrix
-    encoded: bool  # takes only the labels 0 to k - 1
+    thread_safe: bool
+    routed: bool  # the groups travel by scikit-learn's metadata routing
     group_arguments: tuple[str, ...]  # those of `fit` that take the training rows' groups
 
     def branch(self, depth: int) -> object:
         """Equal for learners that can share the step at this depth, given that they share those before it."""
         identity = self.steps[depth].identity
-        return self.name if identity is None else (identity, self.pairwise, self.encoded)
+        return self.name if identity is None else (identity, self.pairwise)
 
 
 def prepare(models: Any, data: Data, metrics: Sequence[Metric], seed: int, shortcuts: bool) -> list[Learner]:
@@ -63,24 +69,27 @@ def _learner(name: str, model: Any, seed: int, shortcuts: bool) -> Learner:
     if tags and tags.estimator_type not in ("classifier", None):
         kind = tags.estimator_type.replace("_", " ")
         raise EvalstatsError(f"The model {name!r} is no classifier: its type is {kind!r}. Use a classifier.")
-    group_arguments = tuple(dict.fromkeys(_group_arguments(model)))
+    # Only routing can follow the rows into a search or an ensemble that selects some of them.
+    routed = any(map(splits_by_group, nested(model)))
+    group_arguments = ("groups",) if routed else tuple(dict.fromkeys(_group_arguments(model)))
+    whole = Step(adapted(model, routed))
     return Learner(
         name,
         model,
-        take_apart(model) if shortcuts and not group_arguments else (Step(model),),
+        take_apart(whole.estimator) if shortcuts and not group_arguments else (whole,),
+        whole,
         pairwise=bool(tags and tags.input_tags.pairwise),
-        encoded="xgboost" in libraries(model),
+        thread_safe=is_thread_safe(model),
+        routed=routed,
         group_arguments=group_arguments,
     )
 
 
 def _group_arguments(model: Any, path: str = "") -> list[str]:
+    """For estimators that split by group and name `groups` in their own `fit`, which may need them for more."""
     if isinstance(model, Pipeline):
         return [found for name, step in model.steps for found in _group_arguments(step, f"{path}{name}__")]
-    splitter = settings(model).get("cv")
-    if splitter is None or not hasattr(splitter, "get_metadata_routing"):
-        return []
-    if not splitter.get_metadata_routing().consumes("split", ["groups"]):
+    if not splits_by_group(model) or not has_fit_parameter(model, "groups"):
         return []
     return ["groups" if get_config()["enable_metadata_routing"] else f"{path}groups"]
 
@@ -98,7 +107,7 @@ def _check_methods(name: str, model: Any) -> None:
     if isinstance(model, type):
         raise EvalstatsError(f"The model {name!r} is the class {model.__name__}. Call it: {model.__name__}().")
     for method in ("fit", "predict"):
-        if not (hasattr(model, method) or (hasattr(model, "fit") and _settled_by_fitting(model))):
+        if not (hasattr(model, method) or (hasattr(model, "fit") and _may_gain_methods(model))):
             raise EvalstatsError(
                 f"The model {name!r}, of type {type(model).__name__}, has no {method} method. "
                 "Give a classifier with fit and predict."
@@ -110,16 +119,16 @@ def _check_needs(learner: Learner, data: Data, metrics: Sequence[Metric]) -> Non
         raise EvalstatsError(
             f"The model {learner.name!r} takes a precomputed matrix. Give X as a {data.rows} × {data.rows} array."
         )
-    if learner.group_arguments and data.groups is None:
+    if data.groups is None and any(map(splits_by_group, parts(learner.model))):
         raise EvalstatsError(f"The inner cv of {learner.name!r} splits by group. Pass groups= (--groups).")
     probabilities = hasattr(learner.model, "predict_proba")
-    if not probabilities and not _settled_by_fitting(learner.model):
+    if not probabilities and not _may_gain_methods(learner.model):
         scores = hasattr(learner.model, "decision_function")
         for metric in metrics:
             metric.check_model(learner.name, labels=True, scores=scores, probabilities=False)
 
 
-def _settled_by_fitting(model: Any) -> bool:
+def _may_gain_methods(model: Any) -> bool:
     """Whether fitting may add methods: a search can swap the classifier, and a stack picks its last one late."""
     for own in map(settings, parts(model)):
         grid = own.get("param_grid") or own.get("param_distributions") or {}

@@ -3,10 +3,13 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from inspect import signature
 from typing import Any
 
 from sklearn import clone
 from sklearn.frozen import FrozenEstimator
+
+SEED_NAMES = ("random_state", "random_seed", "seed")
 
 
 def settings(part: Any) -> Mapping[str, Any]:
@@ -35,21 +38,39 @@ def parts(model: Any, seen: dict[int, Any] | None = None) -> Iterator[Any]:
 
 
 def seeded_copy(model: Any, seed: int) -> Any:
-    """An unfitted copy in which no `random_state` is left at None."""
+    """An unfitted copy in which no seed is left at None."""
     model = clone(model, safe=False)
     earlier: Counter[type] = Counter()
     for part in list(parts(model)):
-        own = settings(part)
-        if own.get("random_state", 0) is not None or (hasattr(part, "split") and own.get("shuffle") is False):
+        name = _unset_seed(part)
+        if name is None:
             continue
         # Twins, such as the members of a vote, must not become identical.
         value = (seed + earlier[type(part)]) % 2**32
         earlier[type(part)] += 1
         if hasattr(part, "set_params"):
-            part.set_params(random_state=value)
+            part.set_params(**{name: value})
         else:
-            object.__setattr__(part, "random_state", value)  # a frozen dataclass too
+            object.__setattr__(part, name, value)  # a frozen dataclass too
     return model
+
+
+def _unset_seed(part: Any) -> str | None:
+    """The name of the part's seed, if it has one and that is None."""
+    own = settings(part)
+    if hasattr(part, "split") and own.get("shuffle") is False:
+        return None
+    if "random_state" in own:
+        return "random_state" if own["random_state"] is None else None
+    if (
+        not hasattr(part, "set_params")
+        or isinstance(part, type)
+        or any(own.get(name) is not None for name in SEED_NAMES)
+    ):
+        return None
+    # CatBoost lists only the parameters that were set.
+    accepted = signature(type(part).__init__).parameters
+    return next((name for name in SEED_NAMES if name in own or (name in accepted and not hasattr(part, name))), None)
 
 
 def libraries(model: Any) -> set[str]:

@@ -10,29 +10,39 @@ from typing import Any
 from sklearn import clone, get_config
 from sklearn.pipeline import Pipeline
 
+from evalstats.running.inner_splits import may_split
 from evalstats.running.parts import parts, settings
 
 
 @dataclass(eq=False)
 class Step:
     estimator: Any
-    stock: bool = False  # scikit-learn's own, with no other code inside, and leaves its input as it is
+    builtin: bool = False  # scikit-learn's own, with no other code inside, and leaves its input as it is
     identity: bytes | None = None  # equal for transformers that do the same
-    validated: bool = False  # a stock step whose parameters one fit has accepted
+    validated: bool = False  # a builtin step whose parameters one fit has accepted
 
     def __post_init__(self) -> None:
+        inside = [part for part in parts(self.estimator) if not isinstance(part, type)]
         # Which of two equally near rows is found depends on the number of threads.
-        self.one_thread = any(type(part).__module__.startswith("sklearn.neighbors") for part in parts(self.estimator))
+        self.one_thread = any(type(part).__module__.startswith("sklearn.neighbors") for part in inside)
+        # These mark unlabelled rows with -1, so they refuse text labels unless those are objects.
+        self.object_labels = any(type(part).__module__.startswith("sklearn.semi_supervised") for part in inside)
+        self.may_split = may_split(self.estimator)
+        # Of scikit-learn's own transformers, only an imputer that samples is random as it transforms.
+        self.may_be_random = any(
+            not type(part).__module__.startswith("sklearn.") or settings(part).get("sample_posterior")
+            for part in inside
+        )
 
     def unfitted(self) -> Any:
-        return copy(self.estimator) if self.stock else clone(self.estimator, safe=False)
+        return copy(self.estimator) if self.builtin else clone(self.estimator, safe=False)
 
 
 def take_apart(model: Any) -> tuple[Step, ...]:
     """The transformers in order, then the classifier."""
     *transformers, classifier = _estimators(model)
-    steps = [Step(each, _is_stock(each), _identity(each)) for each in transformers]
-    return *steps, Step(classifier, _is_stock(classifier))
+    steps = [Step(each, _is_builtin(each), state_of(each)) for each in transformers]
+    return *steps, Step(classifier, _is_builtin(classifier))
 
 
 def _estimators(model: Any) -> list[Any]:
@@ -42,7 +52,7 @@ def _estimators(model: Any) -> list[Any]:
     return [*(each for each in transformers if each not in (None, "passthrough")), *_estimators(classifier)]
 
 
-def _is_stock(estimator: Any) -> bool:
+def _is_builtin(estimator: Any) -> bool:
     if not type(estimator).__module__.startswith("sklearn."):
         return False
     own = settings(estimator)
@@ -51,14 +61,14 @@ def _is_stock(estimator: Any) -> bool:
 
 
 class _ByAddress(pickle.Pickler):
-    """Two lambdas, or two classes, may share a name and still differ."""
+    """Pickles functions and classes by address, since two of them may share a name and still differ."""
 
     def persistent_id(self, obj: Any) -> int | None:
         return id(obj) if isfunction(obj) or isinstance(obj, type) else None
 
 
-def _identity(transformer: Any) -> bytes | None:
-    """The transformer's whole state, which is only ever compared."""
+def state_of(transformer: Any) -> bytes | None:
+    """The transformer's whole state as bytes to compare, or None if it cannot be pickled."""
     state = BytesIO()
     try:
         _ByAddress(state).dump(transformer)

@@ -1,88 +1,126 @@
-"""What a fitted model says of the test rows, checked and put into the run's terms."""
+"""A fitted model's predictions for the test rows, checked and turned into class codes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
+from sklearn.frozen import FrozenEstimator
 
 from evalstats.core.arrays import FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.outcomes import ModelPredictions
 
+Features = Callable[[], Any]  # gives the test rows' features anew for each call, since a model may write into them
+
 # These scikit-learn classes predict the class with the highest score, so one call gives both.
 _FIRST_OF_EQUALS_WINS = {
     "DecisionTreeClassifier", "ExtraTreesClassifier", "RandomForestClassifier", "KNeighborsClassifier",
 }  # fmt: skip
-_HIGHEST_WINS = {
+_HIGHEST_WINS = _FIRST_OF_EQUALS_WINS | {
     "LogisticRegression", "LinearDiscriminantAnalysis", "LinearSVC", "RidgeClassifier", "GaussianNB", "MultinomialNB",
     "BernoulliNB", "ComplementNB", "HistGradientBoostingClassifier", "GradientBoostingClassifier", "MLPClassifier",
 }  # fmt: skip
+# For two classes, the decision function of these is the log odds, so one call gives the probabilities too.
+_GIVE_LOG_ODDS = {"LogisticRegression", "LinearDiscriminantAnalysis", "HistGradientBoostingClassifier"}
 
 
-class Vocabulary:
-    """The labels that a model is trained on, and the way back from them to positions among all classes."""
-
-    def __init__(self, classes: NDArray[Any], train_codes: IntArray, encoded: bool) -> None:
-        self.size = len(classes)
-        seen = compact(np.flatnonzero(np.bincount(train_codes)), self.size)
-        self.labels = np.arange(len(seen)) if encoded else classes[seen]
-        self.train_labels = self.labels[np.searchsorted(seen, train_codes)]
-        # A rule written by hand may name a class that its training rows lack.
-        self._known = self.labels if encoded else classes
-        self._codes = seen if encoded else compact(np.arange(self.size), self.size)
-
-    def codes(self, labels: NDArray[Any]) -> IntArray:
-        try:
-            positions = np.searchsorted(self._known, labels).clip(max=len(self._known) - 1)
-            foreign = labels[self._known[positions] != labels]
-        except TypeError:
-            foreign = labels
-        if len(foreign):
-            known = listing(map(repr, self._known.tolist()))
-            raise EvalstatsError(f"it gave the label {foreign.tolist()[0]!r}, but the classes are {known}")
-        return self._codes[positions]
-
-
-def ask(model: Any, stock: bool, test: Callable[[], Any], rows: IntArray, vocabulary: Vocabulary) -> ModelPredictions:
-    """`test` gives the test rows' features anew for each call, since a model may write into them."""
-    probabilities = hasattr(model, "predict_proba")
-    scores = _scores(model, probabilities, test)
+def predict(
+    model: Any, builtin: bool, test: Features, rows: IntArray, classes: NDArray[Any], trained: NDArray[Any]
+) -> ModelPredictions:
+    """Labels and class scores. `trained` are those of the `classes` that the training rows hold."""
     labels = None
-    if scores is not None:
-        columns = vocabulary.codes(np.asarray(getattr(model, "classes_", vocabulary.labels)))
-        _check_scores(scores, rows, len(columns))
-        if stock and _scores_decide(model, scores, best := scores.argmax(axis=1)):
-            labels = columns[best]
-        scores = _widened(scores, columns, vocabulary.size, probabilities)
+    if not (builtin and type(model).__name__ in _HIGHEST_WINS):
+        # First, so that a model that draws random numbers gives the labels of a plain fit and predict.
+        labels = _labels(model, test, rows, classes)
+    probabilities = hasattr(model, "predict_proba")
+    if not probabilities and not hasattr(model, "decision_function"):
+        return ModelPredictions(labels)
+
+    columns = _codes(np.asarray(getattr(model, "classes_", trained)), classes)
+    decision_values = None
+    if probabilities:
+        if len(columns) == len(classes) == 2:
+            decision_values = _decision_values(model, test)
+        scores = _probabilities(model, builtin, test, decision_values)
+    else:
+        scores = _decision_scores(model, test, len(columns))
+    _check_scores(scores, rows, len(columns))
+    if decision_values is not None and columns[1] == 0:
+        decision_values = -decision_values
+
     if labels is None:
-        predicted = np.asarray(model.predict(test()))
-        if predicted.shape not in (rows.shape, (len(rows), 1)):
-            raise EvalstatsError(f"predict gave the shape {predicted.shape} for {counted(len(rows), 'row')}")
-        labels = vocabulary.codes(predicted.ravel())
-    return ModelPredictions(labels, scores, probabilities)
+        best = scores.argmax(axis=1)
+        labels = columns[best] if _scores_decide(model, scores, best) else _labels(model, test, rows, classes)
+    return ModelPredictions(
+        labels, _widened(scores, columns, len(classes), probabilities), probabilities, decision_values
+    )
 
 
-def _scores(model: Any, probabilities: bool, test: Callable[[], Any]) -> FloatArray | None:
-    if not probabilities:
-        if not hasattr(model, "decision_function"):
-            return None
-        _score_each_class(model)
-    scores = np.asarray(model.predict_proba(test()) if probabilities else model.decision_function(test()))
-    if scores.dtype.kind != "f":
-        scores = scores.astype(float)
-    one_margin = not probabilities and scores.shape[1:] in ((), (1,))
-    return np.column_stack([-scores, scores]) if one_margin else scores
+def _labels(model: Any, test: Features, rows: IntArray, classes: NDArray[Any]) -> IntArray:
+    predicted = np.asarray(model.predict(test()))
+    if predicted.shape not in (rows.shape, (len(rows), 1)):
+        raise EvalstatsError(f"predict gave the shape {predicted.shape} for {counted(len(rows), 'row')}")
+    return _codes(predicted.ravel(), classes)
 
 
-def _score_each_class(model: Any) -> None:
-    """An SVC set to "ovo" scores pairs of classes, and three classes make three pairs. Its labels stay the same."""
+def _codes(labels: NDArray[Any], classes: NDArray[Any]) -> IntArray:
+    try:
+        positions = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
+        foreign = labels[classes[positions] != labels]
+    except TypeError:
+        foreign = labels
+    if len(foreign):
+        known = listing(map(repr, classes.tolist()))
+        raise EvalstatsError(f"it gave the label {foreign.tolist()[0]!r}, but the classes are {known}")
+    return compact(positions, len(classes))
+
+
+def _floats(values: Any) -> FloatArray:
+    array = np.asarray(values)
+    return array if array.dtype.kind == "f" else array.astype(float)
+
+
+def _decision_values(model: Any, test: Features) -> FloatArray | None:
+    """A two-class model's decision function, if it has one that gives a finite number per row."""
+    if not hasattr(model, "decision_function"):
+        return None
+    values = _floats(model.decision_function(test()))
+    return values.ravel() if values.shape[1:] in ((), (1,)) and np.isfinite(values).all() else None
+
+
+def _probabilities(model: Any, builtin: bool, test: Features, decision_values: FloatArray | None) -> FloatArray:
+    log_odds = builtin and type(model).__name__ in _GIVE_LOG_ODDS and getattr(model, "multi_class", "") != "multinomial"
+    if decision_values is None or not log_odds:
+        return _floats(model.predict_proba(test()))
+    second = expit(decision_values)
+    return np.column_stack([1 - second, second])
+
+
+def _decision_scores(model: Any, test: Features, classes: int) -> FloatArray:
+    """The decision function, with a column for each class."""
+    # An SVC set to "ovo" scores pairs of classes, and three classes make three pairs.
+    if classes > 2 and any(_one_versus_one(model)):
+        model = deepcopy(model)  # a frozen part is still the user's own object
+        for svm in list(_one_versus_one(model)):
+            svm.decision_function_shape = "ovr"
+    scores = _floats(model.decision_function(test()))
+    return np.column_stack([-scores, scores]) if scores.shape[1:] in ((), (1,)) else scores
+
+
+def _one_versus_one(model: Any) -> Iterator[Any]:
+    """The fitted SVCs set to "ovo" from which the model's decision function comes."""
+    if isinstance(model, FrozenEstimator):
+        yield from _one_versus_one(model.estimator)
+        return
     if getattr(model, "decision_function_shape", None) == "ovo":
-        model.decision_function_shape = "ovr"
+        yield model
     for attribute in ("_final_estimator", "best_estimator_", "final_estimator_", "estimators_", "estimator_"):
         if (inner := getattr(model, attribute, None)) is not None:
             for each in inner if isinstance(inner, list) else [inner]:
-                _score_each_class(each)
+                yield from _one_versus_one(each)
             return
 
 
@@ -98,11 +136,9 @@ def _check_scores(scores: FloatArray, rows: IntArray, classes: int) -> None:
 
 
 def _scores_decide(model: Any, scores: FloatArray, best: IntArray) -> bool:
-    name = type(model).__name__
-    if name in _FIRST_OF_EQUALS_WINS and getattr(model, "weights", "uniform") == "uniform":
-        return True
-    if name not in _HIGHEST_WINS:
-        return False
+    """Whether the best scores give the labels: ties break as in `predict`, or there is none within rounding."""
+    if type(model).__name__ in _FIRST_OF_EQUALS_WINS:
+        return getattr(model, "weights", "uniform") == "uniform"
     rounding = 100 * np.finfo(scores.dtype).eps
     return bool(np.count_nonzero(scores >= np.take_along_axis(scores, best[:, None], axis=1) - rounding) == len(scores))
 

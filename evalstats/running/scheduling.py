@@ -1,14 +1,18 @@
 """Where tasks run: here, or in joblib's workers once that pays."""
 
+import os
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from math import inf
-from time import monotonic, process_time
+from multiprocessing import parent_process
+from threading import Thread
+from time import monotonic, process_time, sleep
 from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import LokyBackend, get_active_backend
 
 from evalstats.core.errors import EvalstatsError
@@ -18,20 +22,21 @@ from evalstats.running.fitting import Fit, Job, Task, branches
 WORTH_STARTING = 2 * min(process_time(), 4)
 WORTH_WAKING = 0.3
 IDLE_SECONDS = 300  # after which joblib's workers quit
+TASKS_PER_ROUND = 16  # for each worker, on a back end that gives results only when all are done
 _workers_last_used: dict[int, float] = {}  # by their number
 
 
 def run_fits(
-    job: Job, wanted: Mapping[str, Sequence[int]], n_jobs: int | None, thrifty: bool
+    job: Job, wanted: Mapping[str, Sequence[int]], n_jobs: int | None, only_if_worthwhile: bool
 ) -> Generator[Fit, None, None]:
-    """The `wanted` fits of each model, as they finish. If `thrifty`, little work is not sent to workers."""
+    """The `wanted` fits of each model, as they finish. With `only_if_worthwhile`, short work stays in this process."""
     workers = effective_n_jobs(n_jobs)
     backend = get_active_backend()[0]
     tasks = deque(_tasks(job, wanted, workers))
     if workers == 1 and not hasattr(backend, "client"):
         for task in tasks:
             yield from job.run(task)
-    elif thrifty and isinstance(backend, LokyBackend):
+    elif only_if_worthwhile and isinstance(backend, LokyBackend):
         yield from _here_until_workers_pay(job, tasks, workers)
     else:
         yield from _in_workers(job, tasks, workers)
@@ -81,8 +86,7 @@ def _in_workers(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
         return
     _workers_last_used.clear()  # a failure ends them
     try:
-        shared = _shared(job)
-        for fits in Parallel(workers, return_as="generator_unordered")(delayed(_run)(shared, task) for task in tasks):
+        for fits in _dispatch(job, list(tasks), workers):
             yield from fits
     except EvalstatsError:
         raise
@@ -94,15 +98,53 @@ def _in_workers(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
     _workers_last_used[workers] = monotonic()
 
 
-def _shared(job: Job) -> Any:
-    """On Dask the job is sent once, as a task's result. Unlike scattered data, that outlives a worker's death."""
-    client = getattr(get_active_backend()[0], "client", None)
-    if client is None:
-        return job
+def _dispatch(job: Job, tasks: list[Task], workers: int) -> Iterator[list[Fit]]:
+    backend = get_active_backend()[0]
+    client = getattr(backend, "client", None)
+    shared = job if client is None else _send_to_dask(client, job)
+    calls = [delayed(_run)(shared, task, os.getpid()) for task in tasks]
+    if client is not None and effective_n_jobs(-1) == 1:  # joblib would run the calls here, where the job is a future
+        for function, arguments, _ in calls:
+            yield client.submit(function, *arguments, pure=False).result()
+    elif backend.supports_return_generator:
+        yield from Parallel(workers, return_as="generator_unordered")(calls)
+    else:
+        size = TASKS_PER_ROUND * workers
+        with Parallel(workers) as parallel:
+            for start in range(0, len(calls), size):
+                yield from parallel(calls[start : start + size])
+
+
+def _send_to_dask(client: Any, job: Job) -> Any:
+    """The job is sent once, as a task's result. Unlike scattered data, that outlives a worker's death."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(lambda: job, pure=False)
 
 
-def _run(job: Job, task: Task) -> list[Fit]:
-    return job.run(task)
+def _run(job: Job, task: Task, caller: int) -> list[Fit]:
+    _exit_with(caller)
+    if not hasattr(get_active_backend()[0], "client"):
+        return job.run(task)
+    # A model's own parallel work stays in this Dask worker. In the cluster's queue it could wait behind fits
+    # that wait for this one.
+    with parallel_config("threading", n_jobs=1):
+        return job.run(task)
+
+
+@cache
+def _exit_with(caller: int) -> None:
+    """If the process `caller` started this one, end when it does. A killed process cannot stop its workers."""
+    parent = parent_process()
+    if parent is None or parent.pid != caller:
+        return
+
+    def watch() -> None:
+        if parent.sentinel is None:  # loky's workers have none, except on Windows
+            while os.getppid() == caller:
+                sleep(0.5)
+        else:
+            parent.join()
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()

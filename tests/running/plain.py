@@ -33,6 +33,7 @@ def assert_same_run(one, other):
                 assert ours.probabilities == theirs.probabilities
                 np.testing.assert_array_equal(ours.labels, theirs.labels, strict=True)
                 np.testing.assert_array_equal(ours.scores, theirs.scores, strict=True)
+                np.testing.assert_array_equal(ours.decision_values, theirs.decision_values, strict=True)
 
 
 class Says:

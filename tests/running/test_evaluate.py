@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import evalstats as es
-from evalstats.running import work
+from evalstats.running import runner
 from tests.running.plain import Says, assert_equals_plain_loop, assert_same_run, plain_fits
 
 THREE = es.KFold(3)
@@ -218,6 +218,6 @@ def test_progress_shows_on_a_terminal_only(iris, bayes, monkeypatch, progress, t
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(work, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(runner, "SLOW_SECONDS", 0)
     es.evaluate(bayes, *iris, strategy=THREE, progress=progress)
     assert "/3 [00:00<" in stream.getvalue() if shown else stream.getvalue() == ""

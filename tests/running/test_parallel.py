@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import joblib
@@ -11,7 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 import evalstats as es
 from evalstats.running import scheduling
@@ -110,3 +112,84 @@ def test_dask_gives_the_same_numbers_though_a_worker_dies(iris, tmp_path):
         run = es.evaluate(models, *iris, n_jobs=-1)
     assert tomb.exists() and len(np.unique(log.read_text().split())) >= 2
     assert_same_run(run, es.evaluate(models, *iris))
+
+
+class Guesses(GaussianNB):
+    def predict(self, X):
+        time.sleep(0.005)  # lets another thread in
+        return np.random.choice(self.classes_, len(X))  # noqa: NPY002
+
+
+def test_threads_do_not_disturb_the_global_generators(digits):
+    X, y = digits[0][:300], digits[1][:300]
+    models = {"guess": Guesses(), "liblinear": LinearSVC(dual=True, max_iter=20), "tree": RandomForestClassifier(2)}
+    with joblib.parallel_config("threading", n_jobs=3):
+        threaded = es.evaluate(models, X, y, strategy=es.KFold(5))
+    alone = es.evaluate(models, X, y, strategy=es.KFold(5))
+    assert threaded.predictions().equals(alone.predictions())
+    np.testing.assert_array_equal(threaded.fits["liblinear"].output.scores, alone.fits["liblinear"].output.scores)
+
+
+def test_the_multiprocessing_back_end(iris):
+    models = {"bayes": GaussianNB(), "forest": RandomForestClassifier(2)}
+    with joblib.parallel_config("multiprocessing", n_jobs=2):
+        run = es.evaluate(models, *iris)
+    assert_same_run(run, es.evaluate(models, *iris))
+
+
+@pytest.mark.parametrize("n_jobs", [None, -1])
+def test_dask_with_one_worker_of_one_thread(iris, bayes, tmp_path, n_jobs):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(**options, processes=False, local_directory=tmp_path) as cluster,
+        distributed.Client(cluster),
+        joblib.parallel_config("dask"),
+    ):
+        run = es.evaluate(bayes, *iris, strategy=es.KFold(3), n_jobs=n_jobs)
+    assert_same_run(run, es.evaluate(bayes, *iris, strategy=es.KFold(3)))
+
+
+SLEEPERS = """
+import os, pathlib, sys, time
+import joblib
+import evalstats as es
+
+class Sleeps:
+    def fit(self, X, y):
+        pathlib.Path(sys.argv[1], str(os.getpid())).touch()
+        time.sleep(120)
+    def predict(self, X): ...
+
+if __name__ == "__main__":
+    with joblib.parallel_config(sys.argv[2]):
+        es.evaluate({"m": Sleeps()}, [[i] for i in range(20)], [0, 1] * 10, n_jobs=2, shortcuts=False)
+"""
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing"])
+def test_workers_end_when_their_parent_is_killed(tmp_path, backend):
+    psutil = pytest.importorskip("psutil")
+    (script := tmp_path / "sleepers.py").write_text(SLEEPERS)
+    (started := tmp_path / "started").mkdir()
+
+    def wait_until(condition, seconds):
+        deadline = time.monotonic() + seconds
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(0.1)
+
+    def alive(worker):
+        try:
+            return worker.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    with subprocess.Popen([sys.executable, script, started, backend]) as parent:
+        wait_until(lambda: len(list(started.iterdir())) == 2 or parent.poll() is not None, 90)
+        workers = [psutil.Process(int(path.name)) for path in started.iterdir()]
+        parent.kill()
+    wait_until(lambda: not any(map(alive, workers)), 10)
+    survivors = list(filter(alive, workers))
+    for worker in survivors:
+        worker.kill()
+    assert len(workers) == 2 and not survivors

@@ -1,6 +1,10 @@
+import random
+
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -54,3 +58,31 @@ def test_a_step_that_writes_into_its_input_harms_nothing(wine):
     before = X.copy()
     assert_equals_plain_loop(both_ways(models, X, y), models, X, y)
     np.testing.assert_array_equal(X, before)
+
+
+class OwnNoise(StandardScaler):
+    def fit(self, X, y=None):
+        self.random_ = np.random.default_rng(0)
+        return super().fit(X)
+
+    def transform(self, X):
+        return super().transform(X) + self.random_.normal(size=X.shape)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        OwnNoise(),
+        FunctionTransformer(lambda X: X + np.random.normal(size=X.shape)),  # noqa: NPY002
+        FunctionTransformer(lambda X: X + np.array([[random.gauss(0, 2)] for _ in X])),
+        IterativeImputer(sample_posterior=True, max_iter=1),
+    ],
+)
+def test_a_step_that_is_random_as_it_transforms_gives_the_same_without_shortcuts(iris, step):
+    X, y = iris
+    if isinstance(step, IterativeImputer):
+        X[::2, 2:] = np.nan
+    models = {"a": make_pipeline(step, GaussianNB()), "b": make_pipeline(step, PCA(2), LogisticRegression())}
+    run = both_ways(models, X, y)
+    if isinstance(step, OwnNoise):
+        assert_equals_plain_loop(run, models, X, y)

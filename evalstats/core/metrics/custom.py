@@ -20,6 +20,7 @@ class Custom(Formula):
     name: str
     function: Callable[[Any, Any], float]
     takes_labels: bool
+    takes_ranking: bool = False  # scores that need not be probabilities
 
     def by_iteration(self, target: Target, output: ModelPredictions, edges: IntArray) -> FloatArray:
         return np.array([self.on(target, output, slice(start, end)) for start, end in pairwise(edges)])
@@ -40,7 +41,7 @@ class Custom(Formula):
         try:
             # Thousands of resamples would repeat the same warning; what matters of them becomes a note.
             with warnings.catch_warnings(action="ignore"):
-                value = float(self.function(target.classes[target.codes], self._answers(target, output)))
+                value = float(self.function(target.classes[target.codes], self._predictions(target, output)))
         except Exception as error:
             if not target.counts.all():
                 return np.nan
@@ -50,8 +51,12 @@ class Custom(Formula):
             ) from error
         return value if np.isfinite(value) else np.nan
 
-    def _answers(self, target: Target, output: ModelPredictions) -> Any:
+    def _predictions(self, target: Target, output: ModelPredictions) -> Any:
         if self.takes_labels:
             return target.classes[output.labels]
         assert output.scores is not None
-        return (output.scores[:, target.scored_class] if len(target.classes) == 2 else output.scores).copy()
+        if len(target.classes) != 2:
+            return output.scores.copy()
+        if self.takes_ranking:
+            return output.ranking(target.scored_class).copy()
+        return output.scores[:, target.scored_class].copy()

@@ -13,7 +13,7 @@ from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.running.exact.sample import LEAST_LEFT, LeftOut, Sample, near_tie
 
 TOLERANCE = 1e-4  # scikit-learn's default: it drops directions with smaller singular values
-NOTHING = 1e-9  # in standard deviations
+NEGLIGIBLE = 1e-9  # in standard deviations
 
 
 def leave_one_out(model: Any, sample: Sample) -> LeftOut | None:
@@ -36,7 +36,9 @@ def leave_one_out(model: Any, sample: Sample) -> LeftOut | None:
         distances = (gaps**2).sum(axis=1) + stretch * (gaps * residuals).sum(axis=1) ** 2 / left  # Sherman-Morrison
         joint[:, code] = np.log(np.maximum(counts[code] - own, 1)) - divisor * distances / 2
     unsure = (left < LEAST_LEFT) | (least_singular * np.sqrt(left) < 2 * TOLERANCE) | near_tie(joint)
-    return LeftOut(_probabilities(joint), True, unsure | _means_may_lose_rank(means, residuals, left, sample))
+    unsure |= _means_may_lose_rank(means, residuals, left, sample)
+    log_odds = joint[:, 1] - joint[:, 0] if len(counts) == 2 else None
+    return LeftOut(_probabilities(joint), True, unsure, log_odds)
 
 
 def _class_means(X: FloatArray, sample: Sample) -> FloatArray:
@@ -52,7 +54,7 @@ def _whiten(sample: Sample) -> tuple[FloatArray, float] | None:
     _, singular, axes = np.linalg.svd(residuals / lengths, full_matrices=False)
     turned, kept = sample.X / lengths @ axes.T, singular > TOLERANCE
     # A dropped direction is harmless only if no row extends into it, as with a column that is the sum of others.
-    if (np.linalg.norm(turned[:, ~kept], axis=0) > NOTHING).any():
+    if (np.linalg.norm(turned[:, ~kept], axis=0) > NEGLIGIBLE).any():
         return None
     return turned[:, kept] / singular[kept], float(singular[kept].min())
 

@@ -1,4 +1,4 @@
-"""What every closed form starts from, and what it gives."""
+"""The input and the result of every closed form."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,13 +50,14 @@ class LeftOut:
     scores: FloatArray
     probabilities: bool
     unsure: BoolArray  # rounding could matter, so only a real fit will do
+    decision_values: FloatArray | None = None
 
 
-def lead(scores: FloatArray) -> FloatArray:
+def margin(scores: FloatArray) -> FloatArray:
     """How far each row's highest score is ahead of the next."""
     ordered = np.sort(scores, axis=1)
     return ordered[:, -1] - ordered[:, -2]
 
 
 def near_tie(scores: FloatArray) -> BoolArray:
-    return ~(lead(scores) > NEAR_TIE * (1 + np.abs(scores.max(axis=1))))
+    return ~(margin(scores) > NEAR_TIE * (1 + np.abs(scores.max(axis=1))))

@@ -1,4 +1,4 @@
-"""When a closed form applies, and the real fits that must agree with it before it is believed."""
+"""Use a closed form for leave-one-out where one applies and a few real fits agree with it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,9 +16,9 @@ from evalstats.core.outcomes import ModelPredictions
 from evalstats.running.collector import FitCollector
 from evalstats.running.data import Data
 from evalstats.running.exact import knn, lda, naive_bayes, ridge
-from evalstats.running.exact.sample import LeftOut, Sample, lead
+from evalstats.running.exact.sample import LeftOut, Sample, margin
 from evalstats.running.fitting import Fit, Job
-from evalstats.running.isolation import controlled
+from evalstats.running.isolation import isolated
 
 CLOSED_FORMS: dict[type, Callable[[Any, Sample], LeftOut | None]] = {
     KNeighborsClassifier: knn.leave_one_out,
@@ -45,17 +45,17 @@ def fill_left_out(job: Job, collector: FitCollector) -> None:
         return fit
 
     checks = [refit(0)]  # first, since it reports bad parameters in scikit-learn's words
-    with controlled(), np.errstate(all="ignore"):
+    with isolated(), np.errstate(all="ignore"):
         found = CLOSED_FORMS[type(classifier)](classifier, sample)
         if found is None:
             return
         sure = ~(found.unsure | sample.fragile) & np.isfinite(found.scores).all(axis=1)
     if not len(rows := np.flatnonzero(sure)):
         return
-    closest_call, farthest_out = lead(found.scores[rows]).argmin(), np.abs(sample.X[rows]).max(axis=1).argmax()
+    closest_call, farthest_out = margin(found.scores[rows]).argmin(), np.abs(sample.X[rows]).max(axis=1).argmax()
     checks += [refit(row) for row in sorted({int(rows[i]) for i in (closest_call, farthest_out, -1)} - {0})]
     checks = [fit for fit in checks if sure[fit.number]]
-    output = ModelPredictions(found.scores.argmax(axis=1), found.scores, found.probabilities)
+    output = ModelPredictions(found.scores.argmax(axis=1), found.scores, found.probabilities, found.decision_values)
     if checks and all(_agrees(fit, output) for fit in checks):
         words = f"leave-one-out in closed form for {len(rows):,} of {len(sure):,} rows"
         collector.add_left_out(output, sure, f"{words}, checked by {counted(len(checks), 'real fit')}")
@@ -80,6 +80,10 @@ def _sample(data: Data, scaled: bool) -> Sample | None:
 
 def _agrees(fit: Fit, output: ModelPredictions) -> bool:
     real, ours = fit.output, output.take(slice(fit.number, fit.number + 1))
-    assert real.labels is not None and real.scores is not None and ours.scores is not None
-    same_scores = np.allclose(real.scores, ours.scores, rtol=SAME_SCORE, atol=SAME_SCORE)
-    return same_scores and bool(real.labels == ours.labels) and not fit.warnings
+    for one, other in ((real.scores, ours.scores), (real.decision_values, ours.decision_values)):
+        if one is None or other is None:
+            if one is not other:
+                return False
+        elif not np.allclose(one, other, rtol=SAME_SCORE, atol=SAME_SCORE):
+            return False
+    return bool(real.labels == ours.labels) and not fit.warnings

@@ -1,0 +1,137 @@
+"""The splits that a model makes of its own training rows, as a search or a calibration does.
+
+They get the rows' groups where they need them, and keep the copies of a row, which a bootstrap draws, on one side.
+"""
+
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import BaggingClassifier
+from sklearn.linear_model import RidgeClassifierCV, RidgeCV
+from sklearn.model_selection import PredefinedSplit, StratifiedKFold, StratifiedShuffleSplit, check_cv
+from sklearn.multiclass import OneVsOneClassifier
+from sklearn.preprocessing import TargetEncoder
+from sklearn.utils import _safe_indexing
+
+from evalstats.core.arrays import IntArray
+from evalstats.core.errors import EvalstatsError
+from evalstats.running.parts import parts, settings
+
+EARLY_STOPPING_ROWS = 10_000  # above which early_stopping="auto" is on
+
+
+class InnerSplitter:
+    """Splits the distinct training rows with the model's own `cv`. Each copy follows its row."""
+
+    def __init__(self, cv: Any, rows: IntArray, groups: IntArray | None) -> None:
+        self.cv, self.rows, self.groups = cv, rows, groups
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[IntArray, IntArray]]:
+        given = X.shape[0] if hasattr(X, "shape") else len(X)
+        if given != len(self.rows):
+            raise EvalstatsError(
+                f"its inner cv got {given:,} of {len(self.rows):,} training rows, so their groups and copies are "
+                "unknown. Put the step that adds or drops rows inside the search"
+            )
+        distinct = np.sort(np.unique(self.rows, return_index=True)[1])
+        X, y, groups = (None if each is None else _safe_indexing(each, distinct) for each in (X, y, self.groups))
+        for train, test in check_cv(self.cv, y, classifier=True).split(X, y, groups):
+            yield self._with_copies(distinct[train]), self._with_copies(distinct[test])
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        if X is None:
+            return check_cv(self.cv).get_n_splits(self.rows, y, self.groups)
+        return sum(1 for _ in self.split(X, y))
+
+    def _with_copies(self, positions: IntArray) -> IntArray:
+        """These positions in their order, then those of their rows' other copies."""
+        copies = np.flatnonzero(np.isin(self.rows, self.rows[positions]))
+        return np.append(positions, np.setdiff1d(copies, positions))
+
+
+def splits_by_group(part: Any) -> bool:
+    cv = settings(part).get("cv")
+    return hasattr(cv, "get_metadata_routing") and bool(cv.get_metadata_routing().consumes("split", ["groups"]))  # type: ignore[union-attr]
+
+
+def may_split(model: Any) -> bool:
+    return any(_has_cv(part) or _hidden_split(part, EARLY_STOPPING_ROWS + 1) for part in parts(model))
+
+
+def nested(model: Any) -> list[Any]:
+    """The parts that are fitted on a selection of the training rows, which only the part around them knows."""
+    return [
+        inner
+        for outer in parts(model)
+        if _has_cv(outer) or isinstance(outer, BaggingClassifier | OneVsOneClassifier)
+        for inner in parts(list(settings(outer).values()))
+    ]
+
+
+def check_copies(name: str, model: Any, rows: IntArray) -> None:
+    """Refuse a model whose inner splits cannot be made to keep the copies of a row together."""
+    if not _has_copies(rows):
+        return
+    inner = set(map(id, nested(model)))
+    for part in parts(model):
+        remedy = _hidden_split(part, len(rows))
+        if id(part) in inner and _has_cv(part) and not splits_by_group(part):
+            remedy = "Take it out of the search or ensemble around it"
+        if remedy:
+            raise EvalstatsError(
+                f"The {type(part).__name__} in {name!r} splits its training rows again. Those hold copies of rows, "
+                "as a bootstrap's do, so it would be validated on rows that it has learnt. "
+                f"{remedy}, or use a strategy without copies, such as KFold."
+            )
+
+
+def bind_splitters(model: Any, rows: IntArray, groups: IntArray | None) -> None:
+    """Tell the splitters of an unfitted copy which rows it will be fitted on. `groups` are those of all rows."""
+    inner, copies = set(map(id, nested(model))), _has_copies(rows)
+    for part in list(parts(model)):
+        if id(part) in inner or not _has_cv(part):
+            continue
+        if groups is not None and splits_by_group(part):
+            part.cv = InnerSplitter(part.cv, rows, groups[rows])
+        elif copies:
+            part.cv = InnerSplitter(_splitter(part), rows, None)
+
+
+def _has_copies(rows: IntArray) -> bool:
+    return bool(np.bincount(rows).max() > 1)
+
+
+def _has_cv(part: Any) -> bool:
+    own = settings(part)
+    if "cv" not in own or isinstance(own["cv"], str) or not hasattr(part, "fit"):  # the text is "prefit"
+        return False
+    # None means five folds in scikit-learn, and may mean none elsewhere.
+    return own["cv"] is not None or part.fit.__module__.startswith("sklearn.")
+
+
+def _splitter(part: Any) -> Any:
+    """The part's `cv`, spelled out where a number does not mean what it means to `check_cv`."""
+    if isinstance(part.cv, float):
+        return StratifiedShuffleSplit(1, test_size=part.cv, random_state=part.random_state)
+    if isinstance(part, TargetEncoder) and isinstance(part.cv, Integral) and getattr(part, "shuffle", True):
+        seed = getattr(part, "random_state", None)
+        return StratifiedKFold(part.cv, shuffle=True, random_state=seed if isinstance(seed, Integral) else 0)
+    return part.cv
+
+
+def _hidden_split(part: Any, rows: int) -> str | None:
+    """If the part splits its rows in a way that no splitter can replace, how to turn that off."""
+    own = settings(part)
+    stopping, cv = own.get("early_stopping"), own.get("cv")
+    if own.get("validation_fraction") is not None:
+        if stopping is True or (stopping == "auto" and rows > EARLY_STOPPING_ROWS):
+            return "Set early_stopping=False"
+        if stopping is None and own.get("n_iter_no_change") is not None:
+            return "Set n_iter_no_change=None"
+    if own.get("probability") is True and "kernel" in own:
+        return "Replace probability=True by CalibratedClassifierCV(..., ensemble=False)"
+    if isinstance(cv, list | tuple | PredefinedSplit) or (cv is None and isinstance(part, RidgeClassifierCV | RidgeCV)):
+        return "Set cv=5"
+    return None
