@@ -4,11 +4,10 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tqdm import tqdm
 
-from evalstats.running.cache import FitCache, witness_number
+from evalstats.running.cache import CacheFolder, FitCache, witness_number
 from evalstats.running.collector import FitCollector
 from evalstats.running.exact.shortcut import fill_left_out
 from evalstats.running.fitting import Fit, Job
@@ -26,7 +25,7 @@ class FitRunner:
     progress: bool | None
     caches: dict[str, FitCache] = field(default_factory=dict)
 
-    def finish(self, cache: Path | None, data_fingerprint: str) -> None:
+    def finish(self, cache: CacheFolder | None, data_fingerprint: str) -> None:
         if self.shortcuts:
             for collector in self.collectors.values():
                 fill_left_out(self.job, collector)
@@ -35,7 +34,7 @@ class FitRunner:
             self._fit(witnesses, lambda fit: self._open_cache(cache, data_fingerprint, fit), "Checking the cache")
         self._fit({model: collector.missing for model, collector in self.collectors.items()}, self._keep, "Fitting")
 
-    def _open_cache(self, cache: Path, data_fingerprint: str, witness: Fit) -> None:
+    def _open_cache(self, cache: CacheFolder, data_fingerprint: str, witness: Fit) -> None:
         fit_cache = self.caches[witness.model] = FitCache(cache, self.job, data_fingerprint, witness)
         collector = self.collectors[witness.model]
         collector.add(witness)

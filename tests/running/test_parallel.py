@@ -137,17 +137,17 @@ def test_the_multiprocessing_back_end(iris):
     assert_same_run(run, es.evaluate(models, *iris))
 
 
-@pytest.mark.parametrize("n_jobs", [None, -1])
-def test_dask_with_one_worker_of_one_thread(iris, bayes, tmp_path, n_jobs):
+def test_dask_with_one_worker_of_one_thread(iris, bayes, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
-        distributed.LocalCluster(**options, processes=False, local_directory=tmp_path) as cluster,
+        distributed.LocalCluster(**options, local_directory=tmp_path) as cluster,
         distributed.Client(cluster),
         joblib.parallel_config("dask"),
     ):
-        run = es.evaluate(bayes, *iris, strategy=es.KFold(3), n_jobs=n_jobs)
-    assert_same_run(run, es.evaluate(bayes, *iris, strategy=es.KFold(3)))
+        runs = [es.evaluate(bayes, *iris, strategy=es.KFold(3), n_jobs=n_jobs) for n_jobs in (None, -1)]
+    for run in runs:
+        assert_same_run(run, es.evaluate(bayes, *iris, strategy=es.KFold(3)))
 
 
 SLEEPERS = """
