@@ -116,7 +116,7 @@ def evaluate(
         findings += cache_folder.findings
     FitRunner(job, collectors, n_jobs, shortcuts, progress).finish(cache_folder, fingerprint)
     for collector in collectors.values():
-        findings += [Finding("note", note) for note in collector.notes()]
+        findings += collector.findings()
 
     return Run(
         target=data.target,
