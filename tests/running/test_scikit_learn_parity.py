@@ -14,7 +14,7 @@ from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_selection import SelectFromModel
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.metrics import average_precision_score, get_scorer, make_scorer, recall_score
+from sklearn.metrics import average_precision_score, get_scorer, make_scorer, recall_score, roc_auc_score
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, StratifiedKFold, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -24,6 +24,7 @@ from sklearn.utils import all_estimators
 from xgboost import XGBClassifier
 
 import evalstats as es
+from evalstats.running.adapters import adapted
 from evalstats.running.parts import seeded_copy
 from tests.running.plain import assert_same_run, plain_fits
 
@@ -225,3 +226,27 @@ def test_catboost_is_seeded():
     run = es.evaluate({"m": model}, X, CODES, strategy=TWO, random_state=7)
     fits = plain_fits(clone(model).set_params(random_seed=7), X, CODES, run.splits)
     np.testing.assert_array_equal(run.fits["m"].output.scores, np.vstack([m.predict_proba(x) for m, x, _ in fits]))
+
+
+def saturated_run():
+    model = make_pipeline(StandardScaler(), SGDClassifier(loss="modified_huber", random_state=0))
+    return es.evaluate({"m": model}, *load_breast_cancer(return_X_y=True), strategy=TWO)
+
+
+@pytest.mark.xfail(reason="Metric does not yet ask Custom for the ranking")
+def test_a_custom_metric_of_scores_gets_the_ranking():
+    run = saturated_run()
+    own = es.Metric("own", roc_auc_score, higher_is_better=True, needs="scores")
+    np.testing.assert_allclose(run.scores(own), run.scores("roc_auc"))
+
+
+def test_a_saved_run_keeps_its_ranking(tmp_path):
+    run = saturated_run()
+    run.save(tmp_path / "saved.evalstats")
+    assert es.load(tmp_path / "saved.evalstats").scores("roc_auc").equals(run.scores("roc_auc"))
+
+
+def test_relabelled_xgboost_can_travel_to_a_worker():
+    model = adapted(make_pipeline(StandardScaler(), XGBClassifier(n_estimators=3, n_jobs=1)), routed=False)
+    there = pickle.loads(pickle.dumps(model)).fit(X, CODES + 1)
+    np.testing.assert_array_equal(there.predict(X), model.fit(X, CODES).predict(X) + 1)
