@@ -123,9 +123,6 @@ class FitCollector:
             findings.append(Finding("not_probabilities", text, {"model": model}))
         return findings
 
-    def notes(self) -> list[str]:
-        return [finding.text for finding in self.findings()]
-
 
 def _first_paragraph(message: str) -> str:
     return shorten(message.strip().partition("\n\n")[0], 200, placeholder=" [...]").rstrip(".:")
