@@ -28,6 +28,7 @@ def members(cls):
         for name, value in found.items()
         if not name.startswith("_")
         and name not in fields(cls)
+        and ":meta private:" not in (inspect.getdoc(getattr(cls, name)) or "")  # for the package's own layers
         and (inspect.isroutine(value) or isinstance(value, PROPERTIES))
     }
 
@@ -104,7 +105,8 @@ def test_a_function_documents_its_parameters_and_result(name):
 @pytest.mark.parametrize("name", CLASSES)
 def test_a_class_documents_its_parameters_and_attributes(name):
     assert "".join(NumpyDocString(docstring(name))["Summary"])
-    documented = described(name, "Parameters", "Attributes")
+    bases = [base.__name__ for base in our_classes(PUBLIC[name]) if base.__name__ in CLASSES]
+    documented = {each for base in bases for each in described(base, "Parameters", "Attributes")}
     expected = {*parameters(name), *fields(PUBLIC[name])}
     assert expected - documented == set()
     assert {each for each in documented - expected if not hasattr(PUBLIC[name], each)} == set()
@@ -113,7 +115,8 @@ def test_a_class_documents_its_parameters_and_attributes(name):
 @pytest.mark.parametrize("name", PROPERTY_NAMES)
 def test_a_property_has_a_docstring_or_is_among_its_classes_attributes(name):
     owner, _, attribute = name.partition(".")
-    assert docstring(name) or attribute in described(owner, "Attributes")
+    bases = [base.__name__ for base in our_classes(PUBLIC[owner]) if base.__name__ in CLASSES]
+    assert docstring(name) or any(attribute in described(base, "Attributes") for base in bases)
 
 
 @pytest.mark.parametrize("name", CLASSES + FUNCTIONS)

@@ -21,11 +21,11 @@ def compare(files: tuple[Path, ...], **flags: Any) -> None:
 
     FILE is a saved run, a score table or, with --truth, a prediction table. Several files are joined.
     """
-    from evalstats.inference.evidence import as_results, only
+    from evalstats.inference.inputs import as_results, select_models
 
     outputs = Outputs.take(flags, files)
     settings = {name: flags.pop(name) for name in ("metric", "baseline", "alpha", "test", "correction", "rope")}
     results = as_results(inputs.read(files, settings["metric"], flags))
     if flags["models"] and not flags["truth"]:
-        results = only(results, flags["models"], settings["metric"])
+        results = select_models(results, flags["models"])
     outputs.deliver(es.compare(results, **settings))

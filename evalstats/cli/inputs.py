@@ -24,7 +24,7 @@ def read(files: Sequence[Path], metric: str | None, flags: Mapping[str, Any]) ->
             raise EvalstatsError("Saved runs and tables cannot be paired. Give files of one kind.")
         positive = given.pop("positive", None)
         _refuse(given, _SCORE_FLAGS + _PREDICTION_FLAGS, "a saved run, which knows its own design. Leave it out")
-        return [run if positive is None else run.about(positive) for run in map(es.load, files)]
+        return [run if positive is None else run.with_positive(positive) for run in map(es.load, files)]
     if "truth" in given:
         _refuse(given, _SCORE_FLAGS, "a prediction table. Leave it out, or leave out --truth to read scores")
         return es.read_predictions(source, **given)

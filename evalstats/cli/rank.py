@@ -22,12 +22,12 @@ def rank(files: tuple[Path, ...], **flags: Any) -> None:
 
     FILE is a score table with a column of data sets, a table for each model, or a saved run for each data set.
     """
-    from evalstats.inference.evidence import only
+    from evalstats.inference.inputs import select_models
 
     outputs = Outputs.take(flags, files)
     settings = {name: flags.pop(name) for name in ("metric", "baseline", "alpha", "test", "correction", "rope")}
     results = inputs.read(files, settings["metric"], flags)
     if models := flags["models"]:
         is_runs = isinstance(results, list)
-        results = [only(run, models) for run in results] if is_runs else only(results, models, settings["metric"])
+        results = [select_models(run, models) for run in results] if is_runs else select_models(results, models)
     outputs.deliver(es.rank(results, **settings))

@@ -1,77 +1,110 @@
 """Joining runs that were fitted apart, so that a new model needs no refit of the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.run import Fits, Run
+from evalstats.core.fitting import Fitting
+from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 
+Value = TypeVar("Value")
 
-def combine(runs: Sequence[Run]) -> Run:
+
+def are_runs(results: object) -> bool:
+    """Whether this is a list of what `evaluate` returns."""
+    is_list = isinstance(results, list | tuple) and len(results) > 0
+    return is_list and all(getattr(each, "fitting", None) for each in results)  # type: ignore[attr-defined]
+
+
+def combine(runs: Sequence[Predictions]) -> Predictions:
     """One run with the models of all. They must share their data and their splits."""
     first = runs[0]
-    fits: dict[str, Fits] = {}
+    if len(runs) == 1:
+        return first
+    by_model: dict[str, ModelPredictions] = {}
     for number, run in enumerate(runs):
         _check_paired(first, run, f"{_name(first, 0)} and {_name(run, number)}")
-        for model, new in run.fits.items():
-            old = fits.setdefault(model, new).output
-            if not all(map(np.array_equal, (old.labels, old.scores), (new.output.labels, new.output.scores))):  # type: ignore[arg-type]
-                raise EvalstatsError(
-                    f"Two runs hold a model named {model!r}, with different predictions. "
-                    "Give each model its own name when you run it."
-                )
+        for model, own in run.by_model.items():
+            _check_same(model, by_model.setdefault(model, own), own)
     metrics = {metric.name: metric for run in runs for metric in run.metrics}
     # A custom metric serves all models if some run has its function, or if every run has its values.
     metrics |= {metric.name: metric for run in runs for metric in run.metrics if metric.function is not None}
-    stored = {
+    measurements = {
         # Resamples that were drawn for separate runs do not pair.
-        name: {model: replace(each, resamples=None) for run in runs for model, each in run.stored[name].items()}
+        name: {model: replace(each, resamples=None) for run in runs for model, each in run.measurements[name].items()}
         for name, metric in metrics.items()
-        if metric.function is None and all(name in run.stored for run in runs)
+        if metric.function is None and all(name in run.measurements for run in runs)
+    }
+    refits = {
+        name: replace(refit, by_model=_merged(run.refits[name].by_model for run in runs))
+        for name, refit in first.refits.items()
     }
     paths = tuple(path for run in runs for path in run.source.paths)
     return replace(
         first,
         target=next((run.target for run in runs if run.target.positive is not None), first.target),
-        fits=fits,
-        metrics=tuple(metrics.values()),
-        versions=_versions(runs),
-        findings=tuple(dict.fromkeys(finding for run in runs for finding in run.findings)),
+        by_model=by_model,
         source=Source(f"{len(runs)} runs on the same data and splits", paths),
-        stored=stored,
+        metrics=tuple(metrics.values()),
+        kept=_merged(run.kept for run in runs),
+        findings=tuple(dict.fromkeys(finding for run in runs for finding in run.findings)),
+        refits=refits,
+        fitting=_combined_fitting([fitting_of(run) for run in runs]),
+        measurements=measurements,
     )
 
 
-def _check_paired(first: Run, other: Run, names: str) -> None:
-    if first.data_fingerprint != other.data_fingerprint:
+def fitting_of(run: Predictions) -> Fitting:
+    assert run.fitting is not None
+    return run.fitting
+
+
+def _merged(mappings: Iterable[Mapping[str, Value]]) -> dict[str, Value]:
+    return {key: value for mapping in mappings for key, value in mapping.items()}
+
+
+def _check_same(model: str, one: ModelPredictions, other: ModelPredictions) -> None:
+    if not all(np.array_equal(getattr(one, part), getattr(other, part)) for part in ("labels", "scores")):
         raise EvalstatsError(
-            f"{names} were run on different data (fingerprints {first.data_fingerprint} and "
-            f"{other.data_fingerprint}), so they cannot be paired. Run them on the same rows and columns, "
+            f"Two runs hold a model named {model!r}, with different predictions. "
+            "Give each model its own name when you run it."
+        )
+
+
+def _check_paired(first: Predictions, other: Predictions, names: str) -> None:
+    ours, theirs = fitting_of(first), fitting_of(other)
+    if ours.data_fingerprint != theirs.data_fingerprint:
+        raise EvalstatsError(
+            f"{names} were run on different data (fingerprints {ours.data_fingerprint} and "
+            f"{theirs.data_fingerprint}), so they cannot be paired. Run them on the same rows and columns, "
             "or use rank to compare models over several data sets."
         )
     if _split_fingerprints(first) != _split_fingerprints(other):
         raise EvalstatsError(
-            f"{names} have different splits ({first.design}, seed {first.seed}; {other.design}, seed {other.seed}), "
+            f"{names} have different splits ({first.design}, seed {ours.seed}; {other.design}, seed {theirs.seed}), "
             "so they cannot be paired. Run them with the same strategy and random_state= (--seed)."
         )
     if len({first.target.positive, other.target.positive} - {None}) > 1:
         raise EvalstatsError(f"{names} name different positive classes. Run them with the same positive= (--positive).")
 
 
-def _split_fingerprints(run: Run) -> list[str]:
-    return [splits.fingerprint for splits in (run.splits, run.extra_splits) if splits is not None]
+def _split_fingerprints(run: Predictions) -> list[str]:
+    assert run.splits is not None
+    return [splits.fingerprint for splits in (run.splits, *(refit.splits for refit in run.refits.values()))]
 
 
-def _name(run: Run, number: int) -> str:
+def _name(run: Predictions, number: int) -> str:
     return run.source.paths[0].name if run.source.paths else f"run {number + 1}"
 
 
-def _versions(runs: Sequence[Run]) -> dict[str, str]:
-    libraries = dict.fromkeys(library for run in runs for library in run.versions)
-    return {
-        library: " and ".join(dict.fromkeys(run.versions[library] for run in runs if library in run.versions))
-        for library in libraries
+def _combined_fitting(fittings: Sequence[Fitting]) -> Fitting:
+    versions = {
+        library: " and ".join(dict.fromkeys(each.versions[library] for each in fittings if library in each.versions))
+        for library in _merged(each.versions for each in fittings)
     }
+    return replace(fittings[0], by_model=_merged(each.by_model for each in fittings), versions=versions)

@@ -21,6 +21,19 @@ class Design:
     splitter: str | None = None  # the user's own splitter, by name
 
     @property
+    def tests_on_training_rows(self) -> bool:
+        return self.kind == "resubstitution"
+
+    @property
+    def units(self) -> str:
+        """What is drawn independently."""
+        return "groups" if self.grouped else "rows"
+
+    @property
+    def over_seeds(self) -> bool:
+        return self.kind == "seeds"
+
+    @property
     def test_train_ratio(self) -> float | None:
         """Test rows per training row, where the design alone says it."""
         if self.folds:

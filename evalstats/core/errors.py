@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class EvalstatsError(ValueError):
-    """Bad input. The message names the cause and the remedy."""
+    """Bad input. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> try:
+    ...     es.KFold(1)
+    ... except es.EvalstatsError as error:
+    ...     print(error)
+    k= (--folds) is 1. Give a whole number from 2 to 100,000.
+    """
 
 
 def listing(items: Iterable[object], most: int = 8, last: str = "and") -> str:
@@ -27,3 +36,8 @@ def unknown(kind: str, name: object, known: Collection[object]) -> EvalstatsErro
     near = get_close_matches(str(name), [str(option) for option in known], n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     return EvalstatsError(f"There is no {kind} {name!r}.{hint} Choose from {listing(known, 24, 'or')}.")
+
+
+def some_names(names: Collection[str]) -> str:
+    """A listing that is cut sooner where the names are long."""
+    return listing(names, 8 if max(map(len, names)) < 16 else 3)

@@ -1,45 +1,22 @@
-"""A metric's values, and how much they hang on each row: all that inference needs from predictions."""
+"""One model's values on one metric, and how much they depend on each row."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from evalstats.core.arrays import FloatArray
-from evalstats.core.jackknife import jackknife
-from evalstats.core.metrics.metric import Metric
-from evalstats.core.resampling import resample
-from evalstats.core.steps import step
-from evalstats.core.trial import Trial
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """One model on one metric."""
+    """All that a test needs from predictions. A saved run keeps this in place of a custom metric's function."""
 
     values: FloatArray  # per iteration; NaN where undefined
-    step: float  # how far one row that was not drawn could move the value
-    # As in jackknife.Effects. For leave-one-out, the shifts and the scatter are those of the extra run.
-    influence: FloatArray
-    together: float
+    resolution: float  # the most that one further row could move the mean value
+    influence: FloatArray  # how far the value falls without each row, group or block
+    design_effect: float  # Kish's: how many rows of a group act as one
+    # How far each iteration's model scores from the others, on the same rows where it can. For leave-one-out, this
+    # and the scatter come from the five-fold refit.
     shifts: FloatArray
-    scatter: FloatArray
-    five_fold: FloatArray | None  # leave-one-out only: the values in the extra run
-    resamples: FloatArray | None  # one test set only: the value in each bootstrap resample
-
-
-def measure(
-    trial: Trial, metric: Metric, five_fold: Trial | None = None, resampled: bool = False
-) -> dict[str, Measurement]:
-    values = {model: trial.values(metric, model) for model in trial.outputs}
-    resamples = (resample(trial, metric) if resampled else None) or {}
-    measured = {}
-    for model in trial.outputs:
-        effects = jackknife(trial, metric, model, values[model])
-        extra = None if five_fold is None else five_fold.values(metric, model)
-        if five_fold is not None and extra is not None and np.count_nonzero(~np.isnan(extra)) > 1:
-            folds = jackknife(five_fold, metric, model, extra)
-            effects = effects._replace(shifts=folds.shifts, scatter=folds.scatter)
-        else:
-            extra = None
-        measured[model] = Measurement(values[model], step(trial, metric, model), *effects, extra, resamples.get(model))
-    return measured
+    scatter: FloatArray  # its sum of squares is the variance of a shift that is only the luck of the test rows
+    refit_values: Mapping[str, FloatArray]  # by refit, the value in each of its splits
+    resamples: FloatArray | None = None  # a saved run on one test set: the value in each bootstrap resample

@@ -1,4 +1,4 @@
-"""What was true of each row, and what a model said of it."""
+"""The true class of each row, and one model's predictions."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,26 +9,30 @@ from numpy.typing import NDArray
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import unknown
 
+Label = str | float | np.generic
 Selection = IntArray | BoolArray | slice
+DOUBT = 0.05  # the probability that a nearly sure model leaves to the other classes
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """True classes, as positions in `classes`."""
+    """Each row's true class, as a position in `classes`, and its weight."""
 
-    classes: NDArray[Any]  # the user's own labels, sorted
+    classes: NDArray[Any]  # the user's own labels, sorted; empty for items, whose codes are all 0
     codes: IntArray
     positive: int | None = None
+    weights: FloatArray | None = None
 
     def take(self, rows: Selection) -> Self:
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes[rows], weights=None if self.weights is None else self.weights[rows])
 
     @property
     def counts(self) -> IntArray:
+        """The number of rows in each class."""
         return np.bincount(self.codes, minlength=len(self.classes))
 
     @property
-    def positive_label(self) -> object:
+    def positive_label(self) -> Label | None:
         return None if self.positive is None else self.classes.tolist()[self.positive]
 
     @property
@@ -39,17 +43,29 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class ModelPredictions:
-    """One model's answers: class positions, a score for each class (a column each), or both."""
+    """One model's predictions: labels, class scores or both, or else a value per item."""
 
-    labels: IntArray | None
-    scores: FloatArray | None = None
-    probabilities: bool = False
+    labels: IntArray | None  # positions in `Target.classes`
+    scores: FloatArray | None = None  # a column per class
+    probabilities: bool = False  # whether the scores are probabilities
     # Two classes only: the decision function for the second class, of a model that gives probabilities too.
     decision_values: FloatArray | None = None
+    item_values: FloatArray | None = None  # the metric on each item, as another tool measured it
+
+    @classmethod
+    def nearly_sure(cls, labels: IntArray, classes: int, doubt: float = DOUBT) -> Self:
+        """The predictions of a model that gives each of these labels the probability 1 − doubt."""
+        scores = np.full((len(labels), classes), doubt / max(classes - 1, 1))
+        scores[np.arange(len(labels)), labels] = 1 - doubt
+        return cls(labels, scores, probabilities=True)
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        """The arrays that it holds, by field. Each has a line per prediction."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def take(self, rows: Selection) -> Self:
-        arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return replace(self, **arrays)  # type: ignore[arg-type]
+        return replace(self, **{name: array[rows] for name, array in self.arrays.items()})
 
     def ranking(self, label: int) -> FloatArray:
         """The scores that order the rows for one class. As in scikit-learn, a decision function comes first."""

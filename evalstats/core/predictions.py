@@ -1,43 +1,251 @@
-"""Several models' predictions on one test set."""
+"""The one container for per-row results, which `evaluate` and the readers both produce."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from evalstats.core.arrays import IntArray
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
+from evalstats.core.fitting import Fitting, Refit
+from evalstats.core.keys import Keys
+from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import METRICS
-from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.metrics.table import METRICS, find_metric
+from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive
 from evalstats.core.source import Source
+from evalstats.core.splits import Splits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictions:
+    """Several models' predictions on the same rows, for `compare`, `gate` or `rank`.
+
+    `read_predictions` returns this, and a `Run` is one too.
+
+    Attributes
+    ----------
+    models : list of str
+        The models' names.
+    design : Design
+        How the rows were split. It prints as words.
+    findings : tuple of Finding
+        What was noticed or assumed while the results were read or made.
+    notes : tuple of str
+        The findings' sentences.
+    name, target_name : str or None
+        The name of the data, and of the column that the classes came from.
+    source : Source
+        The layout and the files that were read.
+    target : Target
+        Each row's class and weight.
+    by_model : mapping of str to ModelPredictions
+        Each model's predictions, iteration by iteration or seed by seed.
+    keys : Keys
+        Each row's id, group, time and data set, each iteration's repeat and fold, and each model's seeds.
+    splits : sequence of (ndarray, ndarray) or None
+        The positions of each iteration's training rows and test rows. None where every row is predicted once.
+    metrics : tuple of Metric
+        Those that were named. The first is the default.
+    kept : mapping of str to Categorical
+        Columns to slice by.
+    fitting : Fitting or None
+        For a run: its seed, fit times, parameters and library versions.
+    refits : mapping of str to Refit
+        For a run: predictions on further splits, which some tests use.
+    measurements : mapping
+        For a saved run: by custom metric and model, what was measured, since a file cannot hold the function.
+
+    Examples
+    --------
+    >>> es.read_predictions(pd.DataFrame({"truth": [0, 1, 1], "old": [0, 1, 0], "new": [0, 1, 1]}))
+    <Predictions of old and new on 3 rows: one test set>
+    """
+
     target: Target
-    outputs: Mapping[str, ModelPredictions]  # by model
-    ids: NDArray[Any] | pd.Index  # what to call each row: its id as typed, or its number
+    by_model: Mapping[str, ModelPredictions]
+    design: Design
     source: Source
-    groups: IntArray | None = None  # numbered in the sorted order of their names, so row order cannot matter
-    kept: Mapping[str, pd.Categorical] = field(default_factory=dict)  # columns to slice by, with no gaps
-    truth_column: str = "truth"
+    keys: Keys = field(default_factory=Keys)
+    splits: Splits | None = None
+    metrics: tuple[Metric, ...] = ()
+    kept: Mapping[str, pd.Categorical] = field(default_factory=dict)
     name: str | None = None
+    target_name: str | None = None
     findings: tuple[Finding, ...] = ()
+    refits: Mapping[str, Refit] = field(default_factory=dict)
+    fitting: Fitting | None = None
+    measurements: Mapping[str, Mapping[str, Measurement]] = field(default_factory=dict)
+    searched: ClassVar[bool] = False  # as in `Scores`
 
     @property
-    def design(self) -> Design:
-        return Design("test_set", grouped=self.groups is not None)
+    def models(self) -> list[str]:
+        return list(self.by_model)
 
     @property
-    def default_metric(self) -> Metric:
-        no_labels = [model for model, output in self.outputs.items() if output.labels is None]
-        no_scores = [model for model, output in self.outputs.items() if output.scores is None]
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
+
+    @property
+    def per_row(self) -> Self:
+        """The predictions behind the results, which a table of scores lacks."""
+        return self
+
+    @property
+    def datasets(self) -> list[str]:
+        """The names of the data sets, where there are several."""
+        return [] if self.keys.dataset is None else list(self.keys.dataset.categories)
+
+    @cached_property
+    def rows(self) -> IntArray:
+        """The row that each prediction is about."""
+        return np.arange(len(self.target.codes)) if self.splits is None else self.splits.test_rows
+
+    @cached_property
+    def truth(self) -> Target:
+        """The target of each prediction."""
+        return self.target if self.splits is None else self.target.take(self.rows)
+
+    @cached_property
+    def edges(self) -> IntArray:
+        """Where each iteration's predictions start and end."""
+        return np.array([0, len(self.target.codes)]) if self.splits is None else self.splits.test_edges
+
+    @property
+    def iterations(self) -> int:
+        """The number of splits."""
+        return len(self.edges) - 1
+
+    @property
+    def test_train_ratio(self) -> float | None:
+        """Test rows per training row, where there are several splits."""
+        return None if self.splits is None or self.iterations == 1 else self.splits.test_train_ratio
+
+    @property
+    def grouped(self) -> bool:
+        """Whether rows belong together in groups."""
+        return self.keys.group is not None
+
+    @cached_property
+    def units(self) -> IntArray:
+        """Each prediction's group or else its row, numbered without gaps: what a new sample would draw afresh."""
+        origins = self.rows if self.keys.group is None else self.keys.group[self.rows]
+        return (np.cumsum(np.bincount(origins) > 0) - 1)[origins]
+
+    @cached_property
+    def unit_count(self) -> int:
+        """The number of groups, or else of rows, that were tested."""
+        return int(self.units.max()) + 1
+
+    @cached_property
+    def class_counts(self) -> IntArray:
+        """Of the distinct rows that were tested."""
+        tested = self.target if self.splits is None else self.target.take(np.flatnonzero(np.bincount(self.rows)))
+        return tested.counts
+
+    @property
+    def row_count(self) -> int:
+        """The number of distinct rows that were tested."""
+        return int(self.class_counts.sum())
+
+    @property
+    def group_size(self) -> float:
+        """Rows per unit, on average."""
+        return self.row_count / self.unit_count
+
+    @property
+    def leaves_one_out(self) -> bool:
+        """Whether each iteration tests one row, or one group under `LeaveOneOut`."""
+        return self.design.kind == "loo" or 1 < self.iterations == len(self.rows)
+
+    def pools(self, metric: Metric) -> bool:
+        """Whether all iterations are scored together. Leave-one-out must, since one row has no F1 or AUC.
+
+        :meta private:
+        """
+        return self.leaves_one_out and not metric.is_row_mean
+
+    def edges_for(self, metric: Metric) -> IntArray:
+        """The edges of the stretches that this metric is computed on.
+
+        :meta private:
+        """
+        return self.edges[[0, -1]] if self.pools(metric) else self.edges
+
+    def find_metric(self, metric: str | Metric | None) -> Metric:
+        """The metric of this name, or the default one.
+
+        :meta private:
+        """
+        return find_metric(metric or self._default_metric(), self.metrics)
+
+    def stored(self, metric: Metric) -> Mapping[str, Measurement] | None:
+        """What a saved run holds of a custom metric whose function is gone.
+
+        :meta private:
+        """
+        return self.measurements.get(metric.name) if metric.function is None else None
+
+    def values(self, metric: Metric) -> dict[str, FloatArray]:
+        """By model, the metric in each iteration; NaN where the truth leaves it undefined.
+
+        :meta private:
+        """
+        if stored := self.stored(metric):
+            return {model: measurement.values for model, measurement in stored.items()}
+        edges = self.edges_for(metric)
+        return {model: metric.values(model, self.truth, own, edges) for model, own in self.by_model.items()}
+
+    def refit(self, name: str) -> "Predictions":
+        """A refit's predictions in place of the main ones.
+
+        :meta private:
+        """
+        refit = self.refits[name]
+        return Predictions(
+            target=self.target,
+            by_model={model: refit.by_model[model] for model in self.by_model},
+            design=Design("splits", repeats=len(refit.splits), grouped=self.grouped),
+            source=self.source,
+            keys=replace(self.keys, repeat=refit.repeat, fold=None),
+            splits=refit.splits,
+        )
+
+    def select_models(self, models: Sequence[str]) -> Self:
+        """The same results with only these models.
+
+        :meta private:
+        """
+        measurements = {name: {model: each[model] for model in models} for name, each in self.measurements.items()}
+        return replace(self, by_model={model: self.by_model[model] for model in models}, measurements=measurements)
+
+    def with_positive(self, positive: Label) -> Self:
+        """The same results with another positive class. Stored measurements are about the old one, so they go.
+
+        :meta private:
+        """
+        target = replace(self.target, positive=find_positive(self.target.classes, positive))
+        return self if target.positive == self.target.positive else replace(self, target=target, measurements={})
+
+    def take(self, rows: IntArray) -> Self:
+        """The predictions on these rows of one test set.
+
+        :meta private:
+        """
+        assert self.splits is None
+        by_model = {model: own.take(rows) for model, own in self.by_model.items()}
+        return replace(self, target=self.target.take(rows), by_model=by_model, keys=self.keys.take(rows), kept={})
+
+    def _default_metric(self) -> Metric:
+        if self.metrics:
+            return self.metrics[0]
+        no_labels = [model for model, own in self.by_model.items() if own.labels is None]
+        no_scores = [model for model, own in self.by_model.items() if own.scores is None]
         if no_labels and no_scores:
             raise EvalstatsError(
                 f"No metric fits both the labels of {listing(map(repr, no_scores))} and the scores of "
@@ -45,19 +253,6 @@ class Predictions:
             )
         return METRICS["roc_auc" if no_labels else "error"]
 
-    def take(self, rows: IntArray) -> Self:
-        return replace(
-            self,
-            target=self.target.take(rows),
-            outputs={model: output.take(rows) for model, output in self.outputs.items()},
-            ids=self.ids[rows],
-            groups=None if self.groups is None else np.asarray(self.groups[rows]),
-            kept={},
-        )
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(finding.text for finding in self.findings)
-
     def __repr__(self) -> str:
-        return f"<Predictions of {listing(self.outputs)} on {counted(len(self.target.codes), 'row')}>"
+        rows = counted(len(self.target.codes), "row")
+        return f"<{type(self).__name__} of {listing(self.by_model)} on {rows}: {self.design}>"

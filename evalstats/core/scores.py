@@ -1,10 +1,13 @@
 """Scores made elsewhere: a value per model and iteration, with no rows behind them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
+import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing, unknown
 from evalstats.core.findings import Finding
@@ -32,17 +35,132 @@ class ScoreTable:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
-    tables: Mapping[str, ScoreTable]  # by the metric's name
-    metric: str | None  # the default; None where the source holds several and none was chosen
+    """A score per model and split, with no rows behind them, for `compare`, `gate` or `rank`.
+
+    Attributes
+    ----------
+    models : list of str
+        The models' names.
+    design : Design
+        How the rows were split. It prints as words.
+    findings : tuple of Finding
+        What was noticed or assumed while the scores were read.
+    notes : tuple of str
+        The findings' sentences.
+    name : str or None
+        The name of the one data set, where it is known.
+    source : Source
+        The layout and the files that were read.
+    tables : mapping of str to ScoreTable
+        The scores, by metric.
+    metric : str or None
+        The default metric. None where the source holds several and none was chosen.
+    searched : bool
+        Whether the models are the candidates of a search.
+    designs : mapping of str to Design
+        The data sets whose design differs from `design`.
+    unusable : mapping of str to str
+        Other metrics in the source, and what is wrong with each.
+
+    Examples
+    --------
+    >>> es.read_scores({"old": [0.81, 0.84, 0.80], "new": [0.83, 0.88, 0.81]}, metric="accuracy", folds=3).models
+    ['old', 'new']
+    """
+
+    tables: Mapping[str, ScoreTable]
+    metric: str | None
     design: Design
     source: Source
-    name: str | None = None  # of the one data set, where it is known
+    name: str | None = None
     findings: tuple[Finding, ...] = ()
-    searched: bool = False  # the models are the candidates of a search
-    designs: Mapping[str, Design] = field(default_factory=dict)  # by data set, where they differ from `design`
-    unusable: Mapping[str, str] = field(default_factory=dict)  # other metrics in the source, and what is wrong
+    searched: bool = False
+    designs: Mapping[str, Design] = field(default_factory=dict)
+    unusable: Mapping[str, str] = field(default_factory=dict)
+
+    # What `Predictions` hold and scores lack.
+    per_row: ClassVar[None] = None
+    fitting: ClassVar[None] = None
+    target_name: ClassVar[None] = None
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(model for table in self.tables.values() for model in table.values))
+
+    @property
+    def datasets(self) -> list[str]:
+        """The names of the data sets, where there are several."""
+        return next(iter(self.tables.values())).datasets
+
+    @property
+    def test_train_ratio(self) -> float | None:
+        """Test rows per training row, where the design says it."""
+        return self.design.test_train_ratio
+
+    def find_metric(self, metric: str | Metric | None) -> Metric:
+        """The metric of this name, or the default one.
+
+        :meta private:
+        """
+        return self.table(metric).metric
+
+    def values(self, metric: Metric) -> dict[str, FloatArray]:
+        """By model, the scores that it has.
+
+        :meta private:
+        """
+        table = self.table(metric).values
+        return {str(model): own[~np.isnan(own)] for model, own in zip(table, table.to_numpy(float).T, strict=True)}
+
+    def select_models(self, models: Sequence[str]) -> Self:
+        """The same results with only these models, and only the metrics that they all have.
+
+        :meta private:
+        """
+        tables = {
+            name: replace(table, values=table.values[list(models)])
+            for name, table in self.tables.items()
+            if set(models) <= set(table.values)
+        }
+        return replace(self, tables=tables)
+
+    def by_dataset(self, metric: Metric) -> dict[str, Self]:
+        """One metric's scores on each data set.
+
+        :meta private:
+        """
+        table = self.table(metric)
+        if not table.datasets:
+            return {self.name or "": self}
+        return {
+            name: replace(
+                self,
+                tables={metric.name: ScoreTable(table.metric, values.reset_index(drop=True))},
+                metric=metric.name,
+                design=self.designs.get(name, self.design),
+                name=name,
+            )
+            for name, values in table.values.groupby(level="dataset", sort=False)
+        }
 
     def table(self, metric: str | Metric | None = None) -> ScoreTable:
+        """Give the scores of one metric.
+
+        Parameters
+        ----------
+        metric : str or Metric, optional
+            By default, the one that was chosen when reading.
+
+        Returns
+        -------
+        ScoreTable
+            Its `values` are a DataFrame with a row per split and a column per model.
+
+        Examples
+        --------
+        >>> es.read_scores({"old": [0.81, 0.84], "new": [0.83, 0.88]}, metric="accuracy").table().values.shape
+        (2, 2)
+        """
         name = metric.name if isinstance(metric, Metric) else metric or self.metric
         if name is None:
             raise EvalstatsError(

@@ -1,4 +1,4 @@
-"""What the reader of a result should know."""
+"""Findings that belong to no one test."""
 
 from collections.abc import Iterator
 
@@ -6,133 +6,117 @@ import numpy as np
 
 from evalstats.core.arrays import owners
 from evalstats.core.errors import counted, listing
-from evalstats.core.metrics.class_counts import FromCounts, count
-from evalstats.core.run import Run
-from evalstats.core.scores import Scores
+from evalstats.core.findings import Finding
+from evalstats.core.metrics.class_counts import count
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.estimates import delong
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.methods import choose_test
+from evalstats.inference.methods.method import Method
 
-# The worst share of misses by a 95% corrected t interval for k-fold in the calibration study; a test keeps it current.
-CORRECTED_T_WORST_MISS = 0.55
-
-
-def comparison_caveats(comparison: Comparison) -> Iterator[str]:
-    evidence, pairs = comparison.evidence, comparison.pairs
-    yield from evidence_caveats(evidence)
-    if comparison.test is None:
-        yield (
-            "Resubstitution tests each model on the rows it was trained on, which rewards overfitting. "
-            "No test or interval is given; use cross-validation for a verdict."
-        )
-        return
-    if comparison.test != choose_test(evidence):
-        yield _chosen_test(comparison.test, choose_test(evidence))
-    searched = isinstance(evidence.results, Scores) and evidence.results.searched
-    if evidence.trial is None:
-        untested = pairs[pairs["p_value"].isna()]
-        identical = pairs[(pairs["ci_low"] == 0) & (pairs["ci_high"] == 0) & (not searched)]
-        yield from spread_caveats(
-            *([f"{a} and {b}" for a, b in each[["a", "b"]].values] for each in (untested, identical))
-        )
-        if constant := list(comparison.summary.index[comparison.summary["ci_low"].isna()]):
-            yield f"The scores of {listing(constant)} never vary, so without the rows no interval can be given."
-    if comparison.test == "delong" and _floored(comparison):
-        yield (
-            "So few rows are ranked wrongly or differently that DeLong's variance would be too small. "
-            "Some intervals are therefore wider than the published formula gives."
-        )
-    if searched:
-        yield (
-            f"The best of {counted(len(evidence.models), 'candidate')} is flattered by having been picked, so its "
-            "score is no estimate for new data. For that, evaluate the whole search as one model."
-        )
-    if evidence.holding == "scores" and len(pairs) > 20 * len(evidence.values[evidence.models[0]]):
-        yield (
-            f"So few iterations can rule out little among {len(pairs):,} pairs, so even poor models may not be told "
-            "from the best. Repeat the folds, or compare fewer models."
-        )
-    if comparison.baseline is None and len(pairs) == len(evidence.models) - 1 > 1:
-        yield "With so many models, each is tested against the best only; the adjustment still counts all pairs."
+Pairs = list[list[str]]
 
 
-def spread_caveats(constant: list[str], identical: list[str]) -> Iterator[str]:
-    if constant:
-        yield (
-            f"The difference is the same in every iteration for {'; '.join(constant[:5])}{_more(constant)}. "
-            "Without the rows, that gives no p-value, no bounds and no winner."
-        )
-    if identical:
-        yield (
-            f"The scores are identical for {'; '.join(identical[:5])}{_more(identical)}. "
-            "Check that one model's scores were not entered twice."
+def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
+    method, default = comparison.method, comparison.default_method
+    yield from evidence_findings(default)
+    if method is not default:
+        text = f"The test {method.name} was asked for in place of the default, {default.name}. {method.risk}"
+        yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name})
+    if comparison.evidence.predictions is None:
+        yield from _score_findings(comparison)
+    yield from method.findings(comparison.pairs)
+    if comparison.baseline is None and len(comparison.pairs) == len(comparison.order) - 1 > 1:
+        yield Finding(
+            "against_best_only",
+            "With so many models, each is tested against the best only; the adjustment still counts all pairs.",
         )
 
 
-def evidence_caveats(evidence: Evidence) -> Iterator[str]:
-    metric = evidence.metric
-    yield from evidence.results.notes
-    if evidence.holding == "scores":
-        yield (
-            "Scores alone hide how much a result hangs on particular rows: in our calibration study, a 95% corrected "
-            f"t interval missed the truth in up to {CORRECTED_T_WORST_MISS:.0%} of samples, for erratic learners. "
-            "Fitting the models with evaluate (evalstats run) keeps the rows, and usually misses far less often."
-        )
-    if evidence.holding == "test_set" and isinstance(evidence.results, Run):
-        yield (
-            "One split cannot show how much the result hangs on its training rows. "
-            "To compare the learning methods, use several iterations, as the default strategy does."
-        )
-    if evidence.holding == "seeds":
-        yield "Seeds vary the training and not the test rows, so the claim holds for this test set only."
+def evidence_findings(default: Method) -> Iterator[Finding]:
+    evidence, metric = default.evidence, default.evidence.metric
+    yield from evidence.results.findings
+    yield from default.design_findings()
     if evidence.design.ordered:
-        yield (
+        yield Finding(
+            "ordered_splits",
             "The splits are ordered, as for a time series. The tests assume exchangeable rows, "
-            "so these intervals and p-values may be too sure."
+            "so these intervals and p-values may be too sure.",
         )
     if evidence.left_out:
-        yield (
+        yield Finding(
+            "undefined_iterations",
             f"The {metric.label} is undefined in {counted(len(evidence.left_out), 'iteration')} whose test rows lack "
-            f"a class ({listing(evidence.left_out)}, counting from 0). Those were left out for all models."
+            f"a class ({listing(evidence.left_out)}, counting from 0). Those were left out for all models.",
+            {"metric": metric.name, "iterations": evidence.left_out},
         )
     if evidence.pooled:
         bias = " A pooled AUC is biased downward; prefer k-fold for it." if metric.needs == "scores" else ""
-        yield (
+        yield Finding(
+            "pooled",
             f"One row has no {metric.label}, so leave-one-out's predictions were pooled, "
-            f"and the t-tests use jackknife pseudo-values.{bias}"
+            f"and the t-tests use jackknife pseudo-values.{bias}",
+            {"metric": metric.name},
         )
-    yield from _unpredicted(evidence)
+    if evidence.predictions is not None and metric.traits.zero_if_unpredicted:
+        yield from _unpredicted_classes(evidence)
 
 
-def _unpredicted(evidence: Evidence) -> Iterator[str]:
-    trial, metric = evidence.trial, evidence.metric
-    if trial is None or not isinstance(metric.function, FromCounts) or not metric.name.startswith(("precision", "f1")):
-        return
-    iterations = owners(trial.edges_for(metric))
-    classes = [trial.target.scored_class] if metric.kind == "positive" else slice(None)
-    for model, output in trial.outputs.items():
-        counts = count(trial.target, output, iterations)
+def spread_findings(constant: Pairs, identical: Pairs) -> Iterator[Finding]:
+    """For pairs of models whose scores always differ by the same amount, or by nothing."""
+    if constant:
+        yield Finding(
+            "constant_difference",
+            f"The difference is the same in every iteration for {_some_pairs(constant)}. "
+            "Without the rows, that gives no p-value, no bounds and no winner.",
+            {"pairs": constant},
+        )
+    if identical:
+        yield Finding(
+            "identical_scores",
+            f"The scores are identical for {_some_pairs(identical)}. "
+            "Check that one model's scores were not entered twice.",
+            {"pairs": identical},
+        )
+
+
+def _score_findings(comparison: Comparison) -> Iterator[Finding]:
+    evidence, pairs = comparison.evidence, comparison.pairs
+    searched = evidence.results.searched
+    untested = pairs[pairs["p_value"].isna()]
+    identical = pairs[(pairs["ci_low"] == 0) & (pairs["ci_high"] == 0) & (not searched)]
+    yield from spread_findings(*(each[["a", "b"]].to_numpy().tolist() for each in (untested, identical)))
+    if constant := list(comparison.summary.index[comparison.summary["ci_low"].isna()]):
+        text = f"The scores of {listing(constant)} never vary, so without the rows no interval can be given."
+        yield Finding("constant_scores", text, {"models": constant})
+    if searched:
+        yield Finding(
+            "picked_by_search",
+            f"The best of {counted(len(evidence.models), 'candidate')} is flattered by having been picked, so its "
+            "score is no estimate for new data. For that, evaluate the whole search as one model.",
+            {"candidates": len(evidence.models)},
+        )
+    if evidence.resampled and len(pairs) > 20 * len(evidence.values[evidence.models[0]]):
+        yield Finding(
+            "few_iterations",
+            f"So few iterations can rule out little among {len(pairs):,} pairs, so even poor models may not be told "
+            "from the best. Repeat the folds, or compare fewer models.",
+            {"pairs": len(pairs)},
+        )
+
+
+def _unpredicted_classes(evidence: Evidence) -> Iterator[Finding]:
+    predictions, about_positive = evidence.per_row, evidence.metric.traits.about_positive
+    iterations = owners(predictions.edges_for(evidence.metric))
+    classes = [predictions.target.scored_class] if about_positive else slice(None)
+    for model, own in predictions.by_model.items():
+        counts = count(predictions.truth, own, iterations)
         never = ((counts.predicted == 0) & (counts.true > 0))[:, classes].any(axis=1)
-        if never.any():
-            what = "no positives" if metric.kind == "positive" else "no row of some class"
-            where = f" in {np.count_nonzero(never)} of {len(never)} iterations" if len(never) > 1 else ""
-            yield f"{model} predicted {what}{where}; that class's precision and F1 count as 0 there."
+        if times := int(np.count_nonzero(never)):
+            what = "no positives" if about_positive else "no row of some class"
+            where = f" in {times} of {len(never)} iterations" if len(never) > 1 else ""
+            text = f"{model} predicted {what}{where}; that class's precision and F1 count as 0 there."
+            yield Finding("unpredicted_class", text, {"model": model, "iterations": times})
 
 
-def _floored(comparison: Comparison) -> bool:
-    subjects = [*comparison.pairs[["a", "b"]].to_numpy(), *((model, None) for model in comparison.order)]
-    parts = (delong(comparison.evidence, a, b).parts for a, b in subjects)
-    return any(published.bounds(0.025)[1] < floor.bounds(0.025)[1] for published, floor in parts)
-
-
-def _chosen_test(test: str, default: str | None) -> str:
-    risk = {
-        "paired_t": " It takes overlapping iterations to be independent, and finds differences that are not there.",
-        "5x2cv_t": " Its statistic and its interval rest on the first fold's difference, not on the mean.",
-    }
-    return f"The test {test} was asked for in place of the default, {default}.{risk.get(test, '')}"
-
-
-def _more(items: list[str]) -> str:
-    return f", and {len(items) - 5:,} more pairs" if len(items) > 5 else ""
+def _some_pairs(pairs: Pairs) -> str:
+    more = f", and {len(pairs) - 5:,} more pairs" if len(pairs) > 5 else ""
+    return "; ".join(f"{a} and {b}" for a, b in pairs[:5]) + more

@@ -2,23 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil, exp, inf, isnan, log, nan
+from math import ceil, exp, isnan, log, nan
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from evalstats.inference import estimates
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.methods import METHODS, choose_test
+from evalstats.inference.methods.method import Method
 from evalstats.stats.estimate import Estimate
-from evalstats.stats.mcnemar import McNemar
 from evalstats.stats.rare_events import confident_mistakes, exact_reach, most_events
 
 POWER = 0.8
 MOST_ROWS_NEEDED = 10**10
-FEW_EVENTS = 10
-LOPSIDED = 0.8
 # A gate that planned one look has spent its alpha. A second at a fifth of it takes 5% to 6% at most.
 UNPLANNED_LOOKS = 5
 
@@ -30,7 +26,7 @@ def next_looks(looks: int) -> int:
 
 @dataclass(frozen=True)
 class Check:
-    evidence: Evidence
+    method: Method
     candidate: str
     baseline: str
     threshold: float
@@ -38,32 +34,37 @@ class Check:
     high_tail: float
     looks: int = 1  # the tails are shared among these
 
-    @cached_property
-    def test(self) -> str:
-        return str(choose_test(self.evidence))
+    @property
+    def evidence(self) -> Evidence:
+        return self.method.evidence
+
+    @property
+    def ordered_models(self) -> tuple[str, str]:
+        """In the order whose difference is the candidate's gain."""
+        if self.evidence.metric.higher_is_better:
+            return self.candidate, self.baseline
+        return self.baseline, self.candidate
 
     @cached_property
     def estimate(self) -> Estimate:
-        """Of the gain: the models are ordered so that positive is better."""
-        a, b = (self.candidate, self.baseline)[:: self.evidence.metric.sign]
-        return METHODS[self.test].difference(self.evidence, a, b)
+        return self.method.difference(*self.ordered_models)
 
     def record(self) -> dict[str, object]:
         low, high = self.evidence.metric.clip_difference(self.bounds())
-        if estimates.identical(self.evidence, self.candidate, self.baseline):
+        if self.evidence.identical(self.candidate, self.baseline):
             low = high = nan
-        status = "pass" if low > self.threshold else "fail" if high < self.threshold else "inconclusive"
+        status, rows_needed = "pass" if low > self.threshold else "fail", None
+        if not (low > self.threshold or high < self.threshold):
+            status, rows_needed = "inconclusive", replace(self, looks=next_looks(self.looks)).rows_needed()
         return {
             "gain": self.estimate.value,
             "low": low,
             "high": high,
             "status": status,
-            "rows_needed": replace(self, looks=next_looks(self.looks)).rows_needed()
-            if status == "inconclusive"
-            else None,
-            "test": self.test,
-            "candidate_score": estimates.mean(self.evidence, self.candidate, None),
-            "baseline_score": estimates.mean(self.evidence, self.baseline, None),
+            "rows_needed": rows_needed,
+            "test": self.method.name,
+            "candidate_score": self.evidence.mean(self.candidate),
+            "baseline_score": self.evidence.mean(self.baseline),
         }
 
     def bounds(self, growth: float = 1) -> tuple[float, float]:
@@ -100,27 +101,14 @@ class Check:
     @cached_property
     def _confident_mistakes(self) -> tuple[float, float, float] | None:
         """For log loss, which has no upper end: the candidate's confident mistakes, the cost of one, and the rows."""
-        trial, metric = self.evidence.trial, self.evidence.metric
-        if trial is None or not metric.built_in or metric.name != "log_loss":
+        predictions = self.evidence.predictions
+        if predictions is None or not self.evidence.metric.traits.punishes_confidence:
             return None
-        scores = trial.outputs[self.candidate].scores
+        scores, rows = predictions.by_model[self.candidate].scores, predictions.row_count
         assert scores is not None
-        gains = trial.row_count * estimates.influence(self.evidence, self.baseline, self.candidate)
-        return *confident_mistakes(gains, float(max(scores.min(), np.finfo(scores.dtype).eps))), trial.row_count
+        gains = rows * self.evidence.influence(*self.ordered_models)
+        return *confident_mistakes(gains, float(max(scores.min(), np.finfo(scores.dtype).eps))), rows
 
     @cached_property
     def _disagreements(self) -> tuple[float, float, float] | None:
-        """Rows gained, rows lost and all rows. Other metrics count in steps, the worth of one mistake."""
-        if isinstance(self.estimate, McNemar):
-            return self.estimate.only_a, self.estimate.only_b, self.estimate.rows
-        # A gate must allow for a whole group that breaks, whether or not any in the sample did.
-        trial = self.evidence.trial
-        step = max(each.step for each in self.evidence.measured.values()) * trial.group_size if trial else 0
-        if not step:
-            return None
-        moves = estimates.influence(self.evidence, self.candidate, self.baseline)
-        # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
-        lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
-        rows = 1 / step
-        events = min(float(moves @ moves) * rows**2, inf if lopsided else FEW_EVENTS, rows / 2)
-        return events, events, rows
+        return self.method.disagreements(*self.ordered_models)

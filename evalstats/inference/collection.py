@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from evalstats.core.combining import combine
+from evalstats.core.combining import are_runs, combine, fitting_of
 from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.run import Run
-from evalstats.core.scores import Scores, ScoreTable
+from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
 from evalstats.core.source import Source
+from evalstats.inference.inputs import Results
 
-ManyResults = Scores | Mapping[str, Run] | Sequence[Run]
+Runs = Mapping[str, Predictions] | Sequence[Predictions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,41 +23,32 @@ class Collection:
     means: pd.DataFrame  # a row per shared data set, a column per model
     left_out: Mapping[str, list[str]]  # data sets that are not shared, and the models that lack each
     metric: Metric
-    results: Scores | Mapping[str, Run]
+    results: Mapping[str, Results]  # by shared data set
     source: Source
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
 
     @property
     def designs(self) -> list[str]:
-        if isinstance(self.results, Scores):
-            found = [self.results.designs.get(name, self.results.design) for name in self.means.index]
-        else:
-            found = [self.results[name].design for name in self.means.index]
-        return list(dict.fromkeys(str(design) for design in found if design.kind != "unknown"))
-
-    def dataset(self, name: str) -> Run | Scores:
-        if not isinstance(self.results, Scores):
-            return self.results[name]
-        values = self.results.table(self.metric).values.loc[[name]]
-        table = ScoreTable(self.metric, values.reset_index(drop=True))
-        design = self.results.designs.get(name, self.results.design)
-        return replace(self.results, tables={self.metric.name: table}, metric=self.metric.name, design=design)
+        return list(dict.fromkeys(str(each.design) for each in self.results.values() if each.design.kind != "unknown"))
 
 
-def collect(results: ManyResults, metric: str | Metric | None) -> Collection:
+def collect(results: Scores | Runs, metric: str | Metric | None) -> Collection:
+    by_dataset: Mapping[str, Results]
     if isinstance(results, Scores):
-        table = results.table(metric)
-        found, source, notes = table.metric, results.source, results.notes
-        means = table.values.groupby(level="dataset").mean() if table.datasets else table.values.head(1)
+        found, source, findings = results.find_metric(metric), results.source, results.findings
+        by_dataset = results.by_dataset(found)
     else:
-        results = _runs_by_name(results)
-        found = _shared_metric(results, metric)
-        means = pd.DataFrame({name: run.scores(metric).mean() for name, run in results.items()}).T
-        source = Source("runs", tuple(path for run in results.values() for path in run.source.paths))
-        notes = tuple(f"{name}: {note}" for name, run in results.items() for note in run.notes)
-    means = means.sort_index(key=lambda names: names.astype(str).str.casefold()).rename_axis(
-        index="dataset", columns=None
-    )
+        by_dataset = _runs_by_name(results)
+        found = _shared_metric(by_dataset, metric)
+        source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
+        findings = tuple(
+            replace(finding, text=f"{name}: {finding.text}", values={**finding.values, "dataset": name})
+            for name, run in by_dataset.items()
+            for finding in run.findings
+        )
+    names = sorted(by_dataset, key=lambda name: str(name).casefold())
+    means = pd.DataFrame([_means(by_dataset[name], metric) for name in names], pd.Index(names, name="dataset"))
+    means = means[list(dict.fromkeys(model for each in by_dataset.values() for model in each.models))]
     lacking = means.isna()
     left_out = {name: list(means.columns[gaps]) for name, gaps in lacking[lacking.any(axis=1)].iterrows()}
     means = means.dropna()
@@ -65,31 +59,39 @@ def collect(results: ManyResults, metric: str | Metric | None) -> Collection:
         )
     if len(means.columns) < 2:
         raise EvalstatsError(f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.")
-    return Collection(means, left_out, found, results, source, notes)
+    return Collection(means, left_out, found, {name: by_dataset[name] for name in means.index}, source, findings)
 
 
-def _runs_by_name(results: Mapping[str, Run] | Sequence[Run]) -> dict[str, Run]:
+def _means(results: Results, metric: str | Metric | None) -> dict[str, float]:
+    """NaN for a model with no value."""
+    defined = {
+        model: values[~np.isnan(values)] for model, values in results.values(results.find_metric(metric)).items()
+    }
+    return {model: values.mean() if len(values) else np.nan for model, values in defined.items()}
+
+
+def _runs_by_name(results: Runs) -> dict[str, Predictions]:
     runs = list(results.values()) if isinstance(results, Mapping) else results
-    if not (isinstance(runs, list | tuple) and runs and all(isinstance(run, Run) for run in runs)):
+    if not are_runs(runs):
         raise EvalstatsError(
             f"A {type(results).__name__} cannot be ranked as it is. Pass a mapping of data set name to Run, "
             "a list of runs, or what read_scores returns."
         )
-    if any(run.design.kind == "resubstitution" for run in runs):
+    if any(run.design.tests_on_training_rows for run in runs):
         raise EvalstatsError("Resubstitution rewards overfitting, so it cannot rank models. Use cross-validation.")
     if isinstance(results, Mapping):
         return {str(name): run for name, run in results.items()}
-    by_data: dict[str, list[Run]] = {}
+    by_data: dict[str, list[Predictions]] = {}
     for run in runs:
-        by_data.setdefault(run.data_fingerprint, []).append(run)
-    named: dict[str, Run] = {}
-    for fingerprint, (run, *others) in by_data.items():
-        name = run.name or next((path.stem for path in run.source.paths), fingerprint)
-        named[f"{name} ({fingerprint[:6]})" if name in named else name] = combine([run, *others]) if others else run
+        by_data.setdefault(fitting_of(run).data_fingerprint, []).append(run)
+    named: dict[str, Predictions] = {}
+    for fingerprint, alike in by_data.items():
+        name = alike[0].name or next((path.stem for path in alike[0].source.paths), fingerprint)
+        named[f"{name} ({fingerprint[:6]})" if name in named else name] = combine(alike)
     return named
 
 
-def _shared_metric(runs: Mapping[str, Run], metric: str | Metric | None) -> Metric:
+def _shared_metric(runs: Mapping[str, Results], metric: str | Metric | None) -> Metric:
     found = {each.name: each for each in (run.find_metric(metric) for run in runs.values())}
     if len(found) > 1:
         raise EvalstatsError(

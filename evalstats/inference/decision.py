@@ -5,23 +5,72 @@ from pathlib import Path
 
 import pandas as pd
 
+from evalstats.core.findings import Finding
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.methods.method import Method
 from evalstats.inference.result import Result
+from evalstats.inference.scopes import Scope
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Decision(Result):
-    """Whether a candidate may replace a baseline. Only a pass is true, so `assert decision` works."""
+    """Whether a candidate may replace a baseline. Only a pass is true, so ``assert decision`` works.
+
+    Attributes
+    ----------
+    status : {"pass", "fail", "inconclusive"}
+        The outcome.
+    checks : DataFrame
+        A row per check: ``metric``, ``by`` and ``slice`` (missing for all rows), ``rows``, the candidate's ``gain``
+        with its one-sided bounds ``low`` and ``high``, ``threshold``, ``status``, ``rows_needed`` to decide it,
+        ``test``, ``candidate_score`` and ``baseline_score``.
+    candidate : str
+        The new model.
+    baseline : str
+        The model that it would replace.
+    alpha : float
+        As given to `gate`.
+    looks : int
+        As given to `gate`.
+    by : tuple of str
+        The columns that were sliced by.
+    require_slices : bool
+        As given to `gate`.
+    methods : tuple of Method
+        The test on all rows, for each metric that was asked for.
+    findings : tuple of Finding
+        What the reader should know.
+    notes : tuple of str
+        The findings' sentences.
+
+    Examples
+    --------
+    >>> truth = np.arange(400) % 2
+    >>> table = pd.DataFrame({"truth": truth, "old": truth, "new": truth ^ (np.arange(400) < 40)})
+    >>> decision = es.gate(es.read_predictions(table), "new", "old", margin=0.01)
+    >>> decision.status, bool(decision)
+    ('fail', False)
+    """
 
     checks: pd.DataFrame
     candidate: str
     baseline: str
     alpha: float
+    looks: int
     by: tuple[str, ...]
     require_slices: bool
-    notes: tuple[str, ...]
-    evidence: tuple[Evidence, ...]  # for each metric, on all rows
-    looks: int = 1
+    methods: tuple[Method, ...]
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The results on all rows, seen through each metric."""
+        return tuple(method.evidence for method in self.methods)
+
+    @property
+    def scope(self) -> Scope:
+        """What the outcome is a claim about."""
+        return self.methods[0].scope()
 
     @property
     def required(self) -> pd.Series:
@@ -48,6 +97,14 @@ class Decision(Result):
         )
         return checks.loc[keys.sort_values(list(keys), kind="stable").index]
 
+    @property
+    def deciding_check(self) -> pd.Series:
+        """The worst check behind the status. For a pass, that is one on all rows."""
+        checks = self.worst_first
+        required = self.required[checks.index]
+        deciding = required & checks["slice"].isna() if self else required | (checks["status"] == "fail")
+        return checks[deciding].iloc[0]
+
     def __bool__(self) -> bool:
         return self.status == "pass"
 
@@ -56,7 +113,7 @@ class Decision(Result):
         return self.evidence[0].results.source.paths
 
     def _contents(self) -> dict[str, object]:
-        understood = self.evidence[0].understood()
-        understood["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
+        facts = self.evidence[0].input_facts()
+        facts["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
         keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "checks")
-        return {"input": understood, **{key: getattr(self, key) for key in keys}}
+        return {"input": facts, **{key: getattr(self, key) for key in keys}}

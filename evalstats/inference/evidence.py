@@ -1,40 +1,35 @@
-"""One view of a run, a score table or a prediction table, for one metric."""
+"""Results seen through one metric: what every test works from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from evalstats.core.arrays import FloatArray
-from evalstats.core.combining import combine
+from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
-from evalstats.core.measurement import Measurement, measure
+from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import find_metric
 from evalstats.core.predictions import Predictions
-from evalstats.core.run import Run
-from evalstats.core.scores import Scores
-from evalstats.core.trial import Trial
-from evalstats.inference.arguments import check_model
-from evalstats.inference.fold_weights import fold_weight
+from evalstats.inference.inputs import Results
+from evalstats.measuring.measure import measure
+from evalstats.stats.t_tests import same_scores
+from evalstats.stats.unequal_groups import unseen_group_variance
 
-Results = Run | Scores | Predictions
-Holding = Literal["resubstitution", "iterations", "scores", "seeds", "test_set"]
+
+class TooLittleDataError(EvalstatsError):
+    """The rows cannot give the metric or its uncertainty. A gate goes on when this is true of a slice only."""
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """Methods that take models a and b give a − b. With b=None, they give a's own."""
+
     results: Results
     metric: Metric
-    holding: Holding
-    values: Mapping[str, FloatArray]  # by model, a value per iteration that defines the metric
-    test_train_ratio: float | None = None
-    trial: Trial | None = None
-    measured: Mapping[str, Measurement] = field(default_factory=dict)
-    left_out: Sequence[int] = ()  # iterations whose truth leaves the metric undefined
+    all_values: Mapping[str, FloatArray]  # by model, a value per iteration
+    left_out: list[int]  # iterations whose truth leaves the metric undefined
 
     @property
     def design(self) -> Design:
@@ -42,108 +37,146 @@ class Evidence:
 
     @property
     def models(self) -> list[str]:
-        return list(self.values)
+        return list(self.all_values)
 
     @property
-    def pooled(self) -> bool:
-        return self.trial is not None and self.trial.pools(self.metric)
+    def predictions(self) -> Predictions | None:
+        return self.results.per_row
+
+    @property
+    def per_row(self) -> Predictions:
+        """The predictions, for code that has made sure of them."""
+        assert self.predictions is not None
+        return self.predictions
 
     @property
     def rows(self) -> int | None:
-        """The distinct rows that were tested, where they are known."""
-        return None if self.trial is None else self.trial.row_count
+        """The number of distinct rows that were tested, where it is known."""
+        return None if self.predictions is None else self.predictions.row_count
+
+    @property
+    def resampled(self) -> bool:
+        """Whether the models were trained and tested on several splits of the rows."""
+        return self.results.test_train_ratio is not None
+
+    @property
+    def one_test_set(self) -> bool:
+        """Whether each model was fitted once, and tested on rows that it had not seen."""
+        return not (self.resampled or self.design.over_seeds or self.design.tests_on_training_rows)
+
+    @property
+    def pooled(self) -> bool:
+        return self.predictions is not None and self.predictions.pools(self.metric)
+
+    @cached_property
+    def values(self) -> Mapping[str, FloatArray]:
+        """By model, the value in each iteration that defines the metric."""
+        return {model: np.delete(values, self.left_out) for model, values in self.all_values.items()}
+
+    @cached_property
+    def means(self) -> Mapping[str, float]:
+        return {model: float(values.mean()) for model, values in self.values.items()}
 
     @cached_property
     def best_first(self) -> list[str]:
-        return sorted(self.values, key=lambda model: (round(-self.metric.sign * self.values[model].mean(), 12), model))
+        return sorted(self.means, key=lambda model: (round(-self.metric.sign * self.means[model], 12), model))
 
     @cached_property
-    def series(self) -> Mapping[str, FloatArray]:
-        """What a t-test takes as iterations. A pooled value has none, so jackknife pseudo-values stand in."""
+    def measured(self) -> Mapping[str, Measurement]:
+        return measure(self.per_row, self.metric, self.all_values)
+
+    @cached_property
+    def wrong(self) -> Mapping[str, BoolArray]:
+        """By model, whether each predicted label is wrong."""
+        truth = self.per_row.truth.codes
+        return {model: np.asarray(own.labels != truth) for model, own in self.per_row.by_model.items()}
+
+    def mean(self, a: str, b: str | None = None) -> float:
+        return self.means[a] - (0 if b is None else self.means[b])
+
+    def series(self, a: str, b: str | None) -> tuple[FloatArray, FloatArray]:
+        """What a t-test takes as each model's iterations. Without b, the second series is zeros."""
+        own = self._series[a]
+        return own, np.zeros(len(own)) if b is None else self._series[b]
+
+    def measured_difference(self, part: str, a: str, b: str | None) -> FloatArray:
+        """Of one of the arrays in `Measurement`."""
+        own = getattr(self.measured[a], part)
+        return own if b is None else own - getattr(self.measured[b], part)
+
+    def influence(self, a: str, b: str | None) -> FloatArray:
+        return self.measured_difference("influence", a, b)
+
+    def resolution(self, a: str, b: str | None) -> float:
+        """The most that one further row, with those of its group that act as one, could move the difference."""
+        return max(each.resolution * each.design_effect for each in (self.measured[a], self.measured[b or a]))
+
+    def unseen_group_variance(self, a: str, b: str | None) -> float:
+        if not self.per_row.grouped:
+            return 0.0
+        return unseen_group_variance(self.influence(a, b), np.bincount(self.per_row.units).astype(float))
+
+    def has_refit(self, name: str) -> bool:
+        return self.predictions is not None and name in self.predictions.refits
+
+    def refit_values(self, name: str, a: str, b: str | None) -> FloatArray | None:
+        """The difference in each split of a refit, or None where there is none that defines the metric."""
+        own = self.measured[a].refit_values.get(name)
+        return own if own is None or b is None else own - self.measured[b].refit_values[name]
+
+    def identical(self, a: str, b: str) -> bool:
+        """The same scores, and no rows to show on how much the models agree. One may be a copy of the other."""
+        return self.predictions is None and same_scores(self.values[a], self.values[b])
+
+    def input_facts(self) -> dict[str, object]:
+        """What the input was taken to be."""
+        return {
+            "name": self.results.name,
+            "target": self.results.target_name if self.results.fitting else None,
+            "layout": self.results.source.layout,
+            "models": self.models,
+            "higher_is_better": self.metric.higher_is_better,
+            "positive": None if self.predictions is None else self.predictions.target.positive_label,
+            "design": str(self.design),
+            "rows": self.rows,
+        }
+
+    @cached_property
+    def _series(self) -> Mapping[str, FloatArray]:
+        """A pooled value has no iterations, so jackknife pseudo-values stand in."""
         if not self.pooled:
             return self.values
         return {
             model: each.values[0] + (len(each.influence) - 1) * each.influence for model, each in self.measured.items()
         }
 
-    @cached_property
-    def fold_weight(self) -> float:
-        assert self.trial is not None
-        return fold_weight(self.metric, self.trial, self.measured)
 
-    def understood(self) -> dict[str, object]:
-        """What the input was taken to be."""
-        return {
-            "name": self.results.name,
-            "target": self.results.target_name if isinstance(self.results, Run) else None,
-            "layout": self.results.source.layout,
-            "models": self.models,
-            "higher_is_better": self.metric.higher_is_better,
-            "positive": None if self.trial is None else self.trial.target.positive_label,
-            "design": str(self.design),
-            "rows": self.rows,
-        }
-
-
-def as_results(results: object, positive: object = None) -> Results:
-    if isinstance(results, list | tuple) and results and all(isinstance(each, Run) for each in results):
-        results = results[0] if len(results) == 1 else combine(results)
-    if not isinstance(results, Run | Scores | Predictions):
+def gather(results: Results, metric: str | Metric | None) -> Evidence:
+    """The evidence on one metric, or an error where it would be too little for any test."""
+    found = results.find_metric(metric)
+    if results.datasets:
         raise EvalstatsError(
-            f"A {type(results).__name__} cannot be compared as it is. Pass a Run, a list of runs, "
-            "or what read_scores or read_predictions returns."
+            f"The scores cover {counted(len(results.datasets), 'data set')}: {listing(results.datasets, 20)}. "
+            "Choose one with dataset= (--dataset), or use rank to compare the models over all of them."
         )
-    if positive is None:
-        return results
-    if not isinstance(results, Run):
-        raise EvalstatsError("Here positive= is for a run. For a prediction table, pass it to read_predictions.")
-    return results.about(positive)
+    values = results.values(found)
+    if results.per_row is None:
+        _check_scores(values, results.design)
+        return Evidence(results, found, values, [])
+    undefined = np.isnan(list(values.values())).any(axis=0)
+    _check_defined(found, results.per_row, undefined.size - int(undefined.sum()))
+    return Evidence(results, found, values, np.flatnonzero(undefined).tolist())
 
 
-def models_of(results: Results, metric: str | Metric | None = None) -> list[str]:
-    if isinstance(results, Scores):
-        return list(results.table(metric).values.columns)
-    return list(results.fits if isinstance(results, Run) else results.outputs)
-
-
-def gather(results: Results, metric: str | Metric | None, resampled: bool = False) -> Evidence:
-    """`resampled` asks for the bootstrap of one test set even where it is not the default."""
-    if isinstance(results, Scores):
-        return _from_scores(results, metric)
-    if isinstance(results, Run):
-        found, trial = results.find_metric(metric), results.trial()
-    else:
-        found = find_metric(metric or results.default_metric)
-        trial = Trial.of(results.target, results.outputs, results.groups)
-    holding: Holding = "iterations" if trial.iterations > 1 else "test_set"
-    holding = "resubstitution" if results.design.kind == "resubstitution" else holding
-    resampled = holding == "test_set" and (resampled or not has_own_test(found, trial))
-    measured = results.measure(found, resampled) if isinstance(results, Run) else measure(trial, found, None, resampled)
-    undefined = np.isnan([each.values for each in measured.values()]).any(axis=0)
-    _check_defined(found, trial, undefined.size - int(undefined.sum()))
-    values = {model: each.values[~undefined] for model, each in measured.items()}
-    ratio = results.splits.test_train_ratio if isinstance(results, Run) and holding == "iterations" else None
-    return Evidence(results, found, holding, values, ratio, trial, measured, np.flatnonzero(undefined).tolist())
-
-
-def has_own_test(metric: Metric, trial: Trial) -> bool:
-    """Error, accuracy and AUC on independent rows need no bootstrap."""
-    return metric.built_in and metric.kind in ("error", "accuracy", "auc") and not trial.grouped
-
-
-class TooLittleDataError(EvalstatsError):
-    """The rows cannot give the metric or its uncertainty. A gate goes on when this is true of a slice only."""
-
-
-def _check_defined(metric: Metric, trial: Trial, defined: int) -> None:
-    if trial.unit_count < 2:
-        unit = "group" if trial.grouped else "row"
+def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> None:
+    if predictions.unit_count < 2:
+        unit = "group" if predictions.grouped else "row"
         raise TooLittleDataError(f"One test {unit} says nothing of the uncertainty. Test on more {unit}s.")
-    possible = len(trial.edges_for(metric)) - 1
+    possible = len(predictions.edges_for(metric)) - 1
     if defined >= min(possible, 2):
         return
     if possible == 1:
-        present = trial.target.classes[trial.class_counts > 0]
+        present = predictions.target.classes[predictions.class_counts > 0]
         raise TooLittleDataError(
             f"{metric.name} is undefined, because the test rows hold only {listing(map(repr, present.tolist()))}. "
             "Use a test set with every class, or another metric."
@@ -154,43 +187,16 @@ def _check_defined(metric: Metric, trial: Trial, defined: int) -> None:
     )
 
 
-def _from_scores(scores: Scores, metric: str | Metric | None) -> Evidence:
-    table = scores.table(metric)
-    if table.datasets:
-        raise EvalstatsError(
-            f"The scores cover {counted(len(table.datasets), 'data set')}: {listing(table.datasets, 20)}. "
-            "Choose one with dataset= (--dataset), or use rank to compare the models over all of them."
-        )
-    values = {str(model): column.dropna().to_numpy(float) for model, column in table.values.items()}
-    for model, column in values.items():
-        if len(column) < 2:
+def _check_scores(values: Mapping[str, FloatArray], design: Design) -> None:
+    for model, scores in values.items():
+        if len(scores) < 2:
             raise EvalstatsError(
-                f"{model!r} has {counted(len(column), 'score')}, which says nothing of its uncertainty. "
+                f"{model!r} has {counted(len(scores), 'score')}, which says nothing of its uncertainty. "
                 "Give a score per fold or seed, or the predictions for each row (read_predictions, --truth)."
             )
-    if scores.design.kind == "seeds":
-        return Evidence(scores, table.metric, "seeds", values)
-    if scores.design.test_train_ratio is None:
+    if design.test_train_ratio is None and not design.over_seeds:
         raise EvalstatsError(
             "The scores do not say how the data were split, and the test depends on it. Pass folds= (--folds) for "
             "cross-validation or test_size= (--test-size) for repeated holdout, or add a seed column for "
             "retrainings on one test set."
         )
-    return Evidence(scores, table.metric, "scores", values, scores.design.test_train_ratio)
-
-
-def only(results: Results, models: Sequence[str], metric: str | Metric | None = None) -> Results:
-    """The same results with just these models."""
-    for model in models:
-        check_model(model, models_of(results, metric))
-    if isinstance(results, Run):
-        stored = {name: {model: each[model] for model in models} for name, each in results.stored.items()}
-        return replace(results, fits={model: results.fits[model] for model in models}, stored=stored)
-    if isinstance(results, Predictions):
-        return replace(results, outputs={model: results.outputs[model] for model in models})
-    tables = {
-        name: replace(table, values=table.values[list(models)])
-        for name, table in results.tables.items()
-        if set(models) <= set(table.values)
-    }
-    return replace(results, tables=tables)

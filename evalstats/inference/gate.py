@@ -1,20 +1,24 @@
 """Whether a candidate may replace a baseline."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name
+from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
-from evalstats.core.run import Run
+from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, check_looks, find_model
-from evalstats.inference.caveats import evidence_caveats, spread_caveats
-from evalstats.inference.check import Check
+from evalstats.inference.caveats import evidence_findings, spread_findings
+from evalstats.inference.check import Check, next_looks
 from evalstats.inference.decision import Decision
-from evalstats.inference.estimates import identical
-from evalstats.inference.evidence import Evidence, Results, as_results, gather, models_of, only
+from evalstats.inference.evidence import gather
+from evalstats.inference.inputs import Results, as_results
+from evalstats.inference.methods import default_method
 from evalstats.inference.slices import Subject, rare_class_subject, slice_subjects
 
 Named = str | Metric
@@ -23,7 +27,7 @@ _COLUMNS = "metric slice gain low high threshold status rows_needed by rows test
 
 
 def gate(
-    results: Results | Sequence[Run],
+    results: Predictions | Scores | Sequence[Predictions],
     candidate: str,
     baseline: str,
     *,
@@ -35,13 +39,48 @@ def gate(
     require_slices: bool = False,
     alpha: float = 0.05,
     looks: int = 1,
-    positive: object = None,
+    positive: Label | None = None,
 ) -> Decision:
     """Pass on evidence that the candidate is good enough, fail on evidence that it is not.
 
-    Give `margin` (it may be worse by at most this) or `min_gain` (it must be better by more than this),
-    as a number or a mapping of metric to number. `by` names a column, or several, whose every value is checked too.
-    `looks` is the number of times that the test set may be judged as it grows; each look gets an equal share of alpha.
+    Parameters
+    ----------
+    results : Run, Predictions, Scores or list of Run
+        Anything that `compare` takes.
+    candidate : str
+        The new model.
+    baseline : str
+        The model that it would replace.
+    margin : float or mapping of metric to float, optional
+        The most that the candidate may be worse, on the metric's own scale. Give this or `min_gain`.
+    min_gain : float or mapping of metric to float, optional
+        The least that the candidate must be better.
+    metric : str, Metric or list of them, optional
+        What to check. By default, the results' own metric, and balanced accuracy too where a class is rare.
+    by : str or list of str, optional
+        Columns whose every value is checked as a slice. A slice can fail the gate.
+    slice_margin : float or mapping of metric to float, optional
+        The slices' margin. By default `margin`, or 0 beside `min_gain`.
+    require_slices : bool, default False
+        Whether an undecided slice blocks a pass.
+    alpha : float, default 0.05
+        The rate of false passes, and of false failures, to allow.
+    looks : int, default 1
+        The number of times that the test set may be judged as it grows. Each look gets an equal share of alpha.
+    positive : str, int or bool, optional
+        The class that a run's binary metrics are about, if `evaluate` did not name it.
+
+    Returns
+    -------
+    Decision
+        True only for a pass.
+
+    Examples
+    --------
+    >>> truth = np.arange(400) % 2
+    >>> table = pd.DataFrame({"truth": truth, "old": truth ^ (np.arange(400) < 40), "new": truth})
+    >>> es.gate(es.read_predictions(table), "new", "old", margin=0.01).status
+    'pass'
     """
     check_alpha(alpha)
     check_looks(looks)
@@ -56,23 +95,25 @@ def gate(
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
     wanted = _per_metric(min_gain if margin is None else margin, metric)
     results = as_results(results, positive)
-    candidate, baseline = (find_model(name, models_of(results, wanted[0][0])) for name in (candidate, baseline))
-    results = _two_models(results, candidate, baseline, wanted[0][0])
+    candidate, baseline = (find_model(name, results.models) for name in (candidate, baseline))
+    results = _two_models(results, candidate, baseline)
     subjects = []
     for named, distance in wanted:
         evidence = gather(results, named)
         threshold = sign * check_distance(distance, argument, evidence.metric) + 0.0
         subjects.append(Subject(evidence.metric.name, threshold, evidence.rows, evidence))
-    whole = tuple(subject.evidence for subject in subjects if subject.evidence)
+    methods = tuple(default_method(subject.evidence) for subject in subjects if subject.evidence)
     if len({subject.metric for subject in subjects}) < len(subjects):
         raise EvalstatsError(f"{argument} names one metric twice. Give each metric once.")
     if columns:
-        if not isinstance(results, Predictions):
+        if results.per_row is None or results.per_row.splits is not None:
             raise EvalstatsError(
                 "Runs and scores have no columns for by= (--by). Leave it out, or gate a prediction table "
                 "that holds the truth, both models' predictions on one test set, and those columns."
             )
-        subjects += [each for column in columns for each in slice_subjects(results, column, subjects, slice_margin)]
+        subjects += [
+            each for column in columns for each in slice_subjects(results.per_row, column, subjects, slice_margin)
+        ]
     rare = rare_class_subject(subjects[0], slice_margin) if wanted[0][0] is None else None
     if rare is not None:
         subjects.insert(1, rare)
@@ -80,8 +121,17 @@ def gate(
     tails = alpha, alpha / sum(1 + (subject.backstop is not None) for subject in subjects)
     records = [_record(subject, candidate, baseline, tails, looks) for subject in subjects]
     checks = pd.DataFrame(records, columns=_COLUMNS.split()).astype({"rows_needed": "Int64", "rows": "Int64"})
-    notes = tuple(dict.fromkeys(_notes(whole, checks, candidate, baseline)))
-    return Decision(checks, candidate, baseline, alpha, columns, require_slices, notes, whole, int(looks))
+    decision = Decision(
+        checks=checks,
+        candidate=candidate,
+        baseline=baseline,
+        alpha=alpha,
+        looks=int(looks),
+        by=columns,
+        require_slices=require_slices,
+        methods=methods,
+    )
+    return replace(decision, findings=tuple(dict.fromkeys(_findings(decision))))
 
 
 def _per_metric(distance: object, metric: Named | Sequence[Named] | None) -> list[tuple[Named | None, object]]:
@@ -99,12 +149,12 @@ def _key(metric: Named) -> str:
     return plain_name(metric.name if isinstance(metric, Metric) else str(metric))
 
 
-def _two_models(results: Results, candidate: str, baseline: str, metric: Named | None) -> Results:
+def _two_models(results: Results, candidate: str, baseline: str) -> Results:
     if candidate == baseline:
         raise EvalstatsError(f"{candidate!r} is both the candidate and the baseline. Name two different models.")
-    if results.design.kind == "resubstitution":
+    if results.design.tests_on_training_rows:
         raise EvalstatsError("Resubstitution rewards overfitting, so it cannot gate a model. Use cross-validation.")
-    return only(results, [candidate, baseline], metric)
+    return results.select_models([candidate, baseline])
 
 
 def _record(
@@ -113,16 +163,39 @@ def _record(
     record: dict[str, object] = {key: getattr(subject, key) for key in ("metric", "by", "slice", "threshold", "rows")}
     record["status"] = "inconclusive"
     if subject.evidence is not None:
-        record |= Check(subject.evidence, candidate, baseline, subject.threshold, *tails, looks).record()
+        record |= Check(
+            default_method(subject.evidence), candidate, baseline, subject.threshold, *tails, looks
+        ).record()
     if subject.backstop is not None and record["status"] == "inconclusive":
         backstop = _record(subject.backstop, candidate, baseline, tails, looks)
         return backstop if backstop["status"] == "fail" else record
     return record
 
 
-def _notes(whole: Sequence[Evidence], checks: pd.DataFrame, candidate: str, baseline: str) -> Iterator[str]:
-    for evidence in whole:
-        yield from evidence_caveats(evidence)
-    if whole[0].trial is None:
-        pair, same = f"{candidate} and {baseline}", sum(identical(each, candidate, baseline) for each in whole)
-        yield from spread_caveats([pair] if checks["low"].isna().sum() > same else [], [pair] if same else [])
+def _findings(decision: Decision) -> Iterator[Finding]:
+    checks, pair = decision.checks, [decision.candidate, decision.baseline]
+    if decision.status == "inconclusive" and pd.notna(decision.deciding_check["rows_needed"]):
+        yield _next_look(decision.looks)
+    for status in checks.loc[checks["slice"].isna() & ~decision.required, "status"]:
+        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, "It is undecided, which does not block a pass")
+        text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
+        yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)
+    for method in decision.methods:
+        yield from evidence_findings(method)
+    if decision.evidence[0].predictions is None:
+        identical = sum(evidence.identical(*pair) for evidence in decision.evidence)
+        yield from spread_findings(
+            [pair] if checks["low"].isna().sum() > identical else [], [pair] if identical else []
+        )
+
+
+def _next_look(looks: int) -> Finding:
+    again = next_looks(looks)
+    if looks > 1:
+        text = f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
+    else:
+        text = (
+            f"If you add rows, run the gate just once more, with looks={again} (--looks {again}): "
+            "the stricter bounds make up for the second chance to pass."
+        )
+    return Finding("next_look", text, {"looks": again}, in_verdict=True)

@@ -1,31 +1,35 @@
 """Which models are better over several data sets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from evalstats.core.arrays import FloatArray
-from evalstats.core.errors import counted, listing, unknown
+from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
-from evalstats.inference.collection import ManyResults, collect
-from evalstats.inference.ranking import Ranking
-from evalstats.inference.verdicts import ROPE_COLUMNS, add_verdicts
+from evalstats.inference.collection import Collection, collect
+from evalstats.inference.evidence import gather
+from evalstats.inference.methods import default_method
+from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts
+from evalstats.inference.rank_tests import find_rank_test
+from evalstats.inference.ranking import MOST_GROUPS, Ranking
 from evalstats.stats import bayesian_signed_rank as bayesian
+from evalstats.stats.cliques import maximal_cliques
 from evalstats.stats.corrections import adjust
-from evalstats.stats.friedman import critical_difference, friedman, nemenyi
-from evalstats.stats.signed_ranks import sign_test, wilcoxon
+from evalstats.stats.friedman import critical_difference, friedman
 from evalstats.stats.ties import merge_ties, tied_differences, tolerance
-
-TESTS = ("wilcoxon", "nemenyi", "sign")
 
 
 def rank(
-    results: ManyResults,
+    results: Scores | Mapping[str, Predictions] | Sequence[Predictions],
     *,
     metric: str | Metric | None = None,
     baseline: str | None = None,
@@ -34,19 +38,47 @@ def rank(
     correction: str = "holm",
     rope: float | None = None,
 ) -> Ranking:
-    """Rank models over data sets: a mapping of name to Run, a list of runs, or what `read_scores` returned.
+    """Rank models over several data sets.
 
-    `baseline` keeps only the pairs with that model. `rope` is the largest difference that does not matter;
-    with it, each pair also gets the probabilities of the Bayesian signed-rank test.
+    Parameters
+    ----------
+    results : Scores, mapping of str to Run, or list of Run
+        Scores with a column of data sets, or a run for each data set.
+    metric : str or Metric, optional
+        By default, the results' own.
+    baseline : str, optional
+        Compare each model with this one only.
+    alpha : float, default 0.05
+        The rate of false verdicts to allow.
+    test : {"wilcoxon", "nemenyi", "sign"}, default "wilcoxon"
+        The test of each pair.
+    correction : str, default "holm"
+        How p-values allow for the number of pairs, as in `compare`. Nemenyi's test needs none.
+    rope : float, optional
+        The largest difference that does not matter. With it, each pair also gets the probabilities of the Bayesian
+        signed-rank test.
+
+    Returns
+    -------
+    Ranking
+        It prints its verdict, and `report` writes it to a file.
+
+    Examples
+    --------
+    >>> old = np.linspace(0.6, 0.9, 8)
+    >>> table = pd.DataFrame({"dataset": list("abcdefgh"), "old": old, "new": old + np.arange(1, 9) / 200})
+    >>> es.rank(es.read_scores(table, metric="accuracy")).pairs["better"].tolist()
+    ['new']
     """
     check_alpha(alpha)
-    if test not in TESTS:
-        raise unknown("test", test, TESTS)
+    method = find_rank_test(test)
     correction = find_correction(correction, baseline)
-    correction = "none" if test == "nemenyi" else correction  # its p-values already allow for all pairs
+    if method.uses_critical_difference:
+        correction = "none"
     collection = collect(results, metric)
     rope = None if rope is None else check_distance(rope, "rope= (--rope)", collection.metric)
     means = collection.means
+    datasets, models = means.shape
     baseline = None if baseline is None else find_model(baseline, list(means.columns))
     merits = collection.metric.sign * means.to_numpy(float)
     noise = tolerance(merits)
@@ -57,52 +89,90 @@ def rank(
     gains = tied_differences(merits.T[a] - merits.T[b], noise)
     pairs["difference"] = collection.metric.sign * (merits.mean(axis=0)[a] - merits.mean(axis=0)[b])
     pairs["wins"], pairs["ties"], pairs["losses"] = ((np.sign(gains) == sign).sum(axis=1) for sign in (1, 0, -1))
-    pairs["p_value"], lean = _post_hoc(test, gains, ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a], len(means.columns))
+    pairs["p_value"], lead = method.test(gains, ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a], models)
     pairs["p_adjusted"] = adjust(pairs["p_value"].to_numpy(), correction)
     if rope is not None:
-        weights = bayesian.dirichlet_weights(len(means))
+        weights = bayesian.dirichlet_weights(datasets)
         pairs[ROPE_COLUMNS] = [bayesian.probabilities(bayesian.posterior(pair, rope, weights, noise)) for pair in gains]
         pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
-    add_verdicts(pairs, lean, alpha)
+    add_verdicts(pairs, lead, alpha)
 
     summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(), "median": means.median()})
     summary = summary.rename_axis("model").sort_values(["mean_rank", "model"])
-    needed = _datasets_needed(test, correction, len(summary), len(pairs), len(means), alpha)
-    table = pd.DataFrame(ranks, means.index, means.columns)
+    needed = next(size for size in count(datasets) if method.can_decide(size, models, len(pairs), correction, alpha))
+    marks, mark_tests = (None, []) if baseline is None else _marks(collection, metric, baseline, alpha)
     ranking = Ranking(
-        summary, friedman(ranks), pairs, table, test, alpha, correction, baseline, rope, needed, (), collection
+        summary=summary,
+        omnibus=friedman(ranks),
+        pairs=pairs,
+        ranks=pd.DataFrame(ranks, means.index, means.columns),
+        critical_difference=critical_difference(models, datasets, alpha),
+        found_groups=_groups(list(summary.index), pairs, baseline),
+        marks=marks,
+        mark_tests=mark_tests,
+        method=method,
+        alpha=alpha,
+        correction=correction,
+        baseline=baseline,
+        rope=rope,
+        datasets_needed=needed if needed > datasets else None,
+        collection=collection,
     )
-    return replace(ranking, notes=tuple(_notes(ranking)))
+    return replace(ranking, findings=tuple(_findings(ranking)))
 
 
-def _post_hoc(test: str, gains: FloatArray, rank_gains: FloatArray, models: int) -> tuple[FloatArray, FloatArray]:
-    if test == "nemenyi":
-        return nemenyi(rank_gains, models, gains.shape[1]), rank_gains
-    return wilcoxon(gains) if test == "wilcoxon" else sign_test(gains)
+def _groups(models: list[str], pairs: pd.DataFrame, baseline: str | None) -> list[list[str]]:
+    place = {model: number for number, model in enumerate(models)}
+    neighbours: list[set[int]] = [set() for _ in models]
+    for a, b in pairs.loc[pairs["better"].isna(), ["a", "b"]].to_numpy():
+        neighbours[place[a]].add(place[b])
+        neighbours[place[b]].add(place[a])
+    if baseline is None:
+        groups = list(islice(maximal_cliques(neighbours), MOST_GROUPS + 1))
+    else:
+        with_baseline = {place[baseline], *neighbours[place[baseline]]}
+        groups = [sorted(with_baseline), *([other] for other in place.values() if other not in with_baseline)]
+    return [[models[member] for member in group] for group in sorted(groups)]
 
 
-def _datasets_needed(test: str, correction: str, models: int, pairs: int, datasets: int, alpha: float) -> int | None:
-    """The fewest data sets with which a clean sweep would reach alpha, if there are fewer than that."""
+def _marks(
+    collection: Collection, metric: str | Metric | None, baseline: str, alpha: float
+) -> tuple[pd.DataFrame | None, list[str]]:
+    """Each model against the baseline on each data set, by that design's default test; and those tests' titles."""
+    others = collection.means.columns.drop(baseline)
+    marks, titles = {}, []
+    for name, results in collection.results.items():
+        with suppress(EvalstatsError):  # one score, or no design
+            method = default_method(gather(results, metric))
+            estimates = [method.difference(model, baseline) for model in others]
+            signs = [np.sign(each.value) if each.p_value < alpha else 0 for each in estimates]
+            marks[name] = collection.metric.sign * np.array(signs) + 0.0
+            titles.append(method.title)
+    if not marks:
+        return None, []
+    table = pd.DataFrame.from_dict(marks, orient="index", columns=others).reindex(collection.means.index)
+    return table, list(dict.fromkeys(titles))
 
-    def enough(number: int) -> bool:
-        if test == "nemenyi":
-            return critical_difference(models, number, alpha) < models - 1
-        return bool(adjust(np.full(pairs, 2.0 ** (1 - number)), correction).min() < alpha)
 
-    return None if enough(datasets) else next(filter(enough, count(datasets)))
-
-
-def _notes(ranking: Ranking) -> Iterator[str]:
-    if left_out := ranking.collection.left_out:
-        yield (
+def _findings(ranking: Ranking) -> Iterator[Finding]:
+    if left_out := list(ranking.collection.left_out):
+        yield Finding(
+            "datasets_left_out",
             f"{counted(len(left_out), 'data set')} that not all models have scores for "
-            f"{'was' if len(left_out) == 1 else 'were'} left out: {listing(left_out, len(left_out))}."
+            f"{'was' if len(left_out) == 1 else 'were'} left out: {listing(left_out, len(left_out))}.",
+            {"datasets": left_out},
         )
     if ranking.datasets_needed:
-        yield (
+        yield Finding(
+            "too_few_datasets",
             f"{len(ranking.scores)} data sets are too few for any pair to reach alpha = {ranking.alpha:g}, "
-            f"even if one model won on all. It would take at least {ranking.datasets_needed}."
+            f"even if one model won on all. It would take at least {ranking.datasets_needed}.",
+            {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
+            in_verdict=True,
         )
     if len(ranking.order) > 2 and ranking.omnibus["p_value"] >= ranking.alpha and ranking.pairs["better"].notna().any():
-        yield "Friedman's test shows no overall difference, although some pairs differ. It looks only at ranks."
-    yield from ranking.collection.notes
+        yield Finding(
+            "friedman_disagrees",
+            "Friedman's test shows no overall difference, although some pairs differ. It looks only at ranks.",
+        )
+    yield from ranking.collection.findings

@@ -1,44 +1,107 @@
 """The result of `rank`."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
 from evalstats.inference.collection import Collection
-from evalstats.inference.compare import compare
+from evalstats.inference.pairs import contenders
+from evalstats.inference.rank_tests.rank_test import RankTest
 from evalstats.inference.result import Result
-from evalstats.inference.verdicts import contenders
 from evalstats.stats import bayesian_signed_rank as bayesian
-from evalstats.stats.cliques import maximal_cliques
-from evalstats.stats.friedman import critical_difference
 from evalstats.stats.ties import tolerance
 
 MOST_GROUPS = 20_000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Ranking(Result):
-    """Models ranked over several data sets."""
+    """Models ranked over several data sets.
+
+    Attributes
+    ----------
+    summary : DataFrame
+        By model, best first: ``mean_rank`` (1 is best), ``mean`` and ``median``.
+    pairs : DataFrame
+        A row per pair: ``a``, ``b``, ``difference`` (a − b), the ``wins``, ``ties`` and ``losses`` of a, ``p_value``,
+        ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha.
+    omnibus : dict
+        Friedman's ``chi2`` and ``p_value``, and Iman and Davenport's ``f`` and ``f_p_value``.
+    order : list of str
+        The models, best mean rank first.
+    contenders : list of str
+        The first of them, and those that were tested against it and not shown to be worse.
+    groups : list of list of str
+        The largest sets of models with no significant pair inside, best first. With a baseline: it and the models
+        not told from it, then each other model alone.
+    critical_difference : float
+        Nemenyi's distance in mean rank.
+    scores : DataFrame
+        Each model's mean on each data set.
+    ranks : DataFrame
+        Each model's rank on each data set.
+    marks : DataFrame or None
+        With a baseline, 1 or −1 where a model is significantly better or worse on one data set, by that design's
+        default test and unadjusted, as in Weka. NaN where the folds are not known.
+    datasets_needed : int or None
+        Where the data sets are too few for any pair to reach alpha, the least number that could.
+    test : str
+        The test's name.
+    metric : str
+        The metric's name.
+    alpha : float
+        As given to `rank`.
+    correction : str
+        The adjustment that was used.
+    baseline : str or None
+        As given to `rank`.
+    rope : float or None
+        As given to `rank`.
+    mark_tests : list of str
+        The titles of the tests behind `marks`.
+    found_groups : list of list of str
+        The same as `groups`, which raises an error where this was cut short.
+    method : RankTest
+        The test behind `pairs`.
+    collection : Collection
+        The results on each data set.
+    findings : tuple of Finding
+        What the reader should know.
+    notes : tuple of str
+        The findings' sentences.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"dataset": ["a", "b", "c"], "old": [0.7, 0.8, 0.9], "new": [0.75, 0.82, 0.88]})
+    >>> es.rank(es.read_scores(table, metric="accuracy")).order
+    ['new', 'old']
+    """
 
     summary: pd.DataFrame
     omnibus: Mapping[str, float]
     pairs: pd.DataFrame
-    ranks: pd.DataFrame  # a row per data set, a column per model
-    test: str
+    ranks: pd.DataFrame
+    critical_difference: float
+    found_groups: list[list[str]]
+    marks: pd.DataFrame | None
+    mark_tests: list[str]
+    method: RankTest
     alpha: float
     correction: str
     baseline: str | None
     rope: float | None
-    datasets_needed: int | None  # where there are too few for any pair to reach alpha
-    notes: tuple[str, ...]
+    datasets_needed: int | None
     collection: Collection
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def test(self) -> str:
+        return self.method.name
 
     @property
     def metric(self) -> str:
@@ -46,68 +109,44 @@ class Ranking(Result):
 
     @property
     def order(self) -> list[str]:
-        """The models, best mean rank first."""
         return list(self.summary.index)
 
     @property
     def contenders(self) -> list[str]:
-        """The model with the best mean rank, and those that were tested against it and not shown to be worse."""
         return contenders(self.pairs, self.order)
 
     @property
     def scores(self) -> pd.DataFrame:
-        """Each model's mean score on each data set."""
         return self.collection.means
 
-    @cached_property
-    def critical_difference(self) -> float:
-        return critical_difference(len(self.summary), len(self.scores), self.alpha)
-
-    @cached_property
+    @property
     def groups(self) -> list[list[str]]:
-        """The largest sets of models with no significant pair inside, best first.
-
-        With a baseline: it and the models not told from it, then each other model alone.
-        """
-        models = self.order
-        open_pairs = self.pairs[self.pairs["better"].isna()]
-        neighbours: list[set[int]] = [set() for _ in models]
-        for a, b in zip(*(self.summary.index.get_indexer(open_pairs[side]) for side in "ab"), strict=True):
-            neighbours[a].add(b)
-            neighbours[b].add(a)
-        if self.baseline is None:
-            groups = list(islice(maximal_cliques(neighbours), MOST_GROUPS + 1))
-        else:
-            with_baseline = {models.index(self.baseline), *neighbours[models.index(self.baseline)]}
-            groups = [sorted(with_baseline), *([other] for other in range(len(models)) if other not in with_baseline)]
-        if len(groups) > MOST_GROUPS:
+        if len(self.found_groups) > MOST_GROUPS:
             raise EvalstatsError(
                 f"The models form over {MOST_GROUPS:,} overlapping groups. "
                 "Rank fewer models, or name a baseline= (--baseline)."
             )
-        return [[models[member] for member in group] for group in sorted(groups)]
-
-    @cached_property
-    def marks(self) -> pd.DataFrame | None:
-        """1 or −1 where a model is significantly better or worse than the baseline on one data set, as in Weka.
-
-        Each data set takes its design's default test, unadjusted. NaN where the folds are not known.
-        """
-        if self.baseline is None:
-            return None
-        marks = pd.DataFrame(float("nan"), self.scores.index, self.scores.columns.drop(self.baseline))
-        for name in self.scores.index:
-            with suppress(EvalstatsError):  # one score, or no design
-                results, metric = self.collection.dataset(name), self.collection.metric
-                pairs = compare(
-                    results, metric=metric, baseline=self.baseline, alpha=self.alpha, correction="none"
-                ).pairs
-                won, lost = pairs["better"] == pairs["a"], pairs["better"] == pairs["b"]
-                marks.loc[name, pairs["a"]] = won.to_numpy(int) - lost.to_numpy(int)
-        return None if marks.isna().all(axis=None) else marks
+        return self.found_groups
 
     def posterior(self, a: str, b: str) -> FloatArray:
-        """Samples of the chances that a is better, that the two are equivalent, and that b is better."""
+        """Draw from the Bayesian signed-rank test's posterior for two models. It needs ``rope=``.
+
+        Parameters
+        ----------
+        a, b : str
+            The models.
+
+        Returns
+        -------
+        ndarray
+            A line per draw: the chances that a is better, that the two are equivalent, and that b is better.
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"dataset": ["a", "b", "c"], "old": [0.7, 0.8, 0.9], "new": [0.75, 0.82, 0.88]})
+        >>> es.rank(es.read_scores(table, metric="accuracy"), rope=0.01).posterior("new", "old").shape
+        (50000, 3)
+        """
         if self.rope is None:
             raise EvalstatsError("This ranking has no posterior. Pass rope= (--rope) to rank.")
         gains = self.collection.metric.sign * (self.scores[a] - self.scores[b]).to_numpy()
@@ -120,7 +159,7 @@ class Ranking(Result):
 
     def _contents(self) -> dict[str, object]:
         collection = self.collection
-        understood = {
+        facts = {
             "layout": collection.source.layout,
             "models": list(self.scores.columns),
             "higher_is_better": collection.metric.higher_is_better,
@@ -130,7 +169,7 @@ class Ranking(Result):
         }
         keys = "test metric alpha correction baseline rope omnibus critical_difference groups pairs"
         return {
-            "input": understood,
+            "input": facts,
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in keys.split()},
         }

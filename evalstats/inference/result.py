@@ -8,11 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalstats.core.findings import Finding
+
 JSON_FORMAT = 1
 
 
 class Result(ABC):
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(finding.text for finding in self.findings)
 
     @property
     @abstractmethod
@@ -23,8 +29,22 @@ class Result(ABC):
     def _contents(self) -> dict[str, object]: ...
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values that are strict JSON: null, never NaN."""
-        return _plain({"format": JSON_FORMAT, **self._contents(), "notes": self.notes})
+        """Give the result as plain values, for JSON.
+
+        Returns
+        -------
+        dict
+            The attributes, with tables as lists of records and None in place of NaN. ``format`` is the layout's
+            version, and ``input`` says what the input was taken to be.
+
+        Examples
+        --------
+        >>> scores = es.read_scores({"old": [0.81, 0.84, 0.80], "new": [0.83, 0.88, 0.81]}, metric="accuracy", folds=3)
+        >>> [finding["code"] for finding in es.compare(scores).to_dict()["findings"]]
+        ['scores_only']
+        """
+        findings = [vars(finding) for finding in self.findings]
+        return _plain({"format": JSON_FORMAT, **self._contents(), "notes": self.notes, "findings": findings})
 
     def __str__(self) -> str:
         from evalstats.reporting.display import as_text

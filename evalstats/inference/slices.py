@@ -11,8 +11,9 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
 from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_distance
-from evalstats.inference.evidence import Evidence, Results, TooLittleDataError, gather
-from evalstats.inference.imbalance import RARE_SHARE
+from evalstats.inference.evidence import Evidence, TooLittleDataError, gather
+from evalstats.inference.imbalance import rare_class
+from evalstats.inference.inputs import Results
 
 MOST_SLICES = 2000
 
@@ -38,16 +39,16 @@ def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], 
     for name, given in margins.items():
         metric = metrics.get(name, METRICS["recall"])
         thresholds[name] = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
-    labelled = all(output.labels is not None for output in predictions.outputs.values())
+    labelled = all(own.labels is not None for own in predictions.by_model.values())
     # A margin carries over to a class's recall only from a metric on the same scale.
     alike = [name for name, metric in metrics.items() if metric.bounds in ((0, 1), (-1, 1))]
     if labelled and _are_the_classes(predictions, slices) and (alike or "recall" in thresholds):
-        lender = next(name for name in ("recall", *sorted(alike, key=lambda n: n not in margins)) if name in thresholds)
-        return [_share_right(part, thresholds[lender], by, value) for value, part in slices.items()]
+        source = next(name for name in ("recall", *sorted(alike, key=lambda n: n not in margins)) if name in thresholds)
+        return [_share_right(part, thresholds[source], by, value) for value, part in slices.items()]
     subjects = []
     for name, metric in metrics.items():
         for value, part in slices.items():
-            subject = Subject(name, thresholds[name], len(part.ids), _measure(part, metric), by, value)
+            subject = Subject(name, thresholds[name], part.row_count, _measure(part, metric), by, value)
             # F1 and its like say little where a class is absent, and must not hide a collapse there.
             if isinstance(metric.function, FromCounts) and not part.target.counts.all():
                 one_sided = np.count_nonzero(part.target.counts) == 1 and name != "recall"
@@ -60,10 +61,9 @@ def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], 
 def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
     """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
-    if evidence is None or evidence.trial is None or evidence.metric.kind not in ("error", "accuracy"):
+    if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
         return None
-    counts = evidence.trial.class_counts
-    if counts[counts > 0].min() >= RARE_SHARE * counts.sum():
+    if rare_class(evidence.predictions) is None:
         return None
     threshold = min(whole.threshold, 0)
     if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
@@ -74,18 +74,18 @@ def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
 def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Subject:
     """Within one class, accuracy is that class's recall."""
     name = "recall" if np.count_nonzero(part.target.counts) == 1 else "accuracy"
-    return Subject(name, threshold, len(part.ids), _measure(part, METRICS["accuracy"]), by, value)
+    return Subject(name, threshold, part.row_count, _measure(part, METRICS["accuracy"]), by, value)
 
 
 def _slices(predictions: Predictions, by: str) -> dict[str, Predictions]:
     columns = {name.strip().casefold(): column for name, column in predictions.kept.items()}
-    wanted = str(by).strip().casefold()
-    if wanted == predictions.truth_column.casefold():
+    wanted, truth = str(by).strip().casefold(), predictions.target_name or "truth"
+    if wanted == truth.casefold():
         names, codes = predictions.target.classes.tolist(), predictions.target.codes
     elif wanted in columns:
         names, codes = list(columns[wanted].categories), columns[wanted].codes
     else:
-        error = unknown("column to slice by named", by, [*predictions.kept, predictions.truth_column])
+        error = unknown("column to slice by named", by, [*predictions.kept, truth])
         raise EvalstatsError(f"{error} Name other columns with keep= in read_predictions.")
     if len(names) > MOST_SLICES:
         raise EvalstatsError(f"{by!r} has {len(names):,} values; the limit is {MOST_SLICES:,}. Use a coarser column.")

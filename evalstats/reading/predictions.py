@@ -6,8 +6,10 @@ from functools import partial
 import numpy as np
 
 from evalstats.core.arrays import compact
+from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.keys import Keys
 from evalstats.core.outcomes import Target, find_positive
 from evalstats.core.predictions import Predictions
 from evalstats.core.spelling import loose
@@ -72,14 +74,14 @@ def read_predictions(
     --------
     >>> table = pd.DataFrame({"truth": [1, 0, 1, 0], "old": [1, 1, 0, 0], "new": [1, 0, 1, 1]})
     >>> es.read_predictions(table)
-    <Predictions of old and new on 4 rows>
+    <Predictions of old and new on 4 rows: one test set>
 
     Tables with one model each are joined on their ids:
 
     >>> old = pd.DataFrame({"id": ["a", "b", "c"], "truth": [1, 0, 0], "prediction": [1, 1, 0]})
     >>> new = pd.DataFrame({"id": ["c", "a", "b"], "prediction": [0, 1, 0]})
     >>> es.read_predictions({"old": old, "new": new})
-    <Predictions of old and new on 3 rows>
+    <Predictions of old and new on 3 rows: one test set>
     """
     keep, wanted = as_list(keep), distinct_names(as_list(models))
     named = [name for name in (truth, groups, *keep) if name is not None]
@@ -115,13 +117,13 @@ def read_predictions(
         text = f"No row of the test set is of the predicted class {listing(quoted(absent), last='or')}."
         findings.append(Finding("class_not_in_test_set", text, {"classes": absent}))
     return Predictions(
-        target,
-        outputs={model: raw.encode(model, classes, target.positive) for model, raw in found.predictions.items()},
-        ids=np.arange(1, len(table) + 1) if found.ids is None else found.ids.cells,
+        target=target,
+        by_model={model: raw.encode(model, classes, target.positive) for model, raw in found.predictions.items()},
+        design=Design("test_set", grouped=group_codes is not None),
         source=source_of("prediction table" if len(tables) == 1 else "file of predictions per model", tables.values()),
-        groups=group_codes,
+        keys=Keys(row=np.arange(1, len(table) + 1) if found.ids is None else found.ids.cells, group=group_codes),
         kept=kept,
-        truth_column=header,
+        target_name=header,
         findings=tuple(dict.fromkeys(findings)),
     )
 

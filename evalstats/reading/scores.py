@@ -150,7 +150,7 @@ def _tables(
             frame = pairing.table(values.numbers, "score" if len(records.metrics) == 1 else name)
             metric = identify(name, values, higher_is_better if name == chosen else None, maximised=records.maximised)
             if is_about_first_class(records, name):
-                metric = replace(metric, label=f"{metric.label} of the first class", kind="positive")
+                metric = replace(metric, label=f"{metric.label} of the first class")
             tables[name] = ScoreTable(with_scale(metric, values, pairing), frame)
         except EvalstatsError as error:
             if name == chosen:

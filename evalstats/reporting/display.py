@@ -41,7 +41,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Items():
             yield from (f"  - {item}" for item in block.items)
         case Table():
-            yield block.caption.replace("Bold:", "*:")
+            yield f"{block.description} *: {block.bold_means}" if block.bold_means else block.description
             for line in zip(*map(_padded, block.columns), strict=True):
                 yield ("  " + "  ".join(line)).rstrip()
             if len(block.rows) > MOST_ROWS:
@@ -50,7 +50,6 @@ def _lines(block: Block) -> Iterator[str]:
 
 def _padded(column: Column) -> list[str]:
     cells = column.cells[:MOST_ROWS]
-    starred = not column.numeric and column.title == "Model"
-    texts = [column.title, *(cell.text + " *" * (starred and cell.bold) for cell in cells)]
+    texts = [column.title, *(f"{cell.text} *" if column.starred and cell.bold else cell.text for cell in cells)]
     width = max(map(len, texts))
     return [text.rjust(width) if column.numeric else text.ljust(width) for text in [texts[0], "-" * width, *texts[1:]]]

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from evalstats.reporting.references import Reference
+from evalstats.core.references import Reference
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,6 +53,7 @@ class Column:
     title: str
     cells: Sequence[Cell]
     numeric: bool = False
+    starred: bool = False  # in plain text, a star stands in for bold type
 
     @cached_property
     def marked(self) -> bool:
@@ -67,10 +68,15 @@ class Column:
 @dataclass(frozen=True)
 class Table:
     key: str
-    caption: str
+    description: str
     columns: Sequence[Column]
     _: KW_ONLY
     folded: bool = False  # for look-up only, so closed at first on a screen
+    bold_means: str = ""  # what bold type marks in the starred column
+
+    @property
+    def caption(self) -> str:
+        return f"{self.description} Bold: {self.bold_means}" if self.bold_means else self.description
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from evalstats.running.strategies import Strategy
@@ -30,6 +29,5 @@ class Shaped(Protocol):
 
 
 Features: TypeAlias = Shaped | Sequence[object]
-Label: TypeAlias = str | float | np.generic
 Labels: TypeAlias = Shaped | Sequence[Hashable]
 StrategyLike: TypeAlias = Strategy | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from textwrap import shorten
 
 import numpy as np
@@ -10,9 +11,9 @@ from scipy.special import logit
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
+from evalstats.core.fitting import ModelFitting
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
-from evalstats.core.run import Fits
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
 
@@ -24,8 +25,7 @@ class FitCollector:
         self.model, self._metrics, self._plan = model, metrics, job.plan
         self._parameters = describe(job.learners[model].model)
         self._classes = len(job.data.target.classes)
-        # The extra splits' predictions follow the others'.
-        sizes = [np.diff(splits.test_edges) for splits in (job.plan.splits, job.plan.extra_splits) if splits]
+        sizes = [np.diff(splits.test_edges) for splits in job.plan.all_splits]
         self._edges = np.append(0, np.concatenate(sizes).cumsum())
         self._labels = np.empty(self._edges[-1], dtype=job.data.target.codes.dtype)
         self._scores: FloatArray | None = None
@@ -89,7 +89,7 @@ class FitCollector:
                     f"{low if low < -ROUNDING else high:.6g}. Make it give numbers from 0 to 1, or use another metric."
                 )
 
-    def _predictions(self) -> ModelPredictions:
+    def _joined(self) -> ModelPredictions:
         if self._scores is None:
             return ModelPredictions(self._labels)
         decision_values = self._decision_values
@@ -101,12 +101,14 @@ class FitCollector:
         probabilities = self._kinds == {(True, True)} and not self._out_of_range
         return ModelPredictions(self._labels, self._scores, probabilities, decision_values)
 
-    def fits(self) -> Fits:
-        iterations = len(self._plan.splits)
-        end = self._edges[iterations]
-        output = self._predictions()
-        extra = output.take(slice(end, None)) if self._plan.extra_splits else None
-        return Fits(output.take(slice(end)), extra, self._seconds[:iterations], self._parameters, self._shortcut)
+    def predictions(self) -> list[ModelPredictions]:
+        """For the main splits, then for each refit."""
+        ends = np.cumsum([0, *(len(splits.test_rows) for splits in self._plan.all_splits)])
+        joined = self._joined()
+        return [joined.take(slice(start, end)) for start, end in pairwise(ends)]
+
+    def fitting(self) -> ModelFitting:
+        return ModelFitting(self._seconds[: len(self._plan.splits)], self._parameters, self._shortcut)
 
     def findings(self) -> list[Finding]:
         model, fits, findings = self.model, self._plan.size, []

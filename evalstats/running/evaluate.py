@@ -1,12 +1,16 @@
 """Fit every model on every split, and keep what they predict."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
+from evalstats.core.fitting import Fitting
+from evalstats.core.keys import Keys
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.run import Run
-from evalstats.running.argument_types import Classifier, Features, Label, Labels, StrategyLike
+from evalstats.core.outcomes import Label
+from evalstats.core.source import Source
+from evalstats.running.argument_types import Classifier, Features, Labels, StrategyLike
 from evalstats.running.arguments import check_options, read_metrics
 from evalstats.running.cache import CacheFolder, check_folder
 from evalstats.running.collector import FitCollector
@@ -17,6 +21,7 @@ from evalstats.running.learners import prepare
 from evalstats.running.planning import make_plan, rare_class_findings
 from evalstats.running.prefitted import prefitted_findings
 from evalstats.running.provenance import data_fingerprint, versions
+from evalstats.running.run import Run
 from evalstats.running.runner import FitRunner
 from evalstats.running.strategies import Resubstitution
 from evalstats.running.units import Units
@@ -118,18 +123,19 @@ def evaluate(
     for collector in collectors.values():
         findings += collector.findings()
 
+    predictions = {model: collector.predictions() for model, collector in collectors.items()}
+    main, *refitted = (dict(zip(predictions, part, strict=True)) for part in zip(*predictions.values(), strict=True))
+    fittings = {model: collector.fitting() for model, collector in collectors.items()}
     return Run(
         target=data.target,
-        splits=plan.splits,
+        by_model=main,
         design=plan.design,
-        fits={model: collector.fits() for model, collector in collectors.items()},
+        source=Source("run"),
+        keys=Keys(group=data.groups),
+        splits=plan.splits,
         metrics=found,
-        groups=data.groups,
-        extra_splits=plan.extra_splits,
         name=name,
-        seed=seed,
-        features=data.features,
-        data_fingerprint=fingerprint,
-        versions=versions([learner.model for learner in learners]),
         findings=tuple(findings),
+        refits={key: replace(plan.refits[key], by_model=part) for key, part in zip(plan.refits, refitted, strict=True)},
+        fitting=Fitting(fittings, seed, data.features, fingerprint, versions([each.model for each in learners])),
     )

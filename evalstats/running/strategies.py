@@ -1,8 +1,8 @@
 """The five ways to split rows into training and test sets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from math import ceil, e
 from numbers import Integral, Real
 
@@ -12,6 +12,7 @@ from numpy.random import Generator
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, Refit
 from evalstats.core.splits import Split, Splits
 from evalstats.running.limits import SizeLimit
 from evalstats.running.units import Units
@@ -25,18 +26,25 @@ class Plan:
 
     design: Design
     splits: Splits
-    extra_splits: Splits | None = None
+    refits: Mapping[str, Refit] = field(default_factory=dict)  # with no predictions yet
+
+    @property
+    def all_splits(self) -> list[Splits]:
+        """Fits are numbered through these: the main splits, then each refit's."""
+        return [self.splits, *(refit.splits for refit in self.refits.values())]
 
     @property
     def size(self) -> int:
-        """Fits per model. They are numbered through the splits, then through the extra splits."""
-        return len(self.splits) + len(self.extra_splits or ())
+        """Fits per model."""
+        return sum(map(len, self.all_splits))
 
     def locate(self, number: int) -> tuple[Splits, int]:
         """The splits that a fit belongs to, and its position there."""
-        if number < len(self.splits) or self.extra_splits is None:
-            return self.splits, number
-        return self.extra_splits, number - len(self.splits)
+        for splits in self.all_splits:
+            if number < len(splits):
+                break
+            number -= len(splits)
+        return splits, number
 
     def name(self, number: int) -> str:
         splits, position = self.locate(number)
@@ -219,7 +227,7 @@ class LeaveOneOut(Strategy):
         splits = Splits(units.rows, test_rows, test_edges, test_rows[:0], np.zeros_like(test_edges))
         # Training sets that barely differ hide how much a model depends on them; five folds show it.
         five_folds = KFold(min(5, units.count))._plan(units, random).splits
-        return Plan(Design("loo", grouped=units.grouped), splits, five_folds)
+        return Plan(Design("loo", grouped=units.grouped), splits, {FIVE_FOLD: Refit(five_folds)})
 
 
 @dataclass(frozen=True)
@@ -254,7 +262,7 @@ class Bootstrap(Strategy):
     def _plan(self, units: Units, random: Generator) -> Plan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))
         design = Design("bootstrap", repeats=int(self.iterations), grouped=units.grouped)
-        return Plan(design, splits, Resubstitution()._plan(units, random).splits)
+        return Plan(design, splits, {ALL_ROWS: Refit(Resubstitution()._plan(units, random).splits)})
 
     def _draw(self, units: Units, random: Generator) -> Split:
         while True:

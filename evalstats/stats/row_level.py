@@ -1,4 +1,4 @@
-"""What folds cannot see: that another sample would hold other rows."""
+"""The variance that comes from the draw of the rows, which the spread of the folds leaves out."""
 
 from math import sqrt
 
@@ -8,14 +8,6 @@ from evalstats.stats.estimate import Floats, StudentT
 
 # Ours, not from a paper: tuned on the calibration study's tuning populations.
 ROW_WEIGHT = 1.3
-FOLD_WEIGHT = 0.3
-# A learner steadies its error, but not which side of the boundary its mistakes fall on. Metrics that care need more.
-FOLD_WEIGHTS = {
-    "recall": 1.7,
-    "precision": 1.0,
-    "f1": 1.0,
-    **dict.fromkeys(["precision_macro", "precision_weighted", "f1_macro", "f1_weighted"], 0.6),
-}
 # A model's own score feels all of its training's luck, much of which cancels in a difference.
 OWN_FOLD_FACTOR = 3
 # DeLong's standard error is never taken below this many steps.

@@ -18,8 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import evalstats as es
-from evalstats.core import resampling
 from evalstats.core.metrics.table import METRICS
+from evalstats.measuring import resampling
 from evalstats.reporting.sections.assemble import assemble
 from evalstats.stats.bayesian_signed_rank import SAMPLES
 from tests.benchmarks.timing import Row, race

@@ -7,6 +7,8 @@ from zlib import crc32
 import numpy as np
 from sklearn.base import clone
 
+from evalstats.core.design import Design
+from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
@@ -14,6 +16,13 @@ from tests.calibration.cells import LEARNERS, Cell
 from tests.calibration.populations import draw
 
 TRAINING_ROWS, POOL_ROWS = 400, 100_000
+
+
+def simulated(target, by_model, groups=None):
+    design = Design("test_set", grouped=groups is not None)
+    return Predictions(
+        target=target, by_model=by_model, design=design, source=Source("simulation"), keys=Keys(group=groups)
+    )
 
 
 @cache
@@ -29,20 +38,20 @@ def pool(population, learners):
         outputs[name] = ModelPredictions(model.predict(new_X), model.predict_proba(new_X), probabilities=True)
     classes = np.unique(new_y)
     target = Target(classes, new_y, 1 if len(classes) == 2 else None)
-    return Predictions(target, outputs, np.arange(POOL_ROWS), Source("simulation"), groups)
+    return simulated(target, outputs, groups)
 
 
 def draw_test_set(whole, random, rows):
     """About this many rows, as whole groups where there are groups, with at least three of each class."""
     while True:
-        if whole.groups is None:
-            sample = whole.take(random.integers(len(whole.ids), size=rows))
+        if whole.keys.group is None:
+            sample = whole.take(random.integers(whole.row_count, size=rows))
         else:
-            groups = whole.groups[-1] + 1
-            drawn = random.integers(groups, size=round(rows * groups / len(whole.ids)))
-            starts, ends = (np.searchsorted(whole.groups, drawn, side) for side in ("left", "right"))
+            groups = whole.keys.group[-1] + 1
+            drawn = random.integers(groups, size=round(rows * groups / whole.row_count))
+            starts, ends = (np.searchsorted(whole.keys.group, drawn, side) for side in ("left", "right"))
             sample = whole.take(np.concatenate(list(map(np.arange, starts, ends))))
-            sample = replace(sample, groups=np.repeat(np.arange(len(drawn)), ends - starts))
+            sample = replace(sample, keys=Keys(group=np.repeat(np.arange(len(drawn)), ends - starts)))
         if sample.target.counts.min() >= 3:
             return sample
 
@@ -51,7 +60,7 @@ def draw_test_set(whole, random, rows):
 class FixedCell(Cell):
     def truth(self, metric, a, b):
         whole = pool(self.population, self.learners)
-        return sum(sign * metric.formula.overall(whole.target, whole.outputs[m]) for sign, m in ((1, a), (-1, b)) if m)
+        return sum(sign * metric.formula.overall(whole.target, whole.by_model[m]) for sign, m in ((1, a), (-1, b)) if m)
 
     def run(self, sample):
         return draw_test_set(pool(self.population, self.learners), self.random(sample), self.rows)

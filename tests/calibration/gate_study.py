@@ -12,11 +12,9 @@ from scipy.special import expit
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
-from evalstats.core.predictions import Predictions
-from evalstats.core.source import Source
 from evalstats.inference.check import next_looks
 from tests.calibration import hard_cases
-from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
+from tests.calibration.fixed_models import POOL_ROWS, draw_test_set, simulated
 
 SAMPLES, SLICES = 2000, 20
 # The share of positives, how far the baseline and the candidate hold the classes apart, and the rows per group.
@@ -50,12 +48,12 @@ def pool(scenario):
         for name, logit in (("old", old), ("new", new))
     }
     target = Target(np.array([0, 1]), truth, 1)
-    return Predictions(target, outputs, np.arange(POOL_ROWS), Source("simulation"), groups if size > 1 else None)
+    return simulated(target, outputs, groups if size > 1 else None)
 
 
 def gain(predictions, metric):
     new, old = (
-        METRICS[metric].formula.overall(predictions.target, predictions.outputs[name]) for name in ("new", "old")
+        METRICS[metric].formula.overall(predictions.target, predictions.by_model[name]) for name in ("new", "old")
     )
     return METRICS[metric].sign * (new - old)
 

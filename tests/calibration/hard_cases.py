@@ -10,9 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
-from evalstats.core.predictions import Predictions
-from evalstats.core.source import Source
-from tests.calibration.fixed_models import draw_test_set
+from tests.calibration.fixed_models import draw_test_set, simulated
 
 POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 100_000
 # The share of rows whose class the candidate gives a probability of 1e-7, and the noise between the models' logits.
@@ -49,20 +47,20 @@ def pool(scenario):
             name: ModelPredictions((logit > 0).astype(int), expit(np.column_stack([-logit, logit])), probabilities=True)
             for name, logit in (("old", old), ("new", new))
         }
-    return Predictions(Target(np.array([0, 1]), truth, 1), outputs, np.arange(len(truth)), Source("simulation"), groups)
+    return simulated(Target(np.array([0, 1]), truth, 1), outputs, groups)
 
 
 @cache
 def loss(scenario, metric):
     whole = pool(scenario)
-    new, old = (METRICS[metric].formula.overall(whole.target, whole.outputs[name]) for name in ("new", "old"))
+    new, old = (METRICS[metric].formula.overall(whole.target, whole.by_model[name]) for name in ("new", "old"))
     return METRICS[metric].sign * (old - new)
 
 
 def draw(scenario, size, random):
     """`size` rows, or groups where there are any."""
     whole = pool(scenario)
-    return draw_test_set(whole, random, size if whole.groups is None else size * len(whole.ids) / POOL_GROUPS)
+    return draw_test_set(whole, random, size if whole.keys.group is None else size * whole.row_count / POOL_GROUPS)
 
 
 def passes(scenario, metric, size, random, room=0.0):
@@ -98,10 +96,10 @@ class Column(ClassifierMixin, BaseEstimator):
 def misses(scenario, metric, size, random, as_run=False):
     results = draw(scenario, size, random)
     if as_run:
-        X = np.column_stack([output.labels for output in results.outputs.values()])
-        models = {name: Column(column) for column, name in enumerate(results.outputs)}
+        X = np.column_stack([output.labels for output in results.by_model.values()])
+        models = {name: Column(column) for column, name in enumerate(results.by_model)}
         results = es.evaluate(
-            models, X, results.target.codes, groups=results.groups, strategy=es.KFold(5), progress=False
+            models, X, results.target.codes, groups=results.keys.group, strategy=es.KFold(5), progress=False
         )
     pair = es.compare(results, metric=metric, baseline="old").pairs.iloc[0]
     return not pair["ci_low"] <= -METRICS[metric].sign * loss(scenario, metric) <= pair["ci_high"]

@@ -9,8 +9,7 @@ import pandas as pd
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.inference.evidence import TooLittleDataError, gather
-from evalstats.inference.methods import METHODS, choose_test
-from evalstats.inference.summary import interval
+from evalstats.inference.methods import METHODS, default_method
 from tests.calibration.cells import EQUAL_PAIR
 
 ALPHA = 0.05
@@ -29,12 +28,13 @@ def metrics_of(cell, classes):
 def intervals(results, metric):
     """One sample's intervals: by the default test and its rivals for each pair, and each model's own."""
     evidence = gather(results, metric)
-    default = choose_test(evidence)
-    tests = {"default": default} | {test: test for test in RIVALS if METHODS[test].fits(evidence)}
+    default = default_method(evidence)
+    rivals = (METHODS[test](evidence) for test in RIVALS)
+    tests = {"default": default} | {method.name: method for method in rivals if method.applies()}
     for a, b in combinations(evidence.models, 2):
         value = evidence.values[a].mean() - evidence.values[b].mean()
         for role, test in tests.items():
-            estimate = METHODS[test].difference(evidence, a, b)
+            estimate = test.difference(a, b)
             yield metric.name, role, a, b, value, *metric.clip_difference(estimate.bounds(ALPHA / 2)), estimate.p_value
     for model in evidence.models:
         yield (
@@ -43,7 +43,7 @@ def intervals(results, metric):
             model,
             "",
             evidence.values[model].mean(),
-            *interval(evidence, model, default, ALPHA),
+            *default.interval(model, ALPHA),
             1,
         )
 

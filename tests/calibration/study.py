@@ -26,7 +26,11 @@ STORE = ROOT / ".calibration"
 
 
 def code_fingerprint():
-    layers = [path for layer in ("core", "stats", "inference") for path in (ROOT / "evalstats" / layer).rglob("*.py")]
+    layers = [
+        path
+        for layer in ("core", "stats", "measuring", "inference")
+        for path in (ROOT / "evalstats" / layer).rglob("*.py")
+    ]
     own = [HERE / name for name in ("scoring.py", "gate_study.py", "hard_cases.py")]
     return fingerprint(path.read_bytes() for path in sorted([*layers, *own]))
 

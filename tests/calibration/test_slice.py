@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from evalstats.core.metrics.table import METRICS
-from evalstats.inference.caveats import CORRECTED_T_WORST_MISS
+from evalstats.inference.methods.corrected_t import WORST_MISS
 from tests.calibration import gate_study, tables
 from tests.calibration.cells import Cell
 from tests.calibration.fixed_models import FixedCell
@@ -41,7 +41,4 @@ def test_rows_needed_gives_about_80_percent_power():
 def test_the_docs_and_the_note_on_scores_quote_the_studys_results():
     assert [path.name for path, text in tables.pages() if path.read_text("utf-8") != text] == []
     results = pd.read_csv(tables.RESULTS)
-    assert (
-        round(results.query("test == 'corrected_t' and design.str.endswith('fold')")["miss"].max(), 2)
-        == CORRECTED_T_WORST_MISS
-    )
+    assert round(results.query("test == 'corrected_t' and design.str.endswith('fold')")["miss"].max(), 2) == WORST_MISS

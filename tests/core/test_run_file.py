@@ -31,16 +31,18 @@ def test_a_saved_run_gives_the_same_report(tmp_path):
     assert first == second
 
 
-def test_a_file_of_format_1_opens_whole():
-    """The file is never regenerated: it stands for what users have stored."""
-    run = es.load(Path(__file__).with_name("format-1.evalstats"))
-    assert (str(run.design), run.name, run.seed) == ("leave-one-out cross-validation, by group", "cancer", 7)
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_file_of_each_format_opens_whole(number):
+    """The files are never regenerated: they stand for what users have stored."""
+    run = es.load(Path(__file__).with_name(f"format-{number}.evalstats"))
+    assert (str(run.design), run.name, run.fitting.seed) == ("leave-one-out cross-validation, by group", "cancer", 7)
     assert run.target.positive_label == "malignant"
     assert list(run.predictions()) == ["iteration", "row", "truth", "lda", "bayes"]
     assert run.errors().mean().tolist() == pytest.approx([0.1, 0.15])
     assert run.scores("roc_auc").iloc[0].tolist() == pytest.approx([0.976, 0.952])
     assert run.scores("cost").iloc[0].tolist() == pytest.approx([0.4, 0.35])
-    assert es.compare(run, metric="cost").pairs["p_value"].between(0, 1).all()
+    pair = es.compare(run, metric="cost").pairs.iloc[0]
+    assert (pair["ci_low"], pair["p_value"]) == pytest.approx((-1.309171, 0.911986))  # as the first release gave
 
 
 def rewritten(source, change):
@@ -66,7 +68,7 @@ def saved(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
     with pytest.raises(es.EvalstatsError, match="Upgrade evalstats"):
-        es.load(rewritten(saved, lambda members: members.update({"run.json": json.dumps({"format": 2})})))
+        es.load(rewritten(saved, lambda members: members.update({"run.json": json.dumps({"format": 3})})))
 
 
 @pytest.mark.parametrize(

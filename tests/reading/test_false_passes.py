@@ -32,14 +32,14 @@ def test_a_repeating_id_is_refused_where_the_models_are_named(key):
     for source in (frame, own_file(prediction=TRUTH, **{key: IDS // 20})):
         with refused(f"'{key}'.*repeat.*--groups"):
             es.read_predictions(source, models=["old", "new"])
-        assert len(set(es.read_predictions(source, models=["old", "new"], groups=key).groups)) == 10
+        assert len(set(es.read_predictions(source, models=["old", "new"], groups=key).keys.group)) == 10
 
 
 def test_other_columns_do_not_get_in_the_way_of_named_models():
     frame = pd.DataFrame(
         {"run_id": "a1", "remark": ["", "odd"] * 100, "resnet_id": OLD, "student": OLD, "truth": TRUTH, "old": OLD}
     )
-    assert list(es.read_predictions(frame, models="old").outputs) == ["old"]
+    assert list(es.read_predictions(frame, models="old").by_model) == ["old"]
 
 
 def test_the_gate_command_refuses_a_repeating_id(write):
@@ -78,11 +78,11 @@ def test_a_column_named_like_the_truth_or_a_metric_is_not_taken_for_the_predicti
     with refused(f"no predictions.*'{name}'"):
         es.read_predictions(own_file(**{name: OLD}))
     predictions = es.read_predictions(own_file(**{name: TRUTH}, target_pred=OLD))
-    assert predictions.outputs["new"].labels.tolist() == OLD.tolist()
+    assert predictions.by_model["new"].labels.tolist() == OLD.tolist()
 
 
 def test_a_column_called_prediction_may_be_right_on_every_row():
-    assert es.read_predictions(own_file(prediction=TRUTH)).outputs["new"].labels.tolist() == TRUTH.tolist()
+    assert es.read_predictions(own_file(prediction=TRUTH)).by_model["new"].labels.tolist() == TRUTH.tolist()
 
 
 def test_slices_and_groups_are_spelled_as_freely_as_labels():
@@ -92,7 +92,7 @@ def test_slices_and_groups_are_spelled_as_freely_as_labels():
     predictions = es.read_predictions(frame, keep=["region", "site"], groups="patient")
     assert predictions.kept["region"].value_counts().to_dict() == {"north": 50, "south": 150}
     assert list(predictions.kept["site"].categories) == ["01", "1"]
-    assert np.bincount(predictions.groups).tolist() == [2] * 100
+    assert np.bincount(predictions.keys.group).tolist() == [2] * 100
     assert "'south' = 'South'" in " ".join(predictions.notes)
 
 
@@ -104,8 +104,8 @@ def test_files_may_spell_a_slice_differently():
 
 def test_models_are_found_as_labels_are():
     frame = pd.DataFrame({"truth": TRUTH, "10": TRUTH, "1": OLD})
-    assert list(es.read_predictions(frame, models="1.0").outputs) == ["1"]
-    assert list(es.read_predictions(own_file(prediction=OLD), models=["NEW", "Old"]).outputs) == ["new", "old"]
+    assert list(es.read_predictions(frame, models="1.0").by_model) == ["1"]
+    assert list(es.read_predictions(own_file(prediction=OLD), models=["NEW", "Old"]).by_model) == ["new", "old"]
 
 
 FIRST_CLASS = ["F_measure", "IR_precision", "IR_recall", "Area_under_ROC", "True_positive_rate", "False_positive_rate"]

@@ -32,7 +32,7 @@ def table(**columns):
 
 def errors(predictions):
     return {
-        model: int((output.labels != predictions.target.codes).sum()) for model, output in predictions.outputs.items()
+        model: int((output.labels != predictions.target.codes).sum()) for model, output in predictions.by_model.items()
     }
 
 
@@ -63,9 +63,9 @@ def test_letter_case_counts_only_in_an_alphabet_and_zeros_only_in_codes(write):
 
 def test_scores_are_never_flipped_or_cut(write):
     predictions = read_predictions(write(table(truth=TRUTH, good=GOOD, backwards=BACKWARDS)))
-    aucs = [roc_auc_score(TRUTH, output.scores[:, 1]) for output in predictions.outputs.values()]
+    aucs = [roc_auc_score(TRUTH, output.scores[:, 1]) for output in predictions.by_model.values()]
     assert aucs == pytest.approx([0.863636, 0.415404], abs=1e-6)
-    assert all(output.labels is None and not output.probabilities for output in predictions.outputs.values())
+    assert all(output.labels is None and not output.probabilities for output in predictions.by_model.values())
 
 
 def test_a_score_goes_to_the_positive_class(write):
@@ -73,7 +73,7 @@ def test_a_score_goes_to_the_positive_class(write):
     path = write(table(truth=WORDS, a=chances, grade=[1, 2, 3, 4, 5] * 8))
     with refused(r"positive= \(--positive\)"):
         read_predictions(path)
-    outputs = read_predictions(path, positive="No").outputs
+    outputs = read_predictions(path, positive="No").by_model
     np.testing.assert_array_equal(outputs["a"].scores, np.column_stack([chances, 1 - chances]))
     assert outputs["a"].probabilities
     assert outputs["grade"].scores[4].tolist() == [5, -5]
@@ -136,18 +136,18 @@ def test_na_is_a_class_that_a_model_predicts(write):
 def test_an_id_is_no_model(write, header, ids):
     predictions = read_predictions(write(table(**{header: ids}, truth=TRUTH, resnet_id=OLD) + "Total,18,20\n"))
     assert errors(predictions) == {"resnet_id": 12}
-    assert predictions.ids.tolist() == [*map(str, ids)]
+    assert predictions.keys.row.tolist() == [*map(str, ids)]
 
 
 def test_groups_and_slices_ignore_the_order_of_rows(write):
     frame = pd.DataFrame({"site": ["10", "02", "", "1.50"] * 10, "patient": IDS[:20] * 2, "truth": TRUTH, "a": OLD})
     options = {"groups": "Patient", "keep": ["site", "truth", "patient"]}
     forward, backward = (read_predictions(write(rows.to_csv(index=False)), **options) for rows in (frame, frame[::-1]))
-    assert forward.groups.tolist() == backward.groups.tolist()[::-1] == [*range(20)] * 2
+    assert forward.keys.group.tolist() == backward.keys.group.tolist()[::-1] == [*range(20)] * 2
     assert list(forward.kept["site"][:4]) == ["10", "02", "(blank)", "1.50"]
     assert list(forward.kept["site"].categories) == list(backward.kept["site"].categories)
-    assert list(forward.outputs) == ["a"]
-    assert list(read_predictions(frame, models="a", groups="patient").outputs) == ["a"]
+    assert list(forward.by_model) == ["a"]
+    assert list(read_predictions(frame, models="a", groups="patient").by_model) == ["a"]
 
 
 @pytest.fixture
@@ -162,7 +162,7 @@ def test_files_join_on_their_ids(write, old):
     bare = {"truth": truth, "old": pd.DataFrame({"id": IDS, "guess": OLD}), "new": new.drop(columns="truth")}
     for source in ([old, path], {"old": old, "new": new}, bare):
         predictions = read_predictions(source)
-        assert (errors(predictions), predictions.ids.tolist()) == ({"old": 12, "new": 2}, IDS)
+        assert (errors(predictions), predictions.keys.row.tolist()) == ({"old": 12, "new": 2}, IDS)
     assert read_predictions([old, path]).source.paths == (old, path)
 
 
@@ -187,9 +187,9 @@ def test_a_label_with_a_score_but_not_with_a_confidence(write, old):
     def read(score):
         return read_predictions([old, write(table(id=IDS, label=NEW, score=score, ms=DIGITS), "new.csv")])
 
-    assert read(GOOD).outputs["new"].scores[:, 1].tolist() == GOOD
+    assert read(GOOD).by_model["new"].scores[:, 1].tolist() == GOOD
     confident = read(np.linspace(0.5, 1, 40))
-    assert (confident.outputs["new"].scores, errors(confident)["new"]) == (None, 2)
+    assert (confident.by_model["new"].scores, errors(confident)["new"]) == (None, 2)
     assert "'score' and 'ms'" in confident.notes[-1]
 
 
@@ -199,7 +199,7 @@ def test_a_probability_per_class(write):
             write(csv(header, [("cat", 0.33, 0.33, 0.33), ("dog", 0.1, 0.2, 0.7), *rows]), "net.csv")
         )
 
-    output = read(("owl", 0.1, 0.6, 0.3)).outputs["net"]
+    output = read(("owl", 0.1, 0.6, 0.3)).by_model["net"]
     assert (output.labels.tolist(), output.scores[1].tolist(), output.probabilities) == (
         [0, 1, 0],
         [0.2, 0.7, 0.1],
@@ -216,7 +216,7 @@ def test_a_probability_per_class(write):
 
 
 def test_proba_columns_that_name_no_class_are_models(write):
-    assert list(read_predictions(write(table(truth=TRUTH, proba_a=GOOD, proba_b=GOOD))).outputs) == [
+    assert list(read_predictions(write(table(truth=TRUTH, proba_a=GOOD, proba_b=GOOD))).by_model) == [
         "proba_a",
         "proba_b",
     ]

@@ -42,5 +42,5 @@ def test_grid_search(reference, expected):
 def test_proc(reference, expected):
     predictions = read_predictions(reference / "proc_aSAH.csv", truth="outcome", positive="Poor")
     for model, answer in expected["proc_aSAH.csv"]["auc"]["models"].items():
-        auc = roc_auc_score(predictions.target.codes, predictions.outputs[model].scores[:, 1])
+        auc = roc_auc_score(predictions.target.codes, predictions.by_model[model].scores[:, 1])
         assert auc == pytest.approx(answer["auc"])

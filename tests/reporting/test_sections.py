@@ -6,7 +6,7 @@ from sklearn.dummy import DummyClassifier
 
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
-from evalstats.reporting.numbers import Scale, p_text
+from evalstats.core.numbers import Scale, p_text
 from evalstats.reporting.sections.assemble import assemble
 from tests.samples import FOREST, KNN, cancer, cancer_run, disagreeing, fold_scores, learners, noisy_scores
 

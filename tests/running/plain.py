@@ -23,17 +23,15 @@ def assert_equals_plain_loop(run, models, X, y):
 
 def assert_same_run(one, other):
     assert one.splits.fingerprint == other.splits.fingerprint
-    assert (one.notes, one.data_fingerprint) == (other.notes, other.data_fingerprint)
-    assert list(one.fits) == list(other.fits)
-    for name, fits in one.fits.items():
-        assert fits.parameters == other.fits[name].parameters
-        for ours, theirs in [(fits.output, other.fits[name].output), (fits.extra, other.fits[name].extra)]:
-            assert (ours is None) == (theirs is None)
-            if ours is not None:
-                assert ours.probabilities == theirs.probabilities
-                np.testing.assert_array_equal(ours.labels, theirs.labels, strict=True)
-                np.testing.assert_array_equal(ours.scores, theirs.scores, strict=True)
-                np.testing.assert_array_equal(ours.decision_values, theirs.decision_values, strict=True)
+    assert (one.notes, one.fitting.data_fingerprint) == (other.notes, other.fitting.data_fingerprint)
+    assert (one.models, list(one.refits)) == (other.models, list(other.refits))
+    for name in one.models:
+        assert one.fitting.by_model[name].parameters == other.fitting.by_model[name].parameters
+        for first, second in zip([one, *one.refits.values()], [other, *other.refits.values()], strict=True):
+            ours, theirs = first.by_model[name], second.by_model[name]
+            assert (ours.probabilities, list(ours.arrays)) == (theirs.probabilities, list(theirs.arrays))
+            for part, array in ours.arrays.items():
+                np.testing.assert_array_equal(array, theirs.arrays[part], strict=True)
 
 
 class Says:

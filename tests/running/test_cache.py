@@ -100,7 +100,7 @@ class Mortal(GaussianNB):
         return super().fit(X, y)
 
 run = es.evaluate({"a": Mortal()}, *load_iris(return_X_y=True), cache="cache")
-print(len(fits), run.data_fingerprint, run.fits["a"].output.scores.tobytes().hex())
+print(len(fits), run.fitting.data_fingerprint, run.by_model["a"].scores.tobytes().hex())
 """
 
 
@@ -116,5 +116,5 @@ def test_a_killed_run_resumes_and_processes_share_the_folder(tmp_path, iris, bay
     for process in [start(0), start(0)]:
         fits, *results = process.communicate()[0].split()
         assert int(fits) <= 1 + 15
-        assert results == [run.data_fingerprint, run.fits["bayes"].output.scores.tobytes().hex()]
+        assert results == [run.fitting.data_fingerprint, run.by_model["bayes"].scores.tobytes().hex()]
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 24

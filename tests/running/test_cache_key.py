@@ -96,6 +96,6 @@ def test_common_models_are_cached_whole(iris, tmp_path):
     }
     first, second = (es.evaluate(models, X, y, strategy=es.KFold(2), cache=tmp_path) for _ in range(2))
     assert len(list(tmp_path.rglob("*.npz"))) == len(models)
-    assert second.fits["steps"].output.decision_values is not None
+    assert second.by_model["steps"].decision_values is not None
     for name in models:
-        np.testing.assert_equal(vars(second.fits[name].output), vars(first.fits[name].output))
+        np.testing.assert_equal(vars(second.by_model[name]), vars(first.by_model[name]))

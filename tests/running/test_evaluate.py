@@ -44,10 +44,10 @@ def test_errors_equal_a_plain_loop(wine, strategy):
     }
     run = es.evaluate(models, *wine, strategy=strategy)
     assert_equals_plain_loop(run, models, *wine)
-    assert (run.extra_splits is not None) == (run.design.kind in ("loo", "bootstrap"))
-    if run.extra_splits:
-        labels = [fitted.predict(test) for fitted, test, _ in plain_fits(models["knn"], *wine, run.extra_splits)]
-        assert run.target.classes[run.fits["knn"].extra.labels].tolist() == np.concatenate(labels).tolist()
+    assert bool(run.refits) == (run.design.kind in ("loo", "bootstrap"))
+    for refit in run.refits.values():
+        labels = [fitted.predict(test) for fitted, test, _ in plain_fits(models["knn"], *wine, refit.splits)]
+        assert run.target.classes[refit.by_model["knn"].labels].tolist() == np.concatenate(labels).tolist()
 
 
 def test_scores_are_kept_whatever_the_metrics():
@@ -60,7 +60,7 @@ def test_scores_are_kept_whatever_the_metrics():
         ("ridge", lambda m, x: m.decision_function(x)),
     ]:
         fits = plain_fits(models[name], X, y, run.splits)
-        assert run.fits[name].output.scores.dtype == score(*fits[0][:2]).dtype
+        assert run.by_model[name].scores.dtype == score(*fits[0][:2]).dtype
         np.testing.assert_allclose(run.scores("roc_auc")[name], [roc_auc_score(t, score(m, x)) for m, x, t in fits])
     losses = [log_loss(t, m.predict_proba(x)) for m, x, t in plain_fits(GaussianNB(), X, y, run.splits)]
     np.testing.assert_allclose(
@@ -79,8 +79,8 @@ def test_a_frame_with_any_index_and_categories(iris):
     }
     run = es.evaluate(models, X, y, strategy=THREE)
     assert_equals_plain_loop(run, models, X, y)
-    assert (run.target.classes.tolist(), run.features, run.notes) == (["x", "y", "z"], 5, ())
-    assert "lightgbm" in run.versions
+    assert (run.target.classes.tolist(), run.fitting.features, run.notes) == (["x", "y", "z"], 5, ())
+    assert "lightgbm" in run.fitting.versions
 
 
 @pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array, sparse.coo_matrix, np.ndarray.tolist])
@@ -116,15 +116,15 @@ def test_xgboost_gets_its_own_numbering_in_each_fold(wine):
         classes, codes = np.unique(y[train], return_inverse=True)
         expected.extend(classes[XGBClassifier(**model.get_params()).fit(X[train], codes).predict(X[test])])
     assert run.predictions().xgb.tolist() == run.predictions().piped.tolist() == expected
-    assert run.fits["xgb"].output.scores.dtype == np.float32
+    assert run.by_model["xgb"].scores.dtype == np.float32
 
 
 def test_a_class_absent_from_training_ranks_last_and_is_noted(iris):
     X, y = iris[0], np.array([-1, *iris[1][1:]])
     run = es.evaluate({"logistic": LogisticRegression(max_iter=500), "ridge": RidgeClassifier()}, X, y, strategy=THREE)
     (place,) = np.flatnonzero(run.splits.test_rows == 0)
-    assert run.fits["logistic"].output.scores[place, 0] == 0
-    assert run.fits["ridge"].output.scores[place, 0] == np.finfo(float).min
+    assert run.by_model["logistic"].scores[place, 0] == 0
+    assert run.by_model["ridge"].scores[place, 0] == np.finfo(float).min
     assert "Class -1 has fewer rows than the 3 folds" in run.notes[0]
 
 
@@ -138,7 +138,7 @@ def test_a_class_absent_from_training_ranks_last_and_is_noted(iris):
 )
 def test_one_versus_one_scores_become_one_per_class(iris, wrap):
     models = {shape: wrap(SVC(decision_function_shape=shape)) for shape in ("ovo", "ovr")}
-    ovo, ovr = (fits.output for fits in es.evaluate(models, *iris, strategy=THREE).fits.values())
+    ovo, ovr = (own for own in es.evaluate(models, *iris, strategy=THREE).by_model.values())
     np.testing.assert_array_equal(ovo.scores, ovr.scores)
 
 
@@ -156,8 +156,8 @@ def test_a_plain_object_works(wine):
     model.log = logging.getLogger("says")
     run = es.evaluate({"plain": model, "piped": make_pipeline(StandardScaler(), model)}, *wine, strategy=THREE)
     assert set(run.predictions().plain) == set(run.predictions().piped) == {"class_1"}
-    assert run.fits["plain"].output.scores is None
-    assert run.fits["plain"].parameters == "Says(label='class_1', log=<Logger says (WARNING)>)"
+    assert run.by_model["plain"].scores is None
+    assert run.fitting.by_model["plain"].parameters == "Says(label='class_1', log=<Logger says (WARNING)>)"
 
 
 def test_scores_that_appear_only_after_fitting(iris):
@@ -194,7 +194,7 @@ def test_everything_random_is_seeded_and_the_models_are_untouched(iris):
     state = np.random.get_state()[1].tolist()  # noqa: NPY002
     run = es.evaluate(models, *iris, strategy=THREE, random_state=7)
     assert_same_run(run, es.evaluate(models, *iris, strategy=THREE, random_state=7))
-    assert 0.5 in run.fits["vote"].output.scores  # the twins differ
+    assert 0.5 in run.by_model["vote"].scores  # the twins differ
     assert tree.random_state is None and not hasattr(tree, "tree_")
     assert np.random.get_state()[1].tolist() == state  # noqa: NPY002
 

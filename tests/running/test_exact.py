@@ -49,14 +49,14 @@ def assert_equals_refitting(models, X, y):
     """Gives the names of the models for which a closed form was used."""
     quick, slow = (es.evaluate(models, X, y, strategy=es.LeaveOneOut(), shortcuts=on) for on in (True, False))
     for name in models:
-        ours, theirs = quick.fits[name].output, slow.fits[name].output
+        ours, theirs = quick.by_model[name], slow.by_model[name]
         np.testing.assert_array_equal(ours.labels, theirs.labels, err_msg=name)
         np.testing.assert_allclose(ours.scores, theirs.scores, rtol=1e-6, atol=1e-7, err_msg=name)
         assert (ours.decision_values is None) == (theirs.decision_values is None)
         np.testing.assert_allclose(ours.ranking(1), theirs.ranking(1), rtol=1e-6, atol=1e-7, err_msg=name)
         assert ours.probabilities == theirs.probabilities
-        assert slow.fits[name].shortcut is None
-    return {name for name, fits in quick.fits.items() if fits.shortcut}
+        assert slow.fitting.by_model[name].shortcut is None
+    return {name for name, fits in quick.fitting.by_model.items() if fits.shortcut}
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -96,7 +96,7 @@ def test_own_splits_that_separate_copies_are_refused():
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
 def test_the_bundled_data_are_split_by_row(name):
-    assert es.evaluate(CONSTANT, *getattr(datasets, f"load_{name}")(return_X_y=True)).groups is None
+    assert es.evaluate(CONSTANT, *getattr(datasets, f"load_{name}")(return_X_y=True)).keys.group is None
 
 
 @pytest.mark.parametrize("rows", [100, 3000])
@@ -109,7 +109,7 @@ def test_chance_repeats_of_coarse_features_are_left_alone(rows, columns):
     for features in (correlated > 0, correlated.round().clip(0), correlated.round(1), one_hot):
         for labels in (trait[:, 0] > 0, features[:, 0] > 0.5):
             if labels.any():
-                assert es.evaluate(CONSTANT, features, labels, strategy=es.Holdout()).groups is None
+                assert es.evaluate(CONSTANT, features, labels, strategy=es.Holdout()).keys.group is None
 
 
 def test_the_verdict_names_each_model_that_was_fitted_beforehand(iris):

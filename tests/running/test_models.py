@@ -39,7 +39,7 @@ def test_a_table_of_text_alone(messy, iris):
 def test_complete_numbers_get_the_closed_forms(iris):
     X = pd.DataFrame(iris[0])
     run = es.evaluate(built_in_models(["KNN", " lda", "naive_bayes"], X), X, iris[1], strategy=es.LeaveOneOut())
-    assert all(fits.shortcut for fits in run.fits.values())
+    assert all(fits.shortcut for fits in run.fitting.by_model.values())
 
 
 @pytest.mark.parametrize(("names", "words"), [(["forrest"], "Did you mean 'forest'"), (["knn", "knn"], "twice")])

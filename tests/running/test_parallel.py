@@ -127,7 +127,7 @@ def test_threads_do_not_disturb_the_global_generators(digits):
         threaded = es.evaluate(models, X, y, strategy=es.KFold(5))
     alone = es.evaluate(models, X, y, strategy=es.KFold(5))
     assert threaded.predictions().equals(alone.predictions())
-    np.testing.assert_array_equal(threaded.fits["liblinear"].output.scores, alone.fits["liblinear"].output.scores)
+    np.testing.assert_array_equal(threaded.by_model["liblinear"].scores, alone.by_model["liblinear"].scores)
 
 
 def test_the_multiprocessing_back_end(iris):

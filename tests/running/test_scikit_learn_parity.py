@@ -60,7 +60,7 @@ def classifiers_and_wrappers():
 
 def assert_equals_cross_validate(model, X, y, positive, reference=None):
     run = es.evaluate({"model": model}, X, y, strategy=TWO, positive=positive)
-    output = run.fits["model"].output
+    output = run.by_model["model"]
     scoring = {"accuracy": "accuracy", "recall": make_scorer(recall_score, pos_label=positive)}
     if output.scores is not None:
         methods = ("decision_function", "predict_proba")
@@ -139,7 +139,7 @@ def test_xgboost_works_inside_wrappers_with_text_labels(wrap):
     model = wrap(XGBClassifier(n_estimators=3, n_jobs=1, random_state=0))
     run = es.evaluate({"m": model}, X, np.array(["a", "b"])[CODES], strategy=TWO)
     np.testing.assert_allclose(run.scores("accuracy").m, cross_validate(model, X, CODES, cv=TWO)["test_score"])
-    assert "XGBClassifier" in run.fits["m"].parameters and "xgboost" in run.versions
+    assert "XGBClassifier" in run.fitting.by_model["m"].parameters and "xgboost" in run.fitting.versions
 
 
 @pytest.mark.parametrize("positive", [0, 1])
@@ -182,7 +182,7 @@ def test_a_frozen_one_versus_one_svc_is_scored_by_class_and_left_alone(iris, wra
     fitted = {shape: wrap(SVC(decision_function_shape=shape)).fit(*iris) for shape in ("ovo", "ovr")}
     before = pickle.dumps(fitted)
     run = es.evaluate({shape: FrozenEstimator(model) for shape, model in fitted.items()}, *iris, strategy=TWO)
-    np.testing.assert_array_equal(run.fits["ovo"].output.scores, run.fits["ovr"].output.scores)
+    np.testing.assert_array_equal(run.by_model["ovo"].scores, run.by_model["ovr"].scores)
     assert pickle.dumps(fitted) == before
 
 
@@ -225,7 +225,7 @@ def test_catboost_is_seeded():
     model = catboost.CatBoostClassifier(3, verbose=False, allow_writing_files=False, thread_count=1)
     run = es.evaluate({"m": model}, X, CODES, strategy=TWO, random_state=7)
     fits = plain_fits(clone(model).set_params(random_seed=7), X, CODES, run.splits)
-    np.testing.assert_array_equal(run.fits["m"].output.scores, np.vstack([m.predict_proba(x) for m, x, _ in fits]))
+    np.testing.assert_array_equal(run.by_model["m"].scores, np.vstack([m.predict_proba(x) for m, x, _ in fits]))
 
 
 def saturated_run():

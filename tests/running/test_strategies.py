@@ -43,7 +43,7 @@ def test_bootstrap_tests_the_rows_not_drawn():
     made = plan(es.Bootstrap(300))
     assert all(len(train) == 100 and set(test) == set(range(100)) - set(train) for train, test in made.splits)
     assert len(made.splits.test_rows) / 30_000 == pytest.approx(0.99**100, abs=0.01)
-    ((train, test),) = made.extra_splits
+    ((train, test),) = made.refits["all_rows"].splits
     assert train.tolist() == test.tolist() == list(range(100))
 
 
@@ -58,7 +58,7 @@ def test_leave_one_out_is_in_row_order_and_stores_no_training_rows(strategy):
     assert made.design.kind == "loo"
     assert [test.tolist() for _, test in made.splits] == [[row] for row in range(100)]
     assert len(made.splits.train_rows) == 0
-    assert [class_counts(test) for _, test in made.extra_splits] == [[12, 6, 2]] * 5
+    assert [class_counts(test) for _, test in made.refits["five_fold"].splits] == [[12, 6, 2]] * 5
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_groups_move_whole(strategy):
     groups = np.random.default_rng(0).choice(list("pqrstuvwxyz"), 100)
     made = plan(strategy, groups)
     assert made.design.grouped
-    for train, test in [*made.splits, *(made.extra_splits if made.design.kind == "loo" else [])]:
+    for train, test in [*made.splits, *(made.refits["five_fold"].splits if made.design.kind == "loo" else [])]:
         assert not set(groups[train]) & set(groups[test])
         assert len({*train, *test}) == 100
 

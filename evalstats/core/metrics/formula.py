@@ -10,19 +10,19 @@ from evalstats.core.outcomes import ModelPredictions, Target
 
 class Formula(ABC):
     @abstractmethod
-    def by_iteration(self, target: Target, output: ModelPredictions, edges: IntArray) -> FloatArray:
+    def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
         """The metric on each stretch of rows between `edges`."""
 
     @abstractmethod
-    def weighted(self, target: Target, output: ModelPredictions, weights: IntArray) -> FloatArray:
+    def weighted(self, target: Target, predictions: ModelPredictions, weights: IntArray) -> FloatArray:
         """The metric once for each line of `weights`, which says how often each row counts."""
 
     @abstractmethod
-    def without_each(self, target: Target, output: ModelPredictions) -> FloatArray:
+    def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
         """The metric on all rows but one, for each row."""
 
-    def overall(self, target: Target, output: ModelPredictions) -> float:
-        return float(self.by_iteration(target, output, np.array([0, len(target.codes)]))[0])
+    def overall(self, target: Target, predictions: ModelPredictions) -> float:
+        return float(self.by_iteration(target, predictions, np.array([0, len(target.codes)]))[0])
 
 
 def ratio(above: FloatArray | IntArray, below: FloatArray | IntArray, otherwise: float = np.nan) -> FloatArray:

@@ -3,35 +3,80 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from math import inf
-from typing import Any, Literal
+from typing import Literal
 
+import numpy as np
+
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.custom import Custom
 from evalstats.core.metrics.formula import Formula
-from evalstats.core.outcomes import Target
+from evalstats.core.metrics.row_means import RowMean
+from evalstats.core.outcomes import ModelPredictions, Target
 
 Needs = Literal["labels", "scores", "probabilities"]
+MetricFunction = Callable[[np.ndarray, np.ndarray], float]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What tests and reports need to know of a metric, beyond its formula."""
+
+    synonyms: str = ""  # its names in other tools, separated by spaces
+    share_of: Literal["wrong", "right"] | None = None  # it is the share of the rows that are so
+    share_of_pairs: bool = False  # it is the share of positive and negative pairs in the right order
+    about_positive: bool = False  # it is about one class
+    zero_if_unpredicted: bool = False  # a class that a model never predicts counts as 0
+    punishes_confidence: bool = False  # one confident mistake can cost as much as many ordinary ones
+    # The guarded t-test's allowance for training, tuned by simulation. A learner steadies its error, but not which
+    # side of the boundary its mistakes fall on, so metrics that depend on the side need more.
+    training_weight: float = 0.3
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure of a classifier: `Metric("cost", function, higher_is_better=False)`.
+    """A measure of a classifier, given by your own function.
 
-    `function(y_true, y_pred)` gets the original labels. With `needs="scores"` or `"probabilities"` it gets
-    the positive class's score, or a column per class where there are more than two.
-    `bounds` is the range of its values, to which intervals are held.
+    Parameters
+    ----------
+    name : str
+        What tables and arguments call it.
+    function : callable
+        Takes ``(y_true, y_pred)`` and returns one number. It gets the original labels.
+    higher_is_better : bool
+        The metric's direction. It must be given.
+    needs : {"labels", "scores", "probabilities"}, default "labels"
+        What ``y_pred`` holds. Scores and probabilities are those of the positive class, or a column per class where
+        there are more than two.
+    bounds : (float, float), default (-inf, inf)
+        The range of its values, to which intervals are held.
+    label : str, optional
+        Its name in sentences. By default, `name`.
+    percent : bool, default False
+        Whether reports write it as a percentage.
+    scale : float, default 1
+        100 where its values are percentages already.
+    traits : Traits, optional
+        What a built-in metric declares of itself. Leave it out.
+
+    Examples
+    --------
+    >>> missed = es.Metric("missed", lambda truth, said: np.mean((truth == 1) & (said == 0)), higher_is_better=False)
+    >>> table = pd.DataFrame({"truth": [0, 1, 1, 1], "old": [0, 1, 0, 0], "new": [0, 1, 1, 0]})
+    >>> es.compare(es.read_predictions(table), metric=missed).summary["mean"].to_dict()
+    {'old': 0.5, 'new': 0.25}
     """
 
     name: str
-    function: Callable[[Any, Any], float] | Formula | None = field(repr=False)  # None: only values are known
+    function: MetricFunction | Formula | None = field(repr=False)  # None: only values are known
     higher_is_better: bool = None  # type: ignore[assignment]  # required, with a clearer error than Python's
     _: KW_ONLY
     needs: Needs = "labels"
     bounds: tuple[float, float] = (-inf, inf)
-    label: str = ""  # the name in prose
-    percent: bool = False  # reads best as a percentage
-    scale: float = 1  # 100 where a table holds percentages
-    kind: Literal["error", "accuracy", "auc", "positive", "other"] = "other"  # "positive": about one class
+    label: str = ""
+    percent: bool = False
+    scale: float = 1
+    traits: Traits = field(default=Traits(), repr=False)
 
     def __post_init__(self) -> None:
         if self.higher_is_better not in (True, False):
@@ -44,15 +89,22 @@ class Metric:
 
     @property
     def sign(self) -> int:
-        """Multiplies a difference into an advantage."""
+        """1 where higher is better, and otherwise −1."""
         return 1 if self.higher_is_better else -1
 
     @property
     def built_in(self) -> bool:
+        """Whether evalstats computes it, and not a function of yours."""
         return isinstance(self.function, Formula)
 
     @property
+    def is_row_mean(self) -> bool:
+        """Whether it is the mean of a value per row."""
+        return isinstance(self.function, RowMean)
+
+    @property
     def formula(self) -> Formula:
+        """What computes it."""
         if self.function is None:
             raise EvalstatsError(
                 f"A saved run keeps the values of {self.name!r} but not its function. "
@@ -63,17 +115,47 @@ class Metric:
         return Custom(self.name, self.function, self.needs == "labels")
 
     def clip_difference(self, bounds: tuple[float, float]) -> tuple[float, float]:
-        """Bounds on a difference, held to what the range allows. NaN stays NaN."""
+        """Bounds on a difference, held to what the range allows. NaN stays NaN.
+
+        :meta private:
+        """
         span = self.bounds[1] - self.bounds[0]
         return max(bounds[0], -span), min(bounds[1], span)
 
+    def values(self, model: str, truth: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
+        """The metric in each iteration, checked. NaN is allowed only where even perfect predictions give it.
+
+        :meta private:
+        """
+        self.check_target(truth)
+        labels, scores = predictions.labels is not None, predictions.scores is not None
+        self.check_model(model, labels=labels, scores=scores, probabilities=predictions.probabilities)
+        values = self.formula.by_iteration(truth, predictions, edges)
+        for iteration in np.flatnonzero(np.isnan(values)):
+            part = truth.take(slice(edges[iteration], edges[iteration + 1]))
+            perfect = ModelPredictions.nearly_sure(part.codes, len(part.classes))
+            if part.counts.all() or not np.isnan(self.formula.overall(part, perfect)):
+                raise EvalstatsError(
+                    f"{self.name} is not a finite number for {model!r} in iteration {iteration}, whose rows hold "
+                    f"{listing(part.classes[part.counts > 0])}. Make the metric give a number for any predictions."
+                )
+        low, high = self.bounds
+        if not self.built_in and (outside := values[(values < low - 1e-9) | (values > high + 1e-9)]).size:
+            raise EvalstatsError(
+                f"{self.name} is {outside[0]:g} for {model!r}, outside its bounds of {low:g} to {high:g}. "
+                "Correct the function or bounds=."
+            )
+        return values
+
     def check_target(self, target: Target) -> None:
+        """Refuse classes that leave open which one the metric is about.
+
+        :meta private:
+        """
         two_classes, of_labels = len(target.classes) == 2, self.needs == "labels"
         # A custom metric gets the scores of one class, and could silently take them for the other's.
         gets_one_column = callable(self.function) and not of_labels
-        about_one = (self.kind == "positive" and of_labels) or (
-            two_classes and (self.kind == "positive" or gets_one_column)
-        )
+        about_one = (self.traits.about_positive and (of_labels or two_classes)) or (gets_one_column and two_classes)
         if not about_one or target.positive is not None:
             return
         averages = f", or use {self.name}_macro or {self.name}_weighted" if of_labels else ""
@@ -83,7 +165,10 @@ class Metric:
         )
 
     def check_model(self, model: str, *, labels: bool, scores: bool, probabilities: bool) -> None:
-        """Refuse a model that does not give what this metric needs."""
+        """Refuse a model that does not give what this metric needs.
+
+        :meta private:
+        """
         if {"labels": labels, "scores": scores, "probabilities": probabilities}[self.needs]:
             return
         need, remedy = {

@@ -3,69 +3,24 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from importlib import import_module
 from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
-from evalstats.core.metrics import class_counts as counts
-from evalstats.core.metrics import row_means
-from evalstats.core.metrics.class_counts import FromCounts
-from evalstats.core.metrics.curves import AveragePrecision, RocAuc
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.row_means import RowMean
 
-_score = partial(Metric, higher_is_better=True, bounds=(0, 1))
-_loss = partial(Metric, higher_is_better=False, needs="probabilities")
-
-
-def _with_averages(name: str, label: str, per_class: counts.PerClass) -> list[Metric]:
-    return [
-        _score(name, FromCounts(partial(counts.of_positive, per_class)), label=label, kind="positive"),
-        _score(f"{name}_macro", FromCounts(partial(counts.macro, per_class)), label=f"macro {label}"),
-        _score(f"{name}_weighted", FromCounts(partial(counts.weighted, per_class)), label=f"weighted {label}"),
-    ]
-
-
-METRICS = {
-    metric.name: metric
-    for metric in [
-        Metric("error", RowMean(row_means.wrong), False, bounds=(0, 1), percent=True, kind="error"),
-        _score("accuracy", RowMean(row_means.right), percent=True, kind="accuracy"),
-        _score("balanced_accuracy", FromCounts(counts.balanced_accuracy), label="balanced accuracy", percent=True),
-        *_with_averages("precision", "precision", counts.precision),
-        *_with_averages("recall", "recall", counts.recall),
-        *_with_averages("f1", "F1", counts.f1),
-        _score("matthews_corrcoef", FromCounts(counts.matthews_corrcoef), bounds=(-1, 1), label="Matthews correlation"),
-        _score("cohen_kappa", FromCounts(counts.cohen_kappa), bounds=(-1, 1), label="Cohen's kappa"),
-        _score("roc_auc", RocAuc(), needs="scores", label="ROC AUC", kind="auc"),
-        _score("average_precision", AveragePrecision(), needs="scores", label="average precision", kind="positive"),
-        _loss("log_loss", RowMean(row_means.log_loss), bounds=(0, inf), label="log loss"),
-        _loss("brier", RowMean(row_means.brier), bounds=(0, 2), label="Brier score"),
-    ]
-}  # fmt: skip
-
-_SYNONYMS = {
-    "error": "err error_rate misclassification misclassification_rate zero_one_loss percent_incorrect classif_ce",
-    "accuracy": "acc top1 top_1 top1_accuracy top_1_accuracy percent_correct classif_acc "
-    "mean_accuracy mean_acc cv_accuracy cv_acc acc1 acc_1",
-    "balanced_accuracy": "balancedaccuracy bacc balacc bal_acc bal_accuracy balanced_acc classif_bacc",
-    "precision": "ppv",
-    "recall": "sensitivity tpr",
-    "f1": "f_meas fscore",
-    "f1_macro": "macro_f1",
-    "f1_weighted": "weighted_f1 weighted_avg_f_measure",
-    "precision_weighted": "weighted_precision weighted_avg_ir_precision",
-    "recall_weighted": "weighted_recall weighted_avg_ir_recall",
-    "precision_macro": "macro_precision",
-    "recall_macro": "macro_recall",
-    "matthews_corrcoef": "mcc",
-    "cohen_kappa": "kap kappa kappa_statistic",
-    "roc_auc": "auc auroc rocauc auc_roc roc_auc_ovr classif_auc",
-    "average_precision": "auprc pr_auc",
-    "log_loss": "logloss cross_entropy nll classif_logloss",
-    "brier": "brier_score_loss",
+# The files in built_in/.
+_FILES = [
+    "error",
+    "beyond_chance",
+    "precision_recall",
+    "areas",
+    "losses",
+]
+METRICS: dict[str, Metric] = {
+    metric.name: metric for file in _FILES for metric in import_module(f"{__package__}.built_in.{file}").METRICS
 }
-_CANONICAL = {synonym: name for name, synonyms in _SYNONYMS.items() for synonym in [*synonyms.split(), name]}
+_CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
 
 # Weka computes these for the first class only. They are no synonyms, so that asking for "auc" does not select one.
 WEKA_NAMES = {
@@ -85,7 +40,7 @@ _TABLE_ONLY = {
          "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", "top_k_accuracy", "top5_accuracy",
          "top5", "top_5_accuracy", "weighted_avg_area_under_roc", "weighted_avg_area_under_prc",
          "weighted_avg_true_positive_rate", "weighted_avg_true_negative_rate", "npv"],
-        _score("", None),
+        Metric("", None, True, bounds=(0, 1)),
     ),
     **dict.fromkeys(
         ["loss", "mae", "mse", "rmse", "mean_absolute_error", "mean_squared_error", "root_mean_squared_error",

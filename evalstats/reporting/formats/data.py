@@ -52,7 +52,7 @@ def _main_table(result: Result) -> pd.DataFrame:
         return table.assign(
             higher_is_better=collection.metric.higher_is_better, left_out="; ".join(collection.left_out)
         )
-    understood = result.evidence.understood()
+    understood = result.evidence.input_facts()
     return table.assign(**{key: understood[key] for key in ("higher_is_better", "positive", "design")})
 
 

@@ -10,7 +10,7 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics import class_counts
 from evalstats.core.metrics.curves import orderings
-from evalstats.core.trial import Trial
+from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_model
 from evalstats.inference.comparison import Comparison
 from evalstats.reporting.plots.canvas import (
@@ -60,12 +60,12 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
     >>> es.plots.confusion(comparison, "old").figure.savefig("confusion.svg")
     """
-    trial, model = _trial(comparison), comparison.order[0] if model is None else model
+    predictions, model = _predictions(comparison), comparison.order[0] if model is None else model
     check_model(model, comparison.order)
-    if trial.outputs[model].labels is None:
+    if predictions.by_model[model].labels is None:
         raise EvalstatsError(f"{model!r} has scores but no labels, so no confusion matrix. Use plots.roc.")
-    counts = class_counts.confusion(trial.target, trial.outputs[model])
-    names = [wrapped(label, 24) for label in trial.target.classes]
+    counts = class_counts.confusion(predictions.truth, predictions.by_model[model])
+    names = [wrapped(label, 24) for label in predictions.truth.classes]
     ax = canvas(ax, min(figure_width(ax), (8 + 2 * len(names)) * line_height()) * 0.92)
     true, predicted = np.nonzero(counts)
     half = 0.46 * np.sqrt(counts[true, predicted] / counts.sum(axis=1)[true])
@@ -145,7 +145,7 @@ def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
             true_positives / (true_positives + false_positives), 2
         )
 
-    ax, target = _curves(comparison, ax, points), _trial(comparison).target
+    ax, target = _curves(comparison, ax, points), _predictions(comparison).target
     shares = target.counts / len(target.codes)
     ax.axhline(
         shares[target.scored_class] if len(shares) == 2 else shares.mean(), linestyle=":", color=GREY, linewidth=0.8
@@ -155,15 +155,15 @@ def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 
 
 def _curves(comparison: Comparison, ax: Axes | None, points: Points) -> Axes:
-    trial = _trial(comparison)
-    models = [model for model in comparison.order if trial.outputs[model].scores is not None][:MOST_CURVES]
-    if not models or not trial.class_counts.all():
+    predictions = _predictions(comparison)
+    models = [model for model in comparison.order if predictions.by_model[model].scores is not None][:MOST_CURVES]
+    if not models or not predictions.class_counts.all():
         raise EvalstatsError("Curves need class scores, and test rows of every class. Use plots.confusion.")
     labels = [wrapped(model, int(0.75 * label_width(ax))) for model in models]
     ax = canvas(ax, max(0.55 * figure_width(ax), 1.3 * line_height() * sum(map(line_count, labels))))
     handles = []
     for model, colour, dashes in zip(models, COLOURS, _DASHES, strict=False):
-        levels = [rows.levels() for rows in orderings(trial.target, trial.outputs[model])]
+        levels = [rows.levels() for rows in orderings(predictions.truth, predictions.by_model[model])]
         curves = [points(each.positives.cumsum(), each.negatives.cumsum()) for each in levels]
         x, y = curves[0]
         if len(curves) > 1 or len(x) > MOST_POINTS:
@@ -176,7 +176,7 @@ def _curves(comparison: Comparison, ax: Axes | None, points: Points) -> Axes:
     return ax
 
 
-def _trial(comparison: Comparison) -> Trial:
-    if comparison.evidence.trial is None:
+def _predictions(comparison: Comparison) -> Predictions:
+    if comparison.evidence.predictions is None:
         raise EvalstatsError("This plot needs each row's prediction. Compare a Run or a prediction table.")
-    return comparison.evidence.trial
+    return comparison.evidence.predictions

@@ -150,7 +150,7 @@ def _rank_axis(ax: Axes, ranking: Ranking) -> None:
     for tick in ticks if last <= 10 else [1, *(ticks[4::5] if last <= 40 else ticks[9::10])]:
         ax.text(tick, -0.45, str(tick), ha="center", va="bottom")
     title = f"Mean rank, α = {ranking.alpha:g}"
-    if ranking.test == "nemenyi":
+    if ranking.method.uses_critical_difference:
         title += f", CD = {ranking.critical_difference:.2f}"
         ax.plot([1, 1 + ranking.critical_difference], [-1.9, -1.9], "|-", color=INK, linewidth=0.9)
     ax.text((1 + last) / 2, -2.3, title, ha="center", va="bottom")

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.numbers import capital
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
-from evalstats.inference.imbalance import majority_score
+from evalstats.inference.headline import scale_of
+from evalstats.inference.pairs import with_gains
 from evalstats.reporting import selection
-from evalstats.reporting.numbers import capital
 from evalstats.reporting.plots.canvas import (
     BLUE,
     COLOURS,
@@ -52,8 +53,8 @@ def differences(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """
     if comparison.pairs.empty:
         raise EvalstatsError("One model has no differences to plot. Use plots.scores.")
-    metric, scale = comparison.evidence.metric, selection.scale_of(comparison)
-    pairs = selection.with_gains(selection.featured(comparison), metric.sign).head(selection.figure_rows(comparison))
+    metric, scale = comparison.evidence.metric, scale_of(comparison)
+    pairs = with_gains(selection.featured(comparison), metric.sign).head(selection.figure_rows(comparison))
     width, title = label_width(ax), None
     labels = [f"{a} vs {b}" for a, b in zip(pairs["a"], pairs["b"], strict=True)]
     if max(map(len, labels)) <= width:
@@ -102,9 +103,9 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
     >>> es.plots.scores(comparison).figure.savefig("scores.svg")
     """
-    evidence, scale = comparison.evidence, selection.scale_of(comparison)
+    evidence, scale = comparison.evidence, scale_of(comparison)
     summary = comparison.summary.loc[comparison.order[: selection.figure_rows(comparison)]] * scale.factor
-    majority = majority_score(evidence)
+    majority = comparison.majority_score
     labels = [wrapped(model, label_width(ax)) for model in summary.index]
     ax, rows = labelled_rows(ax, labels, least=1.4, extra=0 if majority is None else 1.5)
     dots = []
@@ -148,7 +149,7 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
     >>> es.plots.strategies([es.compare(run) for run in runs]).figure.savefig("strategies.svg")
     """
     main = selection.main_comparison(comparisons)
-    models, factor = main.order[: selection.MOST_SIDE_BY_SIDE], selection.scale_of(main).factor
+    models, factor = main.order[: selection.MOST_SIDE_BY_SIDE], scale_of(main).factor
     names = selection.strategy_names(comparisons)
     columns = 3 if max(map(len, names)) < 16 else 1
     labels = [wrapped(model, label_width(ax)) for model in models]
@@ -224,7 +225,7 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
 
 def _axis_title(comparison: Comparison, width: int) -> str:
     metric = comparison.evidence.metric
-    unit = selection.scale_of(comparison).score_unit
+    unit = scale_of(comparison).score_unit
     return wrapped(
         f"{capital(metric.label)}{unit}, {'higher' if metric.higher_is_better else 'lower'} is better", width + 8
     )

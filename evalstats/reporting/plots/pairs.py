@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from evalstats.core.numbers import p_text
+from evalstats.inference.pairs import oriented
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.numbers import p_text
 from evalstats.reporting.plots.canvas import (
     BLUE,
     FAINT,
@@ -21,7 +22,7 @@ from evalstats.reporting.plots.canvas import (
     line_height,
     wrapped,
 )
-from evalstats.reporting.selection import MOST_IN_A_MATRIX, oriented, ranking_scale
+from evalstats.reporting.selection import MOST_IN_A_MATRIX, ranking_scale
 from evalstats.stats.ties import tied_differences, tolerance
 
 

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.numbers import chance
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.methods import METHODS
+from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.numbers import chance
 from evalstats.reporting.plots.canvas import (
     BLUE,
     GREY,
@@ -23,7 +23,6 @@ from evalstats.reporting.plots.canvas import (
     line_height,
     wrapped,
 )
-from evalstats.reporting.selection import scale_of
 from evalstats.stats.bayesian_signed_rank import probabilities
 from evalstats.stats.estimate import rope_probabilities
 
@@ -58,7 +57,7 @@ def posterior(comparison: Comparison, a: str | None = None, b: str | None = None
     if rope is None or comparison.test is None:
         raise EvalstatsError("This comparison has no posterior. Pass rope= to compare, on a design that allows a test.")
     pair = (a, b) if metric.higher_is_better else (b, a)
-    estimate = METHODS[comparison.test].difference(comparison.evidence, *pair)
+    estimate = comparison.method.difference(*pair)
     low, high = estimate.bounds(0.002)
     if not low < high:
         raise EvalstatsError(

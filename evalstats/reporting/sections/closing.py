@@ -3,29 +3,22 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from evalstats.core.combining import fitting_of
 from evalstats.core.errors import listing
-from evalstats.core.run import Run
+from evalstats.core.numbers import capital, level
+from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Facts, Heading, Items
-from evalstats.reporting.numbers import capital, level
-from evalstats.reporting.sections.methods import TEST_NAMES, assumptions
-
-_VARIABILITY = {
-    "iterations": "the draw of the data set, its splits and the models' own randomness",
-    "scores": "the draw of the data set and its splits",
-    "seeds": "the training seed, on a fixed test set",
-    "test_set": "the draw of the test set, for fixed models",
-}
 
 
 def notes(result: Result) -> Iterator[Block]:
-    if result.notes:
+    if texts := [finding.text for finding in result.findings if not finding.in_verdict]:
         yield Heading("Notes")
-        yield Items(result.notes)
+        yield Items(texts)
 
 
 def provenance(result: Comparison | Ranking | Decision) -> Iterator[Block]:
@@ -35,20 +28,21 @@ def provenance(result: Comparison | Ranking | Decision) -> Iterator[Block]:
         return
     evidence = result.evidence if isinstance(result, Comparison) else result.evidence[0]
     checklist = _checklist(result) if isinstance(result, Comparison) else []
-    results = evidence.results
-    yield Facts(
-        [*checklist, *(run_facts(results) if isinstance(results, Run) else _files(results.source)), _analysed_with()]
-    )
+    run = evidence.predictions
+    facts = run_facts(run) if run and run.fitting else _files(evidence.results.source)
+    yield Facts([*checklist, *facts, _analysed_with()])
 
 
-def run_facts(run: Run) -> list[tuple[str, str]]:
+def run_facts(run: Predictions) -> list[tuple[str, str]]:
     """The same whether or not the run has been through a file."""
+    fitting = fitting_of(run)
+    assert run.splits is not None
     return [
-        ("Seed", str(run.seed)),
-        ("Data fingerprint", run.data_fingerprint),
+        ("Seed", str(fitting.seed)),
+        ("Data fingerprint", fitting.data_fingerprint),
         ("Splits", f"{run.design}; fingerprint {run.splits.fingerprint}"),
-        *((f"Model {model}", fits.parameters) for model, fits in run.fits.items()),
-        ("Fitted with", ", ".join(f"{library} {number}" for library, number in run.versions.items())),
+        *((f"Model {model}", fitting.by_model[model].parameters) for model in run.models),
+        ("Fitted with", ", ".join(f"{library} {number}" for library, number in fitting.versions.items())),
     ]
 
 
@@ -56,13 +50,12 @@ def _checklist(comparison: Comparison) -> list[tuple[str, str]]:
     """The NeurIPS checklist's question on statistical significance, point by point."""
     if comparison.test is None:
         return [("Statistical significance reported", "No: resubstitution allows no test and no error bars.")]
-    evidence = comparison.evidence
-    tests = f" and p-values from {TEST_NAMES[comparison.test]}" * bool(len(comparison.pairs))
+    tests = f" and p-values from {comparison.method.title}" if len(comparison.pairs) else ""
     return [
         ("Statistical significance reported", f"Yes: {level(comparison.alpha)} confidence intervals{tests}."),
-        ("Variability captured", f"{capital(_VARIABILITY[evidence.holding])}."),
+        ("Variability captured", f"{capital(comparison.scope.variability)}."),
         ("Error bars", "Confidence intervals for the mean, not standard deviations or standard errors."),
-        ("Assumptions", assumptions(evidence)),
+        ("Assumptions", comparison.scope.assumptions),
     ]
 
 
@@ -70,7 +63,7 @@ def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
     return [
         (
             "Statistical significance reported",
-            f"Yes: p-values from {TEST_NAMES[ranking.test]}, at α = {ranking.alpha:g}.",
+            f"Yes: p-values from {ranking.method.title}, at α = {ranking.alpha:g}.",
         ),
         ("Variability captured", "The choice of data sets."),
         ("Error bars", "None. Bars in the diagram join models that the test does not tell apart."),
@@ -79,8 +72,8 @@ def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
 
 
 def _ranking_facts(ranking: Ranking) -> list[tuple[str, str]]:
-    runs = ranking.collection.results
-    if not isinstance(runs, dict):
+    runs = {name: each.per_row for name, each in ranking.collection.results.items() if each.per_row and each.fitting}
+    if not runs:
         return _files(ranking.collection.source)
     places: dict[tuple[str, str], list[str]] = {}
     for name in ranking.scores.index:
@@ -91,7 +84,7 @@ def _ranking_facts(ranking: Ranking) -> list[tuple[str, str]]:
         (key, value if len(names) == len(ranking.scores) else f"{value} (on {listing(names, len(names))})")
         for (key, value), names in places.items()
     ]
-    fingerprints = "; ".join(f"{name} {runs[name].data_fingerprint}" for name in ranking.scores.index)
+    fingerprints = "; ".join(f"{name} {fitting_of(runs[name]).data_fingerprint}" for name in ranking.scores.index)
     return [*settings, ("Data fingerprints", fingerprints)]
 
 

@@ -1,16 +1,18 @@
 """Short ways to make a table's columns."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 import pandas as pd
 
 from evalstats.core.errors import counted
+from evalstats.core.numbers import MISSING, Scale, fixed, p_text
 from evalstats.inference.comparison import Comparison
+from evalstats.inference.pairs import is_adjusted
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, Table
-from evalstats.reporting.numbers import MISSING, Scale, fixed, p_text
-from evalstats.reporting.selection import featured, has_long_names, is_adjusted
+from evalstats.reporting.selection import featured, has_long_names
 
 # In characters; what a page holds at the tables' type size.
 PAGE_WIDTH = 88
@@ -63,7 +65,7 @@ def verdict_columns(pairs: pd.DataFrame, result: Comparison | Ranking) -> list[C
 
 
 def model_columns(result: Comparison | Ranking, bold: Container[object]) -> list[Column]:
-    names = words("Model", result.order, bold)
+    names = replace(words("Model", result.order, bold), starred=True)
     return [counts("No.", range(1, len(result.order) + 1)), names] if _is_numbered(result) else [names]
 
 
@@ -104,8 +106,8 @@ def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -
 
 def bold_means(result: Comparison | Ranking) -> str:
     if result.baseline in (None, result.order[0]):
-        return "Bold: the best, and those not shown to be worse than it."
-    return "Bold: the best, and the baseline if it is not shown to be worse."
+        return "the best, and those not shown to be worse than it."
+    return "the best, and the baseline if it is not shown to be worse."
 
 
 def first_of(shown: int, total: int, noun: str, which: str = "best") -> str:

@@ -5,28 +5,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evalstats.inference import estimates
+from evalstats.core.numbers import capital, level, p_is
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.imbalance import majority_score
+from evalstats.inference.headline import scale_of
+from evalstats.inference.pairs import is_adjusted, leading, oriented, with_gains
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Table
-from evalstats.reporting.numbers import capital, level, p_is
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
-from evalstats.reporting.sections.methods import TEST_NAMES, comparison_methods
+from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.sections.predictions import prediction_details
 from evalstats.reporting.sections.verdict import comparison_verdict, rope_text
-from evalstats.reporting.selection import (
-    MOST_DOTS,
-    MOST_PAIRS_LISTED,
-    featured,
-    figure_rows,
-    has_long_names,
-    is_adjusted,
-    leading,
-    oriented,
-    scale_of,
-    with_gains,
-)
+from evalstats.reporting.selection import MOST_DOTS, MOST_PAIRS_LISTED, featured, figure_rows, has_long_names
 
 
 def title(comparison: Comparison) -> str:
@@ -96,8 +85,6 @@ def _summary_table(comparison: Comparison) -> Table:
     caption = f"Each model's {comparison.evidence.metric.label}{scale.score_unit}, best first."
     if summary["sd"].notna().any():
         caption += " SD is the standard deviation over iterations, not a standard error."
-    if contenders:
-        caption += f" {col.bold_means(comparison)}"
     columns = [
         *col.model_columns(comparison, contenders),
         col.scaled("Mean", summary["mean"], scale, bold=summary.index.isin(contenders)),
@@ -107,7 +94,7 @@ def _summary_table(comparison: Comparison) -> Table:
             if key in summary and summary[key].notna().any()
         ),
     ]
-    return Table("models", caption, columns)
+    return Table("models", caption, columns, bold_means=col.bold_means(comparison) if contenders else "")
 
 
 def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> Table:
@@ -126,10 +113,10 @@ def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_tex
     columns += col.verdict_columns(pairs, comparison)
     caption = (
         f"How much better A is than B in {comparison.evidence.metric.label}{scale.gap_unit}, "
-        f"by {TEST_NAMES[str(comparison.test)]}. Intervals are per pair and unadjusted."
+        f"by {comparison.method.title}. Intervals are per pair and unadjusted."
     )
     caption += col.first_of(len(pairs), len(comparison.pairs), "pair", "best model's")
-    if with_textbook and "p_paired_t" in pairs and comparison.test != "paired_t":
+    if with_textbook and "p_paired_t" in pairs and comparison.method.textbook_column != "p_paired_t":
         columns.append(col.p_values("Textbook p", pairs["p_paired_t"], comparison.alpha))
         caption += " The textbook paired t-test ignores that iterations share rows, so the verdict does not use it."
     return col.pair_table(comparison, key, caption, pairs, columns)
@@ -137,7 +124,7 @@ def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_tex
 
 def _differences_caption(comparison: Comparison) -> str:
     shown = min(len(featured(comparison)), figure_rows(comparison))
-    adjusted = ", after adjusting for the number of pairs" * is_adjusted(comparison)
+    adjusted = ", after adjusting for the number of pairs" if is_adjusted(comparison) else ""
     return (
         f"How much better the first model of each pair is, with {level(comparison.alpha)} intervals. "
         f"A filled mark is a difference that the test shows{adjusted}; a hollow one is not."
@@ -151,8 +138,8 @@ def _scores_caption(comparison: Comparison) -> str:
     iterations = max(map(len, evidence.values.values()))
     if iterations > 1 and evidence.design.kind != "loo":
         which = f"{MOST_DOTS} quantiles of the" if iterations > MOST_DOTS else "the single"
-        caption += f" Dots are {which} {'seeds' if evidence.holding == 'seeds' else 'iterations'}."
-    if (majority := majority_score(evidence)) is not None:
+        caption += f" Dots are {which} {'seeds' if evidence.design.over_seeds else 'iterations'}."
+    if (majority := comparison.majority_score) is not None:
         caption += f" Always answering the majority class scores {scale_of(comparison).score(majority)}."
     return caption + col.first_of(figure_rows(comparison), len(evidence.models), "model")
 
@@ -181,14 +168,12 @@ def _textbook(comparison: Comparison) -> Iterator[Block]:
     evidence, pairs = comparison.evidence, featured(comparison)
     if "p_paired_t" not in pairs:
         return
-    tests = [estimates.paired_t(evidence, a, b) for a, b in zip(pairs["a"], pairs["b"], strict=True)]
-    iterations = len(evidence.series[comparison.order[0]])
+    iterations = len(evidence.series(comparison.order[0], None)[0])
     scale = scale_of(comparison)
     fine = replace(scale, decimals=scale.decimals + 2)
-    name = capital(TEST_NAMES[str(comparison.test)])
-    reason = (
-        "It was asked for here, but" if comparison.test == "paired_t" else "The verdict does not rest on it, because"
-    )
+    name = capital(comparison.method.title)
+    chosen = comparison.method.textbook_column == "p_paired_t"
+    reason = "It was asked for here, but" if chosen else "The verdict does not rest on it, because"
     yield Heading("The textbook paired t-test")
     yield Paragraph(
         [
@@ -200,13 +185,13 @@ def _textbook(comparison: Comparison) -> Iterator[Block]:
     )
     columns = [
         col.scaled("m", pairs["difference"], fine, signed=True),
-        col.scaled("s", [test.standard_error * iterations**0.5 for test in tests], fine),
-        col.decimals("t", [test.statistic for test in tests], 2),
+        col.scaled("s", pairs["sd"], fine),
+        col.decimals("t", pairs["t_paired"], 2),
         col.p_values("Textbook p", pairs["p_paired_t"], comparison.alpha),
         col.p_values("Corrected p", pairs["p_corrected_t"], comparison.alpha),
     ]
     caption = f"The textbook and the corrected t-test of A − B{fine.gap_unit}, before any adjustment."
-    if comparison.test not in ("paired_t", "corrected_t"):
+    if comparison.method.textbook_column is None:
         columns.append(col.p_values("p used", pairs["p_value"], comparison.alpha))
         caption += f" {name} gives the p that is used."
     yield col.pair_table(comparison, "textbook", caption, pairs, columns)

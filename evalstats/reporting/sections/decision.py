@@ -7,16 +7,14 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import counted, listing
-from evalstats.inference.check import next_looks
+from evalstats.core.numbers import Scale
 from evalstats.inference.decision import Decision
-from evalstats.inference.estimates import wrong
 from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, Table, Verdict
-from evalstats.reporting.numbers import Scale
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
 from evalstats.reporting.sections.methods import decision_methods
 from evalstats.reporting.sections.predictions import row_table
-from evalstats.reporting.sections.verdict import directed, understood
+from evalstats.reporting.sections.verdict import directed, understood, verdict_findings
 from evalstats.reporting.selection import MOST_IN_A_FIGURE, slice_names
 
 MOST_CHECKS_IN_BRIEF = 20
@@ -60,20 +58,10 @@ def headline_numbers(decision: Decision) -> Iterator[tuple[list[str], str]]:
 def verdict(decision: Decision) -> Verdict:
     checks = decision.worst_first
     sliced = checks[checks["slice"].notna()]
-    required = decision.required[checks.index]
-    # A pass is told by a check on all rows; checks that are open but do not block it follow by name.
-    telling = required & checks["slice"].isna() if decision else required | (checks["status"] == "fail")
-    worst = next(checks[telling].itertuples())
+    worst = decision.deciding_check
     lines = [f"{'Worst check' if len(checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}"]
-    if decision.status == "inconclusive" and pd.notna(worst.rows_needed):
-        lines.append(_next_look(decision.looks))
-    for check in checks[checks["slice"].isna() & ~required].itertuples():
-        outcome = {"pass": "It passes", "fail": "It fails"}.get(
-            check.status, "It is undecided, which does not block a pass"
-        )
-        lines.append(f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}.")
     failed, unmeasured = sliced["status"] == "fail", sliced["gain"].isna()
-    blocking = ", which does not block a pass" * (not decision.require_slices)
+    blocking = "" if decision.require_slices else ", which does not block a pass"
     for which, words in (
         (failed, "Failed"),
         ((sliced["status"] == "inconclusive") & ~unmeasured, f"Too small or too close to decide{blocking}"),
@@ -81,7 +69,7 @@ def verdict(decision: Decision) -> Verdict:
     ):
         for by, names in sliced[which].groupby("by", sort=False)["slice"]:
             lines.append(f"{words}: {by} = {listing(names.unique(), MOST_SLICES_NAMED)}.")
-    lines += [finding.text for finding in decision.evidence[0].results.findings if finding.in_verdict]
+    lines += verdict_findings(decision)
     metrics = listing(directed(each.metric) for each in decision.evidence)
     tone: Any = {"pass": "good", "fail": "bad"}.get(decision.status, "open")
     return Verdict(_headline(decision, worst), lines, tone, understood(decision.evidence[0], metrics))
@@ -101,22 +89,13 @@ def check_sentence(decision: Decision, check: Any) -> str:
         if pd.isna(check.low)
         else f"bounds {scale.number(check.low, True)} to {scale.number(check.high, True)}"
     )
-    unit = " points" * any(each.metric.name == check.metric and each.metric.scale == 100 for each in decision.evidence)
+    in_percent = any(each.metric.name == check.metric and each.metric.scale == 100 for each in decision.evidence)
+    unit = " points" if in_percent else ""
     gain, threshold = scale.number(check.gain, True) + unit, _threshold(check.threshold) + unit
     text = f"the gain in {name} is {gain} ({bounds}), against a threshold of {threshold}."
     if pd.notna(check.rows_needed):
         text += f" About {_about(check.rows_needed):,} rows would decide it; there are {check.rows:,}."
     return text
-
-
-def _next_look(looks: int) -> str:
-    if looks > 1:
-        return f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
-    again = next_looks(looks)
-    return (
-        f"If you add rows, run the gate just once more, with looks={again} (--looks {again}): "
-        "the stricter bounds make up for the second chance to pass."
-    )
 
 
 def _headline(decision: Decision, worst: Any) -> str:
@@ -132,10 +111,10 @@ def _headline(decision: Decision, worst: Any) -> str:
     }[int(np.sign(worst.threshold))]
     claim = claims[("pass", "fail", "inconclusive").index(decision.status)].format(decision.baseline)
     where = "" if pd.isna(worst.slice) else f" on {worst.by} = {worst.slice}"
-    if decision.evidence[0].holding == "seeds":
-        where = ", on this test set only"
-    elif not decision.required[worst.Index] and pd.isna(worst.slice):
+    if not decision.required[worst.name] and pd.isna(worst.slice):
         where = " in balanced accuracy"
+    if decision.scope.limit:
+        where += f", {decision.scope.limit}"
     return f"{decision.status.upper()}: {decision.candidate} {claim}{where}."
 
 
@@ -168,13 +147,9 @@ def _checks_table(decision: Decision, checks: pd.DataFrame) -> Table:
 
 def _newly_wrong(decision: Decision) -> Iterator[Block]:
     evidence, models = decision.evidence[0], [decision.baseline, decision.candidate]
-    if (
-        evidence.holding != "test_set"
-        or not evidence.trial
-        or any(each.labels is None for each in evidence.trial.outputs.values())
-    ):
+    if not evidence.one_test_set or any(each.labels is None for each in evidence.per_row.by_model.values()):
         return
-    before, now = (wrong(evidence, model) for model in models)
+    before, now = (evidence.wrong[model] for model in models)
     rows = np.flatnonzero(now & ~before)
     yield Heading("Newly wrong")
     lost, mended = counted(len(rows), "row"), np.count_nonzero(before & ~now)

@@ -2,58 +2,21 @@
 
 from collections.abc import Iterator
 
+from evalstats.core import references as works
 from evalstats.core.design import Design
 from evalstats.core.errors import counted
-from evalstats.core.resampling import RESAMPLES, SEED
-from evalstats.core.run import Run
+from evalstats.core.numbers import level
+from evalstats.core.references import Prose
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.methods import choose_test
+from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting import references as works
 from evalstats.reporting.document import Paragraph
-from evalstats.reporting.numbers import level
-from evalstats.reporting.references import Reference
 from evalstats.reporting.sections.verdict import rope_text
-from evalstats.reporting.selection import ranking_scale, scale_of
+from evalstats.reporting.selection import ranking_scale
 from evalstats.stats.bayesian_signed_rank import PRIOR, SAMPLES
 
-Prose = list[str | Reference]
-
-TEST_NAMES = {
-    "guarded_t": "the guarded t-test",
-    "corrected_t": "the corrected resampled t-test",
-    "paired_t": "the paired t-test",
-    "welch_t": "Welch's t-test",
-    "5x2cv_t": "the 5×2cv t-test",
-    "5x2cv_f": "the combined 5×2cv F-test",
-    "mcnemar": "McNemar's exact test",
-    "delong": "DeLong's test",
-    "paired_bootstrap": "the paired bootstrap",
-    "wilcoxon": "Wilcoxon's signed-rank test",
-    "nemenyi": "Nemenyi's test",
-    "sign": "the sign test",
-}
-_AFTER_THE_NAME: dict[str, Prose] = {
-    "guarded_t": [
-        " of evalstats. It takes the larger p-value and the wider interval of two tests: "
-        "the corrected resampled t-test",
-        works.NADEAU,
-        ", and a t-test whose variance comes from a jackknife over the test rows, with an allowance for training "
-        "that was calibrated by simulation",
-    ],
-    "corrected_t": [works.NADEAU, ", which allows for overlapping training sets"],
-    "welch_t": [works.WELCH],
-    "5x2cv_t": [works.DIETTERICH],
-    "5x2cv_f": [works.ALPAYDIN],
-    "mcnemar": [works.MCNEMAR, ", with Tango's score interval", works.TANGO],
-    "delong": [works.DELONG],
-    "paired_bootstrap": [works.EFRON_BOOTSTRAP],
-    "wilcoxon": [works.WILCOXON, ", dropping zero differences"],
-    "nemenyi": [works.DEMSAR, ", which allows for the number of pairs"],
-    "sign": [", dropping ties"],
-}
 _CORRECTIONS: dict[str, Prose] = {
     "holm": ["Holm's method", works.HOLM],
     "shaffer": ["Shaffer's static method", works.SHAFFER],
@@ -72,23 +35,16 @@ _FRIEDMAN: Prose = [
     works.IMAN,
     ".",
 ]
-_OWN_INTERVALS: dict[str | None, Prose] = {
-    "guarded_t": ["rests on the row-level variance too, and stays within the metric's range"],
-    "corrected_t": ["is the corrected t interval, cut to the metric's range"],
-    "mcnemar": ["is Wilson's", works.WILSON],
-    "delong": ["rests on DeLong's variance"],
-    "paired_bootstrap": ["rests on the same resamples, and stays within the metric's range"],
-}
 
 
 def comparison_methods(comparison: Comparison) -> Iterator[Paragraph]:
     evidence = comparison.evidence
     prose = _what_was_measured(evidence, evidence.metric.label)
     if comparison.test and len(comparison.pairs):
-        prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *_test(evidence, comparison.test), "."]
-        prose += _adjustment(comparison)
+        prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *comparison.method.description(), "."]
+        prose += _adjustment(comparison, several=len(comparison.pairs) > 1)
     if comparison.test:
-        own = _OWN_INTERVALS.get(choose_test(evidence), ["is Student's t interval over the seeds"])
+        own = comparison.default_method.interval_description()
         prose += [f" Error bars are {level(comparison.alpha)} confidence intervals, not adjusted for multiplicity."]
         prose += [" Each model's own interval ", *own, "."]
     if comparison.omnibus:
@@ -97,22 +53,24 @@ def comparison_methods(comparison: Comparison) -> Iterator[Paragraph]:
         prose += [" The .632 and .632+ estimates", works.EFRON_632, " are given as points, without a test."]
     if comparison.rope is not None:
         prose += [" Posterior probabilities come from the same estimate under a flat prior"]
-        if evidence.test_train_ratio:
+        if evidence.resampled:
             prose += [", as in the Bayesian correlated t-test", works.BENAVOLI]
         prose += [f", with differences within {rope_text(comparison.rope, scale_of(comparison))} counted as none."]
-    yield Paragraph([*prose, f" {assumptions(evidence)}" if comparison.test else ""])
+    yield Paragraph([*prose, f" {comparison.scope.assumptions}" if comparison.test else ""])
 
 
 def decision_methods(decision: Decision) -> Iterator[Paragraph]:
     first = decision.evidence[0]
     prose = _what_was_measured(first, " and ".join(each.metric.label for each in decision.evidence))
-    for evidence in decision.evidence:
-        test = str(choose_test(evidence))
-        method: Prose = ["Tango's score interval", works.TANGO] if test == "mcnemar" else _test(evidence, test)
-        prose += [f" Bounds on the gain in {evidence.metric.label} come from ", *method, "."]
-    if first.trial is not None:
+    for method in decision.methods:
+        prose += [
+            f" Bounds on the gain in {method.evidence.metric.label} come from ",
+            *method.bounds_description(),
+            ".",
+        ]
+    if first.predictions is not None:
         prose += [" Where the models seldom disagree, they are widened to exact binomial bounds", works.CLOPPER, "."]
-    if first.trial is not None and any(each.metric.name == "log_loss" for each in decision.evidence):
+    if first.predictions is not None and any(each.metric.traits.punishes_confidence for each in decision.evidence):
         prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
     checks = len(decision.checks)
     prose += [
@@ -126,7 +84,7 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         prose += [
             " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
         ]
-    yield Paragraph([*prose, f" {assumptions(first)}"])
+    yield Paragraph([*prose, f" {decision.scope.assumptions}"])
 
 
 def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
@@ -140,10 +98,10 @@ def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
         f".{designs}{averaged or ' Where a data set has several scores, they were averaged.'} "
         "Models were ranked within each data set, and tied models share their mean rank.",
         *(_FRIEDMAN if len(ranking.order) > 2 else []),
-        f" {_pairs_are(ranking)} tested, two-sided, with {TEST_NAMES[ranking.test]}",
-        *_AFTER_THE_NAME[ranking.test],
+        f" {_pairs_are(ranking)} tested, two-sided, with ",
+        *ranking.method.description(),
         ".",
-        *_adjustment(ranking),
+        *_adjustment(ranking, several=len(ranking.pairs) > 1 and not ranking.method.uses_critical_difference),
     ]
     if ranking.rope is not None:
         prose += [
@@ -152,58 +110,39 @@ def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
             f", with {SAMPLES:,} samples, a prior weight of {PRIOR} on no difference, and differences within "
             f"{rope_text(ranking.rope, ranking_scale(ranking))} counted as none.",
         ]
-    comparable = ", and that differences in score are comparable across them" * (ranking.test == "wilcoxon")
-    yield Paragraph([*prose, f" The tests assume that the data sets are independent{comparable}."])
-
-
-def assumptions(evidence: Evidence) -> str:
-    if evidence.holding == "seeds":
-        return "The intervals assume independent, roughly normal scores over seeds; the test set is fixed."
-    units = "groups" if evidence.design.grouped else "rows"
-    fixed = "; the fitted models are fixed" * (evidence.holding == "test_set")
-    return f"The intervals assume that the {units} are drawn independently from one population{fixed}."
+    yield Paragraph([*prose, f" The tests assume {ranking.method.assumptions}."])
 
 
 def _what_was_measured(evidence: Evidence, metrics: str) -> Prose:
-    results, trial = evidence.results, evidence.trial
+    results, predictions = evidence.results, evidence.predictions
     models = len(evidence.models)
     text = f"We {'compared' if models > 1 else 'evaluated'} {counted(models, 'classifier')} by {metrics}"
-    if trial is not None and trial.target.positive is not None and evidence.metric.kind in ("positive", "auc"):
-        text += f" (positive class {trial.target.positive_label})"
+    traits = evidence.metric.traits
+    if predictions and predictions.target.positive is not None and (traits.about_positive or traits.share_of_pairs):
+        text += f" (positive class {predictions.truth.positive_label})"
     text += f" on {results.name}" if results.name else ""
-    if isinstance(results, Run):
-        features = "" if results.features is None else f"{counted(results.features, 'feature')}, "
-        text += f" ({counted(results.splits.rows, 'row')}, {features}{len(results.target.classes)} classes)"
-    text += f", using {_design(evidence, evidence.design)}"
-    text += f", with random seed {results.seed}." if isinstance(results, Run) else "."
-    return [text + " All models saw the same splits." * (isinstance(results, Run) and models > 1)]
+    if not (predictions and predictions.fitting):
+        return [f"{text}, using {_design(evidence, evidence.design)}."]
+    fitting, target = predictions.fitting, predictions.target
+    features = "" if fitting.features is None else f"{counted(fitting.features, 'feature')}, "
+    text += f" ({counted(len(target.codes), 'row')}, {features}{len(target.classes)} classes)"
+    text += f", using {_design(evidence, evidence.design)}, with random seed {fitting.seed}."
+    return [f"{text} All models saw the same splits." if models > 1 else text]
 
 
 def _design(evidence: Evidence, design: Design) -> str:
     if design.kind == "holdout":
-        kind = f"{'stratified ' * design.stratified}random split"
+        kind = "stratified random split" if design.stratified else "random split"
         splits = "one " + kind if design.repeats == 1 else counted(design.repeats, kind)
-        return f"{splits}{' of whole groups' * design.grouped} with {design.test_size:.0%} held out for testing"
+        whole = " of whole groups" if design.grouped else ""
+        return f"{splits}{whole} with {design.test_size:.0%} held out for testing"
     if design.kind == "test_set":
-        groups = f" in {evidence.trial.unit_count:,} groups" if design.grouped and evidence.trial else ""
+        groups = f" in {evidence.predictions.unit_count:,} groups" if design.grouped and evidence.predictions else ""
         return f"one test set of {counted(evidence.rows or 0, 'row')}{groups}"
     if design.kind == "seeds":
         sizes = sorted({len(values) for values in evidence.values.values()})
         return f"{' to '.join(map(str, dict.fromkeys([sizes[0], sizes[-1]])))} {design}"
     return f"{design}, tested on the rows not drawn" if design.kind == "bootstrap" else str(design)
-
-
-def _test(evidence: Evidence, test: str) -> Prose:
-    prose = [TEST_NAMES[test], *_AFTER_THE_NAME.get(test, [])]
-    if test == "paired_bootstrap":
-        units = "groups" if evidence.design.grouped else "rows"
-        if next(iter(evidence.measured.values())).resamples is None:
-            return [*prose, f" of {units} in its large-sample form, a t interval with the jackknife's standard error"]
-        return [
-            *prose,
-            f", as a t interval with the standard error of {RESAMPLES:,} resamples of {units} (seed {SEED})",
-        ]
-    return prose
 
 
 def _pairs_are(result: Comparison | Ranking) -> str:
@@ -212,9 +151,9 @@ def _pairs_are(result: Comparison | Ranking) -> str:
     return "The difference was" if len(result.pairs) == 1 else "Pairwise differences were"
 
 
-def _adjustment(result: Comparison | Ranking) -> Prose:
+def _adjustment(result: Comparison | Ranking, several: bool) -> Prose:
     threshold = f" A difference counts as shown at α = {result.alpha:g}"
-    if len(result.pairs) == 1 or result.test == "nemenyi":
+    if not several:
         return [f"{threshold}."]
     if result.correction == "none":
         return [f"{threshold}, with no adjustment for the number of pairs."]

@@ -6,31 +6,17 @@ from math import isinf
 
 import pandas as pd
 
-from evalstats.core.errors import counted, listing
+from evalstats.core.errors import counted, listing, some_names
+from evalstats.core.numbers import capital, fixed, p_is
+from evalstats.inference.headline import standing
+from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Block, Column, Figure, Heading, Items, Paragraph, Table, Verdict
-from evalstats.reporting.numbers import capital, fixed, p_is
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
-from evalstats.reporting.sections.methods import TEST_NAMES, ranking_methods
-from evalstats.reporting.sections.verdict import (
-    directed,
-    rope_sentences,
-    rope_text,
-    some_names,
-    standing,
-)
-from evalstats.reporting.selection import (
-    MOST_IN_A_MATRIX,
-    MOST_PAIRS_LISTED,
-    featured,
-    is_adjusted,
-    leading,
-    oriented,
-    ranking_scale,
-    spoken,
-    top_pair,
-)
+from evalstats.reporting.sections.methods import ranking_methods
+from evalstats.reporting.sections.verdict import directed, rope_sentences, rope_text, verdict_findings
+from evalstats.reporting.selection import MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured, ranking_scale, spoken, top_pair
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
 
@@ -103,12 +89,8 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
 
 def _verdict(ranking: Ranking) -> Verdict:
     collection, pairs = ranking.collection, leading(ranking)
-    lines = []
-    if ranking.datasets_needed:
-        lines.append(
-            f"With {len(ranking.scores)} data sets no pair can differ; that takes at least {ranking.datasets_needed}."
-        )
-    adjusted = "adjusted " * is_adjusted(ranking)
+    adjusted = "adjusted " if is_adjusted(ranking) else ""
+    lines = verdict_findings(ranking)
     lines += [
         f"Against {pair.b}, {pair.a} wins on {counted(pair.wins, 'data set')}, ties on {pair.ties} and loses on "
         f"{pair.losses} ({adjusted}{p_is(pair.p_adjusted, ranking.alpha)})."
@@ -128,7 +110,7 @@ def _verdict(ranking: Ranking) -> Verdict:
     if left_out := collection.left_out:
         understood += f" Left out, as not all models have them: {listing(left_out, len(left_out))}."
     best, second = ranking.summary["mean_rank"].iloc[:2]
-    headline = standing(ranking, f"the {'joint ' * bool(best == second)}best mean rank ({best:.2f})")
+    headline = standing(ranking, f"the {'joint ' if best == second else ''}best mean rank ({best:.2f})")
     return Verdict(headline, lines, "good" if pairs["better"].notna().any() else "open", understood)
 
 
@@ -147,7 +129,7 @@ def _diagram_caption(ranking: Ranking) -> str:
         else "models with no difference shown"
     )
     return (
-        f"Mean ranks; 1 is best. A bar joins {joins} by {TEST_NAMES[ranking.test]} at α = {ranking.alpha:g}. "
+        f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}. "
         "Dots mark a bar's members, and it is dotted where it passes a model that is not one."
     )
 
@@ -162,7 +144,7 @@ def _summary_table(ranking: Ranking) -> Table:
         *(col.scaled(capital(key), summary[key], scale) for key in ("mean", "median")),
     ]
     caption = f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets."
-    return Table("models", f"{caption} {col.bold_means(ranking)}", columns)
+    return Table("models", caption, columns, bold_means=col.bold_means(ranking))
 
 
 def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> Table:
@@ -174,7 +156,7 @@ def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> Table:
     ]
     caption = (
         f"How much better A is than B on average in {ranking.collection.metric.label}{scale.gap_unit}, "
-        f"the data sets that A wins, ties and loses, and {TEST_NAMES[ranking.test]}."
+        f"the data sets that A wins, ties and loses, and {ranking.method.title}."
     )
     caption += col.first_of(len(pairs), len(ranking.pairs), "pair", "best model's")
     return col.pair_table(ranking, key, caption, pairs, columns)
@@ -195,9 +177,8 @@ def _dataset_tables(ranking: Ranking) -> Iterator[Table]:
     caption = f"Mean {ranking.collection.metric.label}{scale.score_unit} on each data set."
     caption += " Bold: the best there, without a test."
     if marks is not None:
-        test = TEST_NAMES["guarded_t" if isinstance(ranking.collection.results, dict) else "corrected_t"]
         caption += (
-            f" ○ and ●: better and worse than {ranking.baseline} on that data set, by the default test for its design "
-            f"(for cross-validation, {test}) at α = {ranking.alpha:g}, unadjusted."
+            f" ○ and ●: better and worse than {ranking.baseline} on that data set, by "
+            f"{listing(ranking.mark_tests, last='or')} at α = {ranking.alpha:g}, unadjusted."
         )
     return col.page_wide("datasets", caption, col.words("Data set", scores.index), columns)

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalstats.core.run import Run
+from evalstats.core.numbers import capital, level
 from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import headline, scale_of
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Figure, Heading, Items, Table, Verdict
-from evalstats.reporting.numbers import capital, level
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.verdict import headline, understood
-from evalstats.reporting.selection import MOST_SIDE_BY_SIDE, main_comparison, scale_of, strategy_names
+from evalstats.reporting.sections.verdict import understood
+from evalstats.reporting.selection import MOST_SIDE_BY_SIDE, main_comparison, strategy_names
 
 
 def side_by_side(results: Sequence[Result]) -> list[Comparison] | None:
     """The results, if they are runs that differ only in their splits."""
     comparisons = [result for result in results if isinstance(result, Comparison)]
-    runs = [run for each in comparisons if isinstance(run := each.evidence.results, Run)]
-    subjects = {(run.data_fingerprint, frozenset(run.fits)) for run in runs}
-    alike = len(subjects) == len({(each.metric, each.alpha) for each in comparisons}) == 1
-    return comparisons if alike and 1 < len({run.splits.fingerprint for run in runs}) == len(results) else None
+    subjects, splits = set(), []
+    for comparison in comparisons:
+        run = comparison.evidence.predictions
+        if run and run.fitting and run.splits:
+            subjects.add((run.fitting.data_fingerprint, frozenset(run.models), comparison.metric, comparison.alpha))
+            splits.append(run.splits.fingerprint)
+    return comparisons if len(subjects) == 1 and 1 < len(set(splits)) == len(results) else None
 
 
 def overview(comparisons: Sequence[Comparison], with_figure: bool = False) -> Iterator[Block]:

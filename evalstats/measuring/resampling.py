@@ -6,7 +6,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.trial import Trial
+from evalstats.core.predictions import Predictions
 
 RESAMPLES = 2000
 SEED = 0
@@ -14,25 +14,29 @@ SEED = 0
 MOST_DISTINCT = 1000
 
 
-def resample(trial: Trial, metric: Metric) -> dict[str, FloatArray] | None:
+def resample(predictions: Predictions, metric: Metric) -> dict[str, FloatArray] | None:
     """Each model's value in each resample, or None where the test set is too large to need them.
 
     Rows with the same outcome are interchangeable, so counts of outcomes are drawn rather than rows.
     """
-    if trial.unit_count > MOST_DISTINCT and (trial.grouped or metric.needs != "labels" or not metric.built_in):
+    if stored := predictions.stored(metric):
+        return {model: each.resamples for model, each in stored.items() if each.resamples is not None} or None
+    if predictions.unit_count > MOST_DISTINCT and (
+        predictions.grouped or metric.needs != "labels" or not metric.built_in
+    ):
         return None
-    firsts, outcome_of_row = _distinct_outcomes(trial, metric)
+    firsts, outcome_of_row = _distinct_outcomes(predictions, metric)
     if len(firsts) > MOST_DISTINCT:
         return None
-    if trial.grouped:
-        contents = np.zeros((trial.unit_count, len(firsts)))
-        np.add.at(contents, (trial.units, outcome_of_row), 1)
-        weights = (_draw((1,) * trial.unit_count) @ contents).astype(int)
+    if predictions.grouped:
+        contents = np.zeros((predictions.unit_count, len(firsts)))
+        np.add.at(contents, (predictions.units, outcome_of_row), 1)
+        weights = (_draw((1,) * predictions.unit_count) @ contents).astype(int)
     else:
         weights = _draw(tuple(np.bincount(outcome_of_row).tolist()))
-    target = trial.target.take(firsts)
+    target = predictions.truth.take(firsts)
     return {
-        name: metric.formula.weighted(target, output.take(firsts), weights) for name, output in trial.outputs.items()
+        name: metric.formula.weighted(target, own.take(firsts), weights) for name, own in predictions.by_model.items()
     }
 
 
@@ -41,18 +45,18 @@ def _draw(counts: tuple[int, ...]) -> IntArray:
     return np.random.default_rng(SEED).multinomial(sum(counts), np.divide(counts, sum(counts)), size=RESAMPLES)
 
 
-def _distinct_outcomes(trial: Trial, metric: Metric) -> tuple[IntArray, IntArray]:
+def _distinct_outcomes(predictions: Predictions, metric: Metric) -> tuple[IntArray, IntArray]:
     """A row of each outcome, and each row's outcome, in an order that no shuffle of rows or models changes."""
-    outcome: IntArray = trial.target.codes.astype(np.int64)
-    size = len(trial.target.classes)
-    for name in sorted(trial.outputs):
-        output = trial.outputs[name]
+    outcome: IntArray = predictions.truth.codes.astype(np.int64)
+    size = len(predictions.truth.classes)
+    for name in sorted(predictions.by_model):
+        own = predictions.by_model[name]
         if metric.needs == "labels":
-            assert output.labels is not None
-            column, levels = output.labels, len(trial.target.classes)
+            assert own.labels is not None
+            column, levels = own.labels, len(predictions.truth.classes)
         else:
-            assert output.scores is not None
-            parts = [output.scores] if output.decision_values is None else [output.scores, output.decision_values]
+            assert own.scores is not None
+            parts = [own.scores] if own.decision_values is None else [own.scores, own.decision_values]
             distinct, column = np.unique(np.column_stack(parts), axis=0, return_inverse=True)
             levels = len(distinct)
         outcome, size = _renumber(outcome * levels + column.ravel(), size * levels)

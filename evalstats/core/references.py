@@ -1,4 +1,4 @@
-"""The works that a methods section can cite."""
+"""The works that a methods section can cite. Those of a single test stand in its file."""
 
 from dataclasses import dataclass
 
@@ -29,14 +29,12 @@ class Reference:
         )
 
 
+Prose = list[str | Reference]  # a reference is cited where it stands
+
 _JASA = "Journal of the American Statistical Association"
 _JMLR = "Journal of Machine Learning Research"
 
 # fmt: off
-ALPAYDIN = Reference(
-    "alpaydin1999", ("Alpaydin, E.",), 1999,
-    "Combined 5×2 cv F test for comparing supervised classification learning algorithms",
-    "Neural Computation", 11, "8", "1885–1892")
 BENAVOLI = Reference(
     "benavoli2017", ("Benavoli, A.", "Corani, G.", "Demšar, J.", "Zaffalon, M."), 2017,
     "Time for a change: a tutorial for comparing multiple classifiers through Bayesian analysis",
@@ -53,23 +51,10 @@ COCHRAN = Reference(
     "cochran1950", ("Cochran, W. G.",), 1950,
     "The comparison of percentages in matched samples",
     "Biometrika", 37, "3/4", "256–266")
-DELONG = Reference(
-    "delong1988", ("DeLong, E. R.", "DeLong, D. M.", "Clarke-Pearson, D. L."), 1988,
-    "Comparing the areas under two or more correlated receiver operating characteristic curves: "
-    "a nonparametric approach",
-    "Biometrics", 44, "3", "837–845")
 DEMSAR = Reference(
     "demsar2006", ("Demšar, J.",), 2006,
     "Statistical comparisons of classifiers over multiple data sets",
     _JMLR, 7, "", "1–30")
-DIETTERICH = Reference(
-    "dietterich1998", ("Dietterich, T. G.",), 1998,
-    "Approximate statistical tests for comparing supervised classification learning algorithms",
-    "Neural Computation", 10, "7", "1895–1923")
-EFRON_BOOTSTRAP = Reference(
-    "efron1979", ("Efron, B.",), 1979,
-    "Bootstrap methods: another look at the jackknife",
-    "The Annals of Statistics", 7, "1", "1–26")
 EFRON_632 = Reference(
     "efron1997", ("Efron, B.", "Tibshirani, R."), 1997,
     "Improvements on cross-validation: the .632+ bootstrap method",
@@ -90,30 +75,10 @@ IMAN = Reference(
     "iman1980", ("Iman, R. L.", "Davenport, J. M."), 1980,
     "Approximations of the critical region of the Friedman statistic",
     "Communications in Statistics – Theory and Methods", 9, "6", "571–595")
-MCNEMAR = Reference(
-    "mcnemar1947", ("McNemar, Q.",), 1947,
-    "Note on the sampling error of the difference between correlated proportions or percentages",
-    "Psychometrika", 12, "2", "153–157")
-NADEAU = Reference(
-    "nadeau2003", ("Nadeau, C.", "Bengio, Y."), 2003,
-    "Inference for the generalization error",
-    "Machine Learning", 52, "3", "239–281")
 SHAFFER = Reference(
     "shaffer1986", ("Shaffer, J. P.",), 1986,
     "Modified sequentially rejective multiple test procedures",
     _JASA, 81, "395", "826–831")
-TANGO = Reference(
-    "tango1998", ("Tango, T.",), 1998,
-    "Equivalence test and confidence interval for the difference in proportions for the paired-sample design",
-    "Statistics in Medicine", 17, "8", "891–908")
-WELCH = Reference(
-    "welch1947", ("Welch, B. L.",), 1947,
-    "The generalization of ‘Student’s’ problem when several different population variances are involved",
-    "Biometrika", 34, "1/2", "28–35")
-WILCOXON = Reference(
-    "wilcoxon1945", ("Wilcoxon, F.",), 1945,
-    "Individual comparisons by ranking methods",
-    "Biometrics Bulletin", 1, "6", "80–83")
 WILSON = Reference(
     "wilson1927", ("Wilson, E. B.",), 1927,
     "Probable inference, the law of succession, and statistical inference",

@@ -1,0 +1,41 @@
+"""What a run knows beyond its predictions: how the models were fitted, and any further fits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from evalstats.core.arrays import FloatArray, IntArray
+from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.splits import Splits
+
+# The names of the refits.
+FIVE_FOLD = "five_fold"  # beside leave-one-out, whose training sets are too alike to show what training does
+ALL_ROWS = "all_rows"  # beside the bootstrap, for the .632 estimates
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """Predictions on further splits of the same rows. They inform a test, and are no part of any score."""
+
+    splits: Splits
+    by_model: Mapping[str, ModelPredictions] = field(default_factory=dict)
+    repeat: IntArray | None = None  # of each split, where they come in repeats
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFitting:
+    """How one model was fitted."""
+
+    seconds: FloatArray  # per iteration
+    parameters: str
+    shortcut: str | None = None  # in words, where something other than plain refitting gave the predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """What is needed to repeat a run."""
+
+    by_model: Mapping[str, ModelFitting]
+    seed: int
+    features: int | None
+    data_fingerprint: str
+    versions: Mapping[str, str]

@@ -1,0 +1,33 @@
+"""The keys that say what each prediction is about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalstats.core.arrays import BoolArray, IntArray
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Keys:
+    """A key that the results lack is None."""
+
+    # With a value per row:
+    row: NDArray[Any] | pd.Index | None = None  # its id as typed; without one, rows are numbered from 0
+    group: IntArray | None = None  # numbered in the sorted order of the names, so that row order cannot matter
+    time: NDArray[Any] | None = None  # numbers or datetime64
+    dataset: pd.Categorical | None = None
+    # With a value per iteration, numbered from 0:
+    repeat: IntArray | None = None
+    fold: IntArray | None = None
+    # By model: the seeds whose predictions stand end to end in its arrays.
+    seed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    group_names: NDArray[Any] | None = None  # by the group's number
+
+    def take(self, rows: IntArray, iterations: BoolArray | slice = slice(None)) -> Self:
+        selections = dict.fromkeys(["row", "group", "time", "dataset"], rows)
+        selections |= dict.fromkeys(["repeat", "fold"], iterations)  # type: ignore[arg-type]
+        keys = {name: getattr(self, name) for name in selections}
+        return replace(self, **{name: key[selections[name]] for name, key in keys.items() if key is not None})

@@ -1,0 +1,63 @@
+"""Precision, recall and F1: of the positive class, and averaged over the classes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from evalstats.core.arrays import FloatArray
+from evalstats.core.metrics.class_counts import Counts, FromCounts
+from evalstats.core.metrics.formula import ratio
+from evalstats.core.metrics.metric import Metric, Traits
+
+PerClass = Callable[[Counts], FloatArray]
+
+
+def precision(counts: Counts) -> FloatArray:
+    return ratio(counts.right, counts.predicted, 0)
+
+
+def recall(counts: Counts) -> FloatArray:
+    return ratio(counts.right, counts.true, 0)
+
+
+def f1(counts: Counts) -> FloatArray:
+    return ratio(2 * counts.right, counts.true + counts.predicted, 0)
+
+
+def _of_positive(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
+    return np.where(counts.true[:, positive] > 0, per_class(counts)[:, positive], np.nan)
+
+
+def _macro(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
+    return ratio(per_class(counts).sum(axis=1), (counts.true + counts.predicted > 0).sum(axis=1))
+
+
+def _weighted(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
+    return ratio((per_class(counts) * counts.true).sum(axis=1), counts.true.sum(axis=1))
+
+
+def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_weight: float, weka: str) -> list[Metric]:
+    name, score = label.lower(), partial(Metric, higher_is_better=True, bounds=(0, 1))
+    averaged = replace(traits, training_weight=averaged_weight)
+    macro = replace(averaged, synonyms=f"macro_{name}")
+    weighted = replace(averaged, synonyms=f"weighted_{name} weighted_avg_{weka}")
+    one_class = replace(traits, about_positive=True)
+    return [
+        score(name, FromCounts(partial(_of_positive, per_class)), label=label, traits=one_class),
+        score(f"{name}_macro", FromCounts(partial(_macro, per_class)), label=f"macro {label}", traits=macro),
+        score(
+            f"{name}_weighted", FromCounts(partial(_weighted, per_class)), label=f"weighted {label}", traits=weighted
+        ),
+    ]
+
+
+_PRECISION = Traits("ppv", zero_if_unpredicted=True, training_weight=1.0)
+_RECALL = Traits("sensitivity tpr", training_weight=1.7)
+_F1 = Traits("f_meas fscore", zero_if_unpredicted=True, training_weight=1.0)
+METRICS = [
+    *_with_averages("precision", precision, _PRECISION, averaged_weight=0.6, weka="ir_precision"),
+    *_with_averages("recall", recall, _RECALL, averaged_weight=0.3, weka="ir_recall"),
+    *_with_averages("F1", f1, _F1, averaged_weight=0.6, weka="f_measure"),
+]

@@ -1,0 +1,115 @@
+"""What a test of two models on one data set must provide, and what it may."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from math import inf, nan
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.findings import Finding
+from evalstats.core.references import Prose
+from evalstats.inference.evidence import Evidence
+from evalstats.inference.scopes import Scope
+from evalstats.stats.estimate import Estimate
+
+FEW_EVENTS = 10
+LOPSIDED = 0.8
+
+
+class Method(ABC):
+    """A statistical test, applied to some evidence.
+
+    The scope, each model's own interval and the design's findings always come from the design's default test,
+    whichever test the pairs use.
+    """
+
+    name: ClassVar[str | None]  # for test=
+    title: ClassVar[str]  # in a sentence
+    refits: ClassVar[tuple[str, ...]] = ()  # those that it cannot do without
+    risk: ClassVar[str] = ""  # what to tell a user who picks it in place of the default
+    has_posterior: ClassVar[bool] = True  # its estimate can give probabilities for rope=
+    textbook_column: ClassVar[str | None] = None  # the column of `pairs` that holds its p-value in any case
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+    @abstractmethod
+    def fits(self) -> bool:
+        """Whether it suits the design and the metric."""
+
+    @abstractmethod
+    def scope(self) -> Scope:
+        """What its verdict is a claim about."""
+
+    @abstractmethod
+    def difference(self, a: str, b: str) -> Estimate:
+        """The score of a less that of b, with its uncertainty."""
+
+    @abstractmethod
+    def interval(self, model: str, alpha: float) -> tuple[float, float]:
+        """The confidence interval of one model's own score."""
+
+    @abstractmethod
+    def interval_description(self) -> Prose:
+        """The end of a sentence that starts with "Each model's own interval"."""
+
+    def description(self) -> Prose:
+        """Its name and citation, for a methods section."""
+        return [self.title]
+
+    def bounds_description(self) -> Prose:
+        """The same for a gate, which uses only its bounds."""
+        return self.description()
+
+    def remedy(self) -> str:
+        """What would make it fit, where it does not."""
+        return ""
+
+    def design_findings(self) -> Iterator[Finding]:
+        """What the reader should know wherever this is the default test."""
+        yield from ()
+
+    def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
+        """What the reader should know of the pairs that it tested."""
+        yield from ()
+
+    def pair_columns(self, a: str, b: str) -> dict[str, float]:
+        """Further columns of `Comparison.pairs`."""
+        return {}
+
+    def omnibus(self) -> dict[str, float] | None:
+        """A test of whether any of the models differ."""
+        return None
+
+    def direction(self, pairs: pd.DataFrame) -> pd.Series:
+        """For each pair, the sign of the difference that a small p-value stands for."""
+        return np.sign(pairs["difference"])
+
+    def disagreements(self, a: str, b: str) -> tuple[float, float, float] | None:
+        """For a gate's exact bounds: the rows that raise a − b, those that lower it, and all rows.
+
+        A metric that counts no rows is put in those terms through its resolution, the worth of one mistake.
+        """
+        evidence = self.evidence
+        if evidence.predictions is None:
+            return None
+        # A gate must allow for a whole group that breaks, whether or not any in the sample did.
+        resolution = max(evidence.measured[model].resolution for model in (a, b)) * evidence.predictions.group_size
+        if not resolution:
+            return None
+        moves, rows = evidence.influence(a, b), 1 / resolution
+        # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
+        lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
+        events = min(float(moves @ moves) * rows**2, inf if lopsided else FEW_EVENTS, rows / 2)
+        return events, events, rows
+
+    def applies(self) -> bool:
+        return all(map(self.evidence.has_refit, self.refits)) and self.fits()
+
+    def clipped(self, estimate: Estimate, alpha: float) -> tuple[float, float]:
+        """An interval held to the metric's range. Scores that never vary say nothing of their uncertainty."""
+        low, high = estimate.bounds(alpha / 2)
+        lowest, highest = self.evidence.metric.bounds
+        return (max(low, lowest), min(high, highest)) if low < high else (nan, nan)

@@ -1,0 +1,78 @@
+"""Tables of pairs: their verdicts, and which way round a reader should see them."""
+
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.arrays import FloatArray
+
+ROPE_COLUMNS = ["p_a_better", "p_equivalent", "p_b_better"]
+# When a and b change places, these columns do too, and those change their sign.
+_MIRRORED = [
+    ("a", "b"),
+    ("ci_low", "ci_high"),
+    ("wins", "losses"),
+    ("p_a_better", "p_b_better"),
+    ("only_a_wrong", "only_b_wrong"),
+]
+_SIGNED = ["difference", "ci_low", "ci_high", "t_paired"]
+
+
+class Pairwise(Protocol):
+    """A comparison or a ranking."""
+
+    @property
+    def pairs(self) -> pd.DataFrame: ...
+    @property
+    def order(self) -> list[str]: ...
+    @property
+    def baseline(self) -> str | None: ...
+    @property
+    def correction(self) -> str: ...
+
+
+def add_verdicts(pairs: pd.DataFrame, lead: FloatArray | pd.Series, alpha: float) -> None:
+    """Add `better`, and with a rope `equivalent`. `lead` is positive where a is ahead."""
+    shown = (pairs["p_adjusted"] < alpha) & (lead != 0)
+    winners = np.where(shown, np.where(lead > 0, pairs["a"], pairs["b"]), np.array(None))
+    pairs.insert(list(pairs).index("p_adjusted") + 1, "better", pd.Series(winners, pairs.index, dtype=object))
+    if "p_equivalent" in pairs:
+        pairs["equivalent"] = pairs["p_equivalent"] >= 1 - alpha
+
+
+def contenders(pairs: pd.DataFrame, best_first: list[str]) -> list[str]:
+    best = best_first[0]
+    open_pairs = pairs[((pairs["a"] == best) | (pairs["b"] == best)) & (pairs["better"] != best)]
+    names = {best, *open_pairs["a"], *open_pairs["b"]}
+    return [model for model in best_first if model in names]
+
+
+def oriented(result: Pairwise) -> pd.DataFrame:
+    """The pairs, best first, each with the leading model as `a`; a baseline stays `b`."""
+    pairs = result.pairs.copy()
+    place = {model: number for number, model in enumerate(result.order)}
+    turn = (pairs["a"].map(place) > pairs["b"].map(place)) & (result.baseline is None)
+    for one, other in _MIRRORED:
+        if one in pairs:
+            pairs[one], pairs[other] = pairs[one].mask(turn, pairs[other]), pairs[other].mask(turn, pairs[one])
+    for column in pairs.columns.intersection(_SIGNED):
+        pairs[column] = pairs[column].mask(turn, -pairs[column])
+    return pairs.iloc[np.lexsort((pairs["b"].map(place), pairs["a"].map(place)))].reset_index(drop=True)
+
+
+def leading(result: Pairwise) -> pd.DataFrame:
+    """The pairs that answer the question: each model against the best one, or against the baseline."""
+    pairs = oriented(result)
+    return pairs if result.baseline is not None else pairs[pairs["a"] == result.order[0]]
+
+
+def is_adjusted(result: Pairwise) -> bool:
+    return len(result.pairs) > 1 and result.correction != "none"
+
+
+def with_gains(pairs: pd.DataFrame, sign: int) -> pd.DataFrame:
+    """Add `gain`, `low` and `high`: the difference and its interval, positive where `a` is better."""
+    if sign > 0:
+        return pairs.assign(gain=pairs["difference"], low=pairs["ci_low"], high=pairs["ci_high"])
+    return pairs.assign(gain=-pairs["difference"], low=-pairs["ci_high"], high=-pairs["ci_low"])

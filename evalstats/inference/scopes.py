@@ -1,0 +1,49 @@
+"""What a verdict is a claim about."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from evalstats.inference.evidence import Evidence
+
+Claim = Literal["fitted_models", "these_rows", "retraining", "learning_methods"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    claim: Claim | None
+    sentence: str  # for the verdict
+    variability: str  # what the intervals allow for
+    assumptions: str
+    limit: str = ""  # a few words that a gate's headline must not leave out
+
+
+def learning_methods(evidence: Evidence) -> Scope:
+    if evidence.predictions is None:
+        variability = "the draw of the data set and its splits"
+    else:
+        variability = "the draw of the data set, its splits and the models' own randomness"
+    sentence = "This speaks of the learning methods on data like these, not of one fitted model."
+    return Scope("learning_methods", sentence, variability, f"{independence(evidence)}.")
+
+
+def fitted_models(evidence: Evidence) -> Scope:
+    return Scope(
+        "fitted_models",
+        "One test set speaks of these fitted models, not of the methods that trained them.",
+        "the draw of the test set, for fixed models",
+        f"{independence(evidence)}; the fitted models are fixed.",
+    )
+
+
+def retraining_on_this_test_set() -> Scope:
+    return Scope(
+        "retraining",
+        "This speaks of retraining these models, on this test set only.",
+        "the training seed, on a fixed test set",
+        "The intervals assume independent, roughly normal scores over seeds; the test set is fixed.",
+        limit="on this test set only",
+    )
+
+
+def independence(evidence: Evidence) -> str:
+    return f"The intervals assume that the {evidence.design.units} are drawn independently from one population"

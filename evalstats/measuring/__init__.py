@@ -1,0 +1,1 @@
+"""What inference needs from predictions: how much a metric depends on each row, group and iteration."""

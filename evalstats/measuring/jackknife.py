@@ -1,0 +1,86 @@
+"""What each row, group and iteration does to a metric, from leaving predictions out. Nothing is refitted."""
+
+from itertools import pairwise
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from evalstats.core.arrays import FloatArray, owners
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.predictions import Predictions
+
+# A function of scores, or of many classes, is called about this often per model, on blocks of rows.
+CALLS = 1000
+FEWEST_BLOCKS, MOST_BLOCKS = 20, 200
+
+
+class Effects(NamedTuple):
+    """The fields of the same names in `Measurement`."""
+
+    influence: FloatArray
+    design_effect: float
+    shifts: FloatArray
+    scatter: FloatArray
+
+
+def jackknife(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Effects:
+    own = predictions.by_model[model]
+    if metric.built_in:
+        return _by_row(predictions, metric, own)
+    if metric.needs != "labels" or len(predictions.truth.classes) ** 2 > MOST_BLOCKS:
+        return _by_block(predictions, metric, own, values)
+    # A metric that adds up, such as a total cost, is as many times larger on pooled rows as there are iterations.
+    adds_up = np.isclose(metric.formula.overall(predictions.truth, own), np.nansum(values))
+    return _by_row(predictions, metric, own, scale=1 / len(values) if adds_up else 1)
+
+
+def _by_row(predictions: Predictions, metric: Metric, own: ModelPredictions, scale: float = 1) -> Effects:
+    """All iterations are pooled, so that a fold with one rare row still says what that row does."""
+    without = metric.formula.without_each(predictions.truth, own)
+    known = ~np.isnan(without)
+    falls = np.where(known, without[known].mean() - without, 0) if known.any() else np.zeros(len(without))
+    sizes = np.diff(predictions.edges_for(metric))
+    falls *= np.repeat(scale * sizes.mean() / sizes, sizes)  # iterations count equally, whatever their size
+    influence = np.bincount(predictions.units, falls).astype(float)
+    apart = float((np.bincount(predictions.rows, falls) ** 2).sum()) if predictions.grouped else 0
+    design_effect = (
+        np.clip(influence @ influence / apart, 1, predictions.group_size) if apart > 1e-24 else predictions.group_size
+    )
+    return Effects(influence - influence.mean(), float(design_effect), *_between_iterations(predictions, falls))
+
+
+def _between_iterations(predictions: Predictions, falls: FloatArray) -> tuple[FloatArray, FloatArray]:
+    if predictions.iterations == 1 or predictions.leaves_one_out:
+        return np.zeros(1), np.zeros(1)
+    repeated = len(falls) - predictions.row_count
+    if repeated >= len(falls) / 4:  # each row's own mean comes off, which leaves what the models do differently
+        means = np.bincount(predictions.rows, falls) / np.maximum(np.bincount(predictions.rows), 1)
+        falls = (falls - means[predictions.rows]) * sqrt(len(falls) / repeated)
+    shifts = np.add.reduceat(falls, predictions.edges[:-1]) * predictions.iterations
+    if predictions.grouped:
+        cells = np.unique(owners(predictions.edges) * predictions.unit_count + predictions.units, return_inverse=True)[
+            1
+        ]
+        falls = np.bincount(cells, falls).astype(float)
+    return shifts, (falls * sqrt(predictions.iterations)).astype(np.float32)
+
+
+def _by_block(predictions: Predictions, metric: Metric, own: ModelPredictions, values: FloatArray) -> Effects:
+    count = min(predictions.unit_count, int(np.clip(CALLS // len(values), FEWEST_BLOCKS, MOST_BLOCKS)))
+    blocks = np.random.default_rng(0).permutation(predictions.unit_count)[predictions.units] % count
+    falls = np.zeros((len(values), count))
+    for fall, value, (start, end) in zip(falls, values, pairwise(predictions.edges_for(metric)), strict=True):
+        rows = slice(start, end)
+        present = np.unique(blocks[rows])
+        if len(present) > 1:
+            kept = (blocks[rows] != present[:, None]).view(np.int8)
+            fall[present] = value - metric.formula.weighted(predictions.truth.take(rows), own.take(rows), kept)
+    defined = ~np.isnan(values)
+    iterations = max(int(defined.sum()), 1)
+    influence = np.nan_to_num(falls).sum(axis=0) / iterations
+    shifts = np.where(defined, values - values[defined].sum() / iterations, 0)
+    return Effects(
+        influence - influence.mean(), predictions.group_size, shifts, np.nan_to_num(falls).ravel() / sqrt(iterations)
+    )

@@ -1,0 +1,1 @@
+"""The saved run: its current format, and the migration of older ones."""

@@ -1,0 +1,116 @@
+"""A run as plain values and arrays, in the current format."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.design import Design
+from evalstats.core.findings import Finding
+from evalstats.core.fitting import Fitting, ModelFitting, Refit
+from evalstats.core.keys import Keys
+from evalstats.core.measurement import Measurement
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.table import find_metric
+from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.predictions import Predictions
+from evalstats.core.splits import Splits
+
+FORMAT = 2
+_FITTING = ("seed", "features", "data_fingerprint", "versions")
+_KEYS = ("time", "repeat", "fold")
+
+
+def to_manifest(run: Predictions) -> dict[str, Any]:
+    assert run.fitting is not None
+    return {
+        "format": FORMAT,
+        "name": run.name,
+        "target_name": run.target_name,
+        **{name: getattr(run.fitting, name) for name in _FITTING},
+        "findings": [_fields(finding) for finding in run.findings],
+        "design": _fields(run.design),
+        "classes": run.target.classes.tolist(),
+        "positive": run.target.positive,
+        "truth": run.target.codes,
+        "weights": run.target.weights,
+        "groups": run.keys.group,
+        "group_names": None if run.keys.group_names is None else run.keys.group_names.tolist(),
+        **{name: getattr(run.keys, name) for name in _KEYS},
+        "kept": [
+            {"name": name, "values": column.categories.tolist(), "codes": np.asarray(column.codes)}
+            for name, column in run.kept.items()
+        ],
+        "splits": _fields(run.splits),
+        "models": [
+            {"name": model, "output": _fields(own), **_fields(run.fitting.by_model[model])}
+            for model, own in run.by_model.items()
+        ],
+        "refits": {
+            name: {
+                "splits": _fields(refit.splits),
+                "repeat": refit.repeat,
+                "outputs": [_fields(refit.by_model[model]) for model in run.models],
+            }
+            for name, refit in run.refits.items()
+        },
+        "metrics": [metric.name if metric.built_in else _custom_metric(metric) for metric in run.metrics],
+        "measurements": {
+            name: [_fields(by_model[model]) for model in run.models] for name, by_model in run.measurements.items()
+        },
+    }
+
+
+def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a run, but for its source."""
+    models = {model["name"]: model for model in manifest["models"]}
+
+    def by_model(kind: type, entries: list[dict[str, Any]]) -> dict[str, Any]:
+        return {model: kind(**entry) for model, entry in zip(models, entries, strict=True)}
+
+    fitting = {
+        name: ModelFitting(model["seconds"], model["parameters"], model["shortcut"]) for name, model in models.items()
+    }
+    group_names = None if manifest["group_names"] is None else np.array(manifest["group_names"])
+    return {
+        "target": Target(np.array(manifest["classes"]), manifest["truth"], manifest["positive"], manifest["weights"]),
+        "by_model": by_model(ModelPredictions, [model["output"] for model in models.values()]),
+        "design": Design(**manifest["design"]),
+        "keys": Keys(group=manifest["groups"], group_names=group_names, **{name: manifest[name] for name in _KEYS}),
+        "splits": Splits(**manifest["splits"]),
+        "metrics": tuple(map(_read_metric, manifest["metrics"])),
+        "kept": {each["name"]: pd.Categorical.from_codes(each["codes"], each["values"]) for each in manifest["kept"]},
+        "name": manifest["name"],
+        "target_name": manifest["target_name"],
+        "findings": tuple(Finding(**finding) for finding in manifest["findings"]),
+        "refits": {
+            name: Refit(Splits(**refit["splits"]), by_model(ModelPredictions, refit["outputs"]), refit["repeat"])
+            for name, refit in manifest["refits"].items()
+        },
+        "fitting": Fitting(fitting, **{name: manifest[name] for name in _FITTING}),
+        "measurements": {name: by_model(Measurement, entries) for name, entries in manifest["measurements"].items()},
+    }
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    """Unlike `asdict`, this copies no array."""
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _custom_metric(metric: Metric) -> dict[str, Any]:
+    return {
+        "name": metric.name,
+        "label": metric.label,
+        "percent": metric.percent,
+        "higher_is_better": bool(metric.higher_is_better),
+        "needs": metric.needs,
+        "bounds": [str(float(bound)) for bound in metric.bounds],  # JSON has no infinity
+    }
+
+
+def _read_metric(entry: str | dict[str, Any]) -> Metric:
+    if isinstance(entry, str):
+        return find_metric(entry)
+    low, high = map(float, entry.pop("bounds"))
+    return Metric(function=None, bounds=(low, high), **entry)

@@ -1,0 +1,39 @@
+"""Inference is finished when a result exists, and a test is all in its own object."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import evalstats as es
+from evalstats.core.metrics.metric import Metric
+from evalstats.inference.methods import METHODS
+from evalstats.inference.methods.method import Method
+
+
+@pytest.fixture
+def rare():
+    row = np.arange(400)
+    truth = (row < 20).astype(int)
+    return es.read_predictions(pd.DataFrame({"truth": truth, "old": truth * 0, "new": truth ^ (row % 40 == 0)}))
+
+
+def test_json_holds_every_finding_that_is_printed(rare):
+    comparison = es.compare(rare)
+    findings = comparison.to_dict()["findings"]
+    assert {"rare_class", "other_metric"} <= {finding["code"] for finding in findings}
+    assert [finding["text"] for finding in findings] == list(comparison.notes)
+    assert all(note.replace("−", "-") in str(comparison) for note in comparison.notes)
+
+
+def test_printing_computes_no_metric_and_no_test(rare, monkeypatch, tmp_path):
+    results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01)]
+    monkeypatch.delattr(Metric, "values")
+    for method in METHODS.values():
+        monkeypatch.setattr(method, "difference", None)
+    for result in results:
+        assert "new" in str(result)
+        assert es.report(result, tmp_path / "report.html").stat().st_size
+
+
+def test_a_new_test_must_give_its_own_interval_and_claim():
+    assert {"interval", "scope", "difference", "fits"} <= Method.__abstractmethods__
