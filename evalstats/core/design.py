@@ -5,7 +5,9 @@ from typing import Literal
 
 from evalstats.core.errors import counted
 
-Kind = Literal["resubstitution", "holdout", "kfold", "loo", "bootstrap", "splits", "test_set", "seeds", "unknown"]
+Kind = Literal[
+    "resubstitution", "holdout", "kfold", "loo", "bootstrap", "forward", "splits", "test_set", "seeds", "unknown"
+]
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,9 @@ class Design:
             "kfold": f"{stratified}{times}{self.folds}-fold cross-validation",
             "loo": "leave-one-out cross-validation",
             "bootstrap": counted(self.repeats, "bootstrap draw"),
+            "forward": f"{counted(self.repeats, 'split')} forward in time",
             "splits": f"{counted(self.repeats, 'split')} from {self.splitter or 'a list'}",
-            "test_set": "one test set",
+            "test_set": "one test set in time order" if self.ordered else "one test set",
             "seeds": f"{'paired' if self.paired else 'independent'} training seeds on one test set",
             "unknown": "splits of unstated design",
         }[self.kind]

@@ -10,6 +10,7 @@ from evalstats.core.splits import Splits
 # The names of the refits.
 FIVE_FOLD = "five_fold"  # beside leave-one-out, whose training sets are too alike to show what training does
 ALL_ROWS = "all_rows"  # beside the bootstrap, for the .632 estimates
+HALVES = "halves"  # cross-validations within disjoint halves of the rows; repeats 2i and 2i + 1 are a pair of halves
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,11 @@ class Refit:
     splits: Splits
     by_model: Mapping[str, ModelPredictions] = field(default_factory=dict)
     repeat: IntArray | None = None  # of each split, where they come in repeats
+
+    def take(self, rows: IntArray) -> "Refit":
+        splits, kept, remaining = self.splits.restricted(rows)
+        by_model = {model: own.take(kept) for model, own in self.by_model.items()}
+        return Refit(splits, by_model, None if self.repeat is None else self.repeat[remaining])
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -31,3 +32,10 @@ class Keys:
         selections |= dict.fromkeys(["repeat", "fold"], iterations)  # type: ignore[arg-type]
         keys = {name: getattr(self, name) for name in selections}
         return replace(self, **{name: key[selections[name]] for name, key in keys.items() if key is not None})
+
+
+def rows_by_value(column: pd.Categorical) -> dict[str, IntArray]:
+    """The rows that hold each value, for the values that some row holds."""
+    counts = np.bincount(column.codes, minlength=len(column.categories))
+    parts = np.split(np.argsort(column.codes, kind="stable"), counts.cumsum()[:-1])
+    return {str(value): rows for value, rows in zip(column.categories, parts, strict=True) if len(rows)}

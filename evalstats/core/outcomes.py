@@ -1,5 +1,6 @@
 """The true class of each row, and one model's predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -22,6 +23,11 @@ class Target:
     codes: IntArray
     positive: int | None = None
     weights: FloatArray | None = None
+
+    @classmethod
+    def of_items(cls, items: int, weights: FloatArray | None = None) -> Self:
+        """For items that have a value and no class."""
+        return cls(np.array([]), np.zeros(items, dtype=np.int8), weights=weights)
 
     def take(self, rows: Selection) -> Self:
         return replace(self, codes=self.codes[rows], weights=None if self.weights is None else self.weights[rows])
@@ -73,6 +79,29 @@ class ModelPredictions:
             return self.decision_values if label else -self.decision_values
         assert self.scores is not None
         return self.scores[:, label]
+
+
+def without_absent_classes(
+    target: Target, by_model: Mapping[str, ModelPredictions]
+) -> tuple[Target, Mapping[str, ModelPredictions]]:
+    """Drop the classes that no row has and no model predicts, if at least two remain."""
+    present = target.counts > 0
+    for own in by_model.values():
+        if own.labels is not None:
+            present[own.labels] = True
+    if present.all() or present.sum() < 2:
+        return target, by_model
+    number = np.cumsum(present) - 1
+    positive = int(number[target.positive]) if target.positive is not None and present[target.positive] else None
+    narrowed = {
+        model: replace(
+            own,
+            labels=None if own.labels is None else number[own.labels],
+            scores=None if own.scores is None else own.scores[:, present],
+        )
+        for model, own in by_model.items()
+    }
+    return replace(target, classes=target.classes[present], codes=number[target.codes], positive=positive), narrowed
 
 
 def find_positive(classes: NDArray[Any], positive: object) -> int | None:

@@ -1,8 +1,9 @@
 """The one container for per-row results, which `evaluate` and the readers both produce."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,11 +14,11 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.fitting import Fitting, Refit
-from evalstats.core.keys import Keys
+from evalstats.core.keys import Keys, rows_by_value
 from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, find_metric
-from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive
+from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive, without_absent_classes
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
 
@@ -99,7 +100,7 @@ class Predictions:
     @property
     def datasets(self) -> list[str]:
         """The names of the data sets, where there are several."""
-        return [] if self.keys.dataset is None else list(self.keys.dataset.categories)
+        return [] if self.keys.dataset is None else list(self.keys.dataset.remove_unused_categories().categories)
 
     @cached_property
     def rows(self) -> IntArray:
@@ -192,12 +193,14 @@ class Predictions:
         return self.measurements.get(metric.name) if metric.function is None else None
 
     def values(self, metric: Metric) -> dict[str, FloatArray]:
-        """By model, the metric in each iteration; NaN where the truth leaves it undefined.
+        """By model, the metric in each iteration or seed; NaN where the truth leaves it undefined.
 
         :meta private:
         """
         if stored := self.stored(metric):
             return {model: measurement.values for model, measurement in stored.items()}
+        if self.keys.seed:
+            return {model: self.of_model(model).values(metric)[model] for model in self.by_model}
         edges = self.edges_for(metric)
         return {model: metric.values(model, self.truth, own, edges) for model, own in self.by_model.items()}
 
@@ -232,14 +235,67 @@ class Predictions:
         target = replace(self.target, positive=find_positive(self.target.classes, positive))
         return self if target.positive == self.target.positive else replace(self, target=target, measurements={})
 
-    def take(self, rows: IntArray) -> Self:
-        """The predictions on these rows of one test set.
+    def of_model(self, model: str) -> "Predictions":
+        """One model's predictions. Where it has seeds, each becomes an iteration that tests every row.
 
         :meta private:
         """
-        assert self.splits is None
-        by_model = {model: own.take(rows) for model, own in self.by_model.items()}
-        return replace(self, target=self.target.take(rows), by_model=by_model, keys=self.keys.take(rows), kept={})
+        own, rows = self.select_models([model]), len(self.target.codes)
+        if not self.keys.seed:
+            return own
+        splits = Splits.of(rows, [(None, np.arange(rows))] * len(self.keys.seed[model]))
+        return replace(own, splits=splits, keys=replace(self.keys, seed={}))
+
+    def each_seed(self, model: str) -> Iterator["Predictions"]:
+        """One model's predictions under each of its seeds, as a test set each.
+
+        :meta private:
+        """
+        design, keys = replace(self.design, kind="test_set", repeats=1), replace(self.keys, seed={})
+        for start, end in pairwise(self._seed_edges(model)):
+            yield replace(
+                self, by_model={model: self.by_model[model].take(slice(start, end))}, design=design, keys=keys
+            )
+
+    def take(self, rows: IntArray) -> Self:
+        """The predictions on these rows, without the columns to slice by.
+
+        :meta private:
+        """
+        part = replace(self, target=self.target.take(rows), kept={}, measurements={})
+        if self.splits is None:
+            by_model = {
+                model: own.take((self._seed_edges(model)[:-1, None] + rows).ravel())
+                for model, own in self.by_model.items()
+            }
+            return replace(part, by_model=by_model, keys=self.keys.take(rows))
+        splits, kept, remaining = self.splits.restricted(rows)
+        return replace(
+            part,
+            by_model={model: own.take(kept) for model, own in self.by_model.items()},
+            keys=self.keys.take(rows, remaining),
+            splits=splits,
+            refits={name: refit.take(rows) for name, refit in self.refits.items()},
+        )
+
+    def by_dataset(self, metric: Metric | None = None) -> dict[str, Self]:
+        """The predictions on each data set, with only that data set's classes.
+
+        :meta private:
+        """
+        if self.keys.dataset is None:
+            return {self.name or "": self}
+        whole, parts = replace(self, keys=replace(self.keys, dataset=None)), {}
+        for name, rows in rows_by_value(self.keys.dataset).items():
+            part = whole.take(rows)
+            target, by_model = without_absent_classes(part.target, part.by_model)
+            kept = {key: column[rows] for key, column in self.kept.items()}
+            parts[name] = replace(part, target=target, by_model=by_model, kept=kept, name=name)
+        return parts
+
+    def _seed_edges(self, model: str) -> IntArray:
+        seeds = len(self.keys.seed[model]) if self.keys.seed else 1
+        return np.arange(seeds + 1) * len(self.target.codes)
 
     def _default_metric(self) -> Metric:
         if self.metrics:

@@ -7,7 +7,7 @@ from typing import Self, overload
 
 import numpy as np
 
-from evalstats.core.arrays import IntArray, compact
+from evalstats.core.arrays import BoolArray, IntArray, compact, owners
 from evalstats.core.source import fingerprint
 
 Split = tuple[IntArray, IntArray]
@@ -33,6 +33,18 @@ class Splits(Sequence[Split]):
             trains.append(compact(train, rows))
             tests.append(compact(test, rows))
         return cls(rows, np.concatenate(tests), _edges(tests), np.concatenate(trains), _edges(trains))
+
+    def restricted(self, rows: IntArray) -> tuple[Self, BoolArray, BoolArray]:
+        """The splits of only these rows, numbered afresh; and which test rows and which splits remain."""
+        number = np.full(self.rows, -1)
+        number[rows] = np.arange(len(rows))
+        test, train = number[self.test_rows], number[self.train_rows]
+        test_sizes = np.bincount(owners(self.test_edges)[test >= 0], minlength=len(self))
+        remaining = test_sizes > 0
+        trained = (train >= 0) & remaining[owners(self.train_edges)]
+        train_sizes = np.bincount(owners(self.train_edges)[trained], minlength=len(self))
+        test_edges, train_edges = (np.append(0, sizes[remaining].cumsum()) for sizes in (test_sizes, train_sizes))
+        return type(self)(len(rows), test[test >= 0], test_edges, train[trained], train_edges), test >= 0, remaining
 
     def __len__(self) -> int:
         return len(self.test_edges) - 1
@@ -61,7 +73,7 @@ class Splits(Sequence[Split]):
         train_sizes = self.rows - np.diff(self.test_edges)
         for i in np.flatnonzero(np.diff(self.train_edges)):
             train_sizes[i] = np.count_nonzero(np.bincount(self[int(i)][0]))
-        return len(self.test_rows) / int(train_sizes.sum())
+        return len(self.test_rows) / max(int(train_sizes.sum()), 1)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,7 +1,7 @@
 """Results seen through one metric: what every test works from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +30,8 @@ class Evidence:
     metric: Metric
     all_values: Mapping[str, FloatArray]  # by model, a value per iteration
     left_out: list[int]  # iterations whose truth leaves the metric undefined
+    # Where the results cover several data sets, the evidence on each. A model's values are then its means on them.
+    tasks: Mapping[str, "Evidence"] = field(default_factory=dict)
 
     @property
     def design(self) -> Design:
@@ -57,16 +59,16 @@ class Evidence:
     @property
     def resampled(self) -> bool:
         """Whether the models were trained and tested on several splits of the rows."""
-        return self.results.test_train_ratio is not None
+        return not self.tasks and self.results.test_train_ratio is not None
 
     @property
     def one_test_set(self) -> bool:
         """Whether each model was fitted once, and tested on rows that it had not seen."""
-        return not (self.resampled or self.design.over_seeds or self.design.tests_on_training_rows)
+        return not (self.tasks or self.resampled or self.design.over_seeds or self.design.tests_on_training_rows)
 
     @property
     def pooled(self) -> bool:
-        return self.predictions is not None and self.predictions.pools(self.metric)
+        return not self.tasks and self.predictions is not None and self.predictions.pools(self.metric)
 
     @cached_property
     def values(self) -> Mapping[str, FloatArray]:
@@ -87,9 +89,12 @@ class Evidence:
 
     @cached_property
     def wrong(self) -> Mapping[str, BoolArray]:
-        """By model, whether each predicted label is wrong."""
-        truth = self.per_row.truth.codes
-        return {model: np.asarray(own.labels != truth) for model, own in self.per_row.by_model.items()}
+        """By model, whether each label or item is wrong."""
+        truth, wrong_value = self.per_row.truth.codes, 0 if self.metric.higher_is_better else 1
+        return {
+            model: np.asarray(own.item_values == wrong_value if own.labels is None else own.labels != truth)
+            for model, own in self.per_row.by_model.items()
+        }
 
     def mean(self, a: str, b: str | None = None) -> float:
         return self.means[a] - (0 if b is None else self.means[b])
@@ -154,6 +159,8 @@ class Evidence:
 def gather(results: Results, metric: str | Metric | None) -> Evidence:
     """The evidence on one metric, or an error where it would be too little for any test."""
     found = results.find_metric(metric)
+    if results.datasets and results.per_row is not None:
+        return _over_tasks(results.per_row, found)
     if results.datasets:
         raise EvalstatsError(
             f"The scores cover {counted(len(results.datasets), 'data set')}: {listing(results.datasets, 20)}. "
@@ -163,9 +170,23 @@ def gather(results: Results, metric: str | Metric | None) -> Evidence:
     if results.per_row is None:
         _check_scores(values, results.design)
         return Evidence(results, found, values, [])
+    if results.design.over_seeds:  # all seeds share their rows, so the metric is defined in all or none
+        _check_defined(found, results.per_row, int(not any(np.isnan(each).any() for each in values.values())))
+        return Evidence(results, found, values, [])
     undefined = np.isnan(list(values.values())).any(axis=0)
     _check_defined(found, results.per_row, undefined.size - int(undefined.sum()))
     return Evidence(results, found, values, np.flatnonzero(undefined).tolist())
+
+
+def _over_tasks(predictions: Predictions, metric: Metric) -> Evidence:
+    tasks = {}
+    for name, task in predictions.by_dataset().items():
+        try:
+            tasks[name] = gather(task, metric)
+        except EvalstatsError as error:
+            raise type(error)(f"In the data set {name}: {error}") from None
+    means = {model: np.array([task.means[model] for task in tasks.values()]) for model in predictions.models}
+    return Evidence(predictions, metric, means, [], tasks)
 
 
 def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> None:

@@ -233,7 +233,6 @@ def saturated_run():
     return es.evaluate({"m": model}, *load_breast_cancer(return_X_y=True), strategy=TWO)
 
 
-@pytest.mark.xfail(reason="Metric does not yet ask Custom for the ranking")
 def test_a_custom_metric_of_scores_gets_the_ranking():
     run = saturated_run()
     own = es.Metric("own", roc_auc_score, higher_is_better=True, needs="scores")

@@ -14,7 +14,7 @@ from evalstats.core.metrics.formula import Formula
 from evalstats.core.metrics.row_means import RowMean
 from evalstats.core.outcomes import ModelPredictions, Target
 
-Needs = Literal["labels", "scores", "probabilities"]
+Needs = Literal["labels", "scores", "probabilities", "item_values"]
 MetricFunction = Callable[[np.ndarray, np.ndarray], float]
 
 
@@ -81,7 +81,7 @@ class Metric:
     def __post_init__(self) -> None:
         if self.higher_is_better not in (True, False):
             raise EvalstatsError(f"The metric {self.name!r} has no direction. Pass higher_is_better=True or False.")
-        if self.needs not in ("labels", "scores", "probabilities"):
+        if self.needs not in ("labels", "scores", "probabilities") and not self.built_in:
             raise EvalstatsError(f"needs={self.needs!r} is not known. Use 'labels', 'scores' or 'probabilities'.")
         if not (self.function is None or self.built_in or callable(self.function)):
             raise EvalstatsError(f"The metric {self.name!r} needs a function of (y_true, y_pred).")
@@ -112,7 +112,7 @@ class Metric:
             )
         if isinstance(self.function, Formula):
             return self.function
-        return Custom(self.name, self.function, self.needs == "labels")
+        return Custom(self.name, self.function, self.needs == "labels", self.needs == "scores")
 
     def clip_difference(self, bounds: tuple[float, float]) -> tuple[float, float]:
         """Bounds on a difference, held to what the range allows. NaN stays NaN.
@@ -169,7 +169,7 @@ class Metric:
 
         :meta private:
         """
-        if {"labels": labels, "scores": scores, "probabilities": probabilities}[self.needs]:
+        if {"labels": labels, "scores": scores, "probabilities": probabilities}.get(self.needs, True):
             return
         need, remedy = {
             "labels": ("predicted labels", "Give its labels, or use a metric of scores such as roc_auc."),
