@@ -7,8 +7,11 @@ from .inference.compare import compare as compare
 from .inference.comparison import Comparison as Comparison
 from .inference.decision import Decision as Decision
 from .inference.gate import gate as gate
+from .inference.plan import plan as plan
+from .inference.planned import Plan as Plan
 from .inference.rank import rank as rank
 from .inference.ranking import Ranking as Ranking
+from .reading.items import read_items as read_items
 from .reading.predictions import read_predictions as read_predictions
 from .reading.scores import read_scores as read_scores
 from .reporting import plots as plots
@@ -17,6 +20,7 @@ from .running.evaluate import evaluate as evaluate
 from .running.run import Run as Run
 from .running.run import load as load
 from .running.strategies import Bootstrap as Bootstrap
+from .running.strategies import Forward as Forward
 from .running.strategies import Holdout as Holdout
 from .running.strategies import KFold as KFold
 from .running.strategies import LeaveOneOut as LeaveOneOut

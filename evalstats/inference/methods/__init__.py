@@ -9,6 +9,10 @@ from evalstats.inference.methods.method import Method
 # The first that fits the design and the metric is the default. The scores play no part.
 _FILES = [
     "untested",
+    "task_mean",
+    "crossed_t",
+    "serial_t",
+    "half_sample_t",
     "guarded_t",
     "corrected_t",
     "paired_t",
