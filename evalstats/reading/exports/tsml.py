@@ -1,0 +1,40 @@
+"""tsml and tsml-eval: testResample0.csv, which has three lines about the run and then a prediction per line."""
+
+import re
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.reading.exports.columns import constant, has, prefixed, with_columns
+from evalstats.reading.exports.export import Export, Roles
+from evalstats.reading.exports.held_out import only_training
+from evalstats.reading.tables.delimited import Body, read_body
+from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import spell
+
+# Data set, classifier, split, resample and time unit; a line of parameters; a line that starts with the accuracy.
+START = re.compile(
+    r'\s*(?P<dataset>[^\n,;\t|]*)(?P<mark>[,;\t|])(?P<model>[^\n]*?)(?P=mark)[" ]*(?P<split>test|train|no split)[" ]*'
+    r'(?P=mark)[" ]*(?P<resample>\d+|none)[" ]*(?P=mark)[" ]*(?:[a-z]*seconds|n/a)[^\n]*\n[^\n]*\n[" ]*-?\d[^\n]*\n',
+    re.IGNORECASE,
+)
+_MODEL = "tsml classifier"
+
+
+def parse(name: str, text: str) -> Table:
+    start = START.match(text)
+    if start is None:
+        raise EvalstatsError(f"{name} lacks the three lines with which tsml starts a file. Save it again.")
+    if start["split"].casefold() == "train":
+        raise only_training(name)
+    body = Body(name, text[start.end() :].encode(), start[0].count("\n") + 1, {"delimiter": start["mark"]})
+    width = max((i + 1 for row in body.sample() for i, cell in enumerate(row) if cell), default=0)
+    headers = ["actual", "predicted", "", *(f"proba_{label}" for label in range(width - 3))]
+    table = read_body(body, headers[: max(width, 2)], ())
+    facts = {_MODEL: start["model"], "dataset": start["dataset"], "resample": start["resample"]}
+    return with_columns(table, {header: constant(spell(fact.strip('"')), len(table)) for header, fact in facts.items()})
+
+
+def read(table: Table, given: Roles) -> Export | None:
+    if not has(table, _MODEL):
+        return None
+    roles = {"truth": "actual", "prediction": "predicted", "dataset": "dataset", "iteration": "resample"}
+    return Export("tsml", "predictions", table, roles, prefixed(table, "proba_"), model=table.text(_MODEL).at(0))
