@@ -236,8 +236,8 @@ def test_weka_folds_start_where_its_count_does(export, text):
 
 
 def test_orange_has_two_more_header_rows(export):
-    text = "y,A,B,A (n),A (p)\nn p,n p,n p,continuous,continuous\nclass,meta,meta,meta,meta\nn,n,p,0.9,0.1\np,p,p,0.2,0.8\n"
-    found = export(text)
+    text = "y,A,B,A (n),A (p)\nn p,n p,n p,continuous,continuous\nclass,meta,meta,meta,meta\n"
+    found = export(text + "n,n,p,0.9,0.1\np,p,p,0.2,0.8\n")
     assert (cells(found, "model"), cells(found, "prediction")) == (list("AABB"), list("nppp"))
 
 

@@ -12,13 +12,14 @@ from zlib import error as ZlibError
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
 from evalstats.reading.exports.columns import has, prefixed, present, varies, with_columns
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.limits import check_bytes
 from evalstats.reading.tables.table import Table
 
-START = re.compile(r'\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
+START = re.compile(r'\A\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
 # Correct, partly correct, incorrect and no answer, as Inspect counts them.
 _GRADES = {"c": "1", "p": "0.5", "i": "0", "n": "0", "yes": "1", "no": "0", "true": "1", "false": "0"}
 
@@ -76,10 +77,11 @@ def _table(name: str, log: Mapping[str, Any], samples: Sequence[Mapping[str, Any
         metadata = sample.get("metadata") or {}
         rows.append(row | {f"metadata_{key}": value for key, value in metadata.items() if isinstance(value, str | int)})
     reducers = log["eval"].get("config", {}).get("epochs_reducer") or ["mean"]
-    notes = (
-        () if reducers == ["mean"] else (f"{name} asks for {listing(reducers)} over epochs; here they are averaged.",)
-    )
-    return replace(read_frame(name, pd.DataFrame(rows)), unit="sample", notes=notes)
+    table = replace(read_frame(name, pd.DataFrame(rows)), unit="sample")
+    if reducers == ["mean"]:
+        return table
+    text = f"{name} asks for {listing(reducers)} over epochs, but here they are averaged."
+    return replace(table, findings=(Finding("epochs_averaged", text, {"reducers": reducers}, in_verdict=True),))
 
 
 def read(table: Table, given: Roles) -> Export | None:

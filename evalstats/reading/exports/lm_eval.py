@@ -16,7 +16,7 @@ from evalstats.reading.layouts.records import holds_numbers
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.table import Column, Table
 
-START = re.compile(r'\s*\{"doc_id": ?\d+, ?"doc":')
+START = re.compile(r'\A\s*\{"doc_id": ?\d+, ?"doc":')
 _FILE = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 _OWN = [
     "doc",

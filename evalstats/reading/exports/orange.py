@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evalstats.core.findings import Finding
 from evalstats.reading.exports.columns import present, stack_models
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.tables.table import Table
@@ -17,7 +18,8 @@ def read(table: Table, given: Roles) -> Export | None:
         return None
     (truth,) = truths
     kinds = {header: top.text(header).at(0) for header in table.columns}
-    table = table.take(np.arange(2, len(table)), f"Left out the rows of types and roles in {table.name}.")
+    text = f"Left out the rows of types and roles in {table.name}."
+    table = table.take(np.arange(2, len(table)), Finding("header_rows_left_out", text, {"table": table.name}))
     classes = table.text(truth).values
     models = {
         model: {"prediction": model} | {f"proba_{c}": f"{model} ({c})" for c in classes if f"{model} ({c})" in flags}

@@ -26,7 +26,8 @@ def read(table: Table, given: Roles) -> Export | None:
 def _scores(table: Table, given: Roles) -> Export:
     if split := header_of(table, "Split"):
         training = table.text(split).where(lambda name: name.casefold() in ("cv-train", "train"))
-        table = table.take(~training, f"Left out the training scores in {table.name}.") if training.any() else table
+        if training.any():
+            table = table.take(~training, Finding("training_scores", f"Left out the training scores in {table.name}."))
     if (
         not has(table, "Fold") and not has(table, "Model") and table.index is not None
     ):  # older versions leave it unnamed

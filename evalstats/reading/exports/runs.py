@@ -64,10 +64,10 @@ def read_runs(tool: str, table: Table, runs: Runs, given: Roles) -> Export:
         )
     keyless = np.all([table.text(header).blank for header in keys], axis=0)
     if keyless.any() and not keyless.all():
-        note = (
+        text = (
             f"Left out {counted(int(keyless.sum()), 'run')} of {table.name} without {listing(quoted(keys), last='or')}."
         )
-        table = table.take(~keyless, note)
+        table = table.take(~keyless, Finding("runs_without_keys", text, {"runs": int(keyless.sum())}))
     table, roles, used = name_models(table, roles, [] if "model" in given else runs.settings)
     metrics, findings = held_out(table, {name: h for name, h in runs.metrics.items() if h not in roles.values()})
     if used:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
 from evalstats.reading.exports.columns import has, header_of, prefixed, present, unclaimed
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.exports.models import find_keys, name_models
@@ -77,7 +78,8 @@ def _splits(table: Table) -> tuple[Table, dict[str, str], Design | None]:
         return table, {}, None
     apparent = table.text(outer).where("Apparent".__eq__)
     if apparent.any() and not apparent.all():
-        table = table.take(~apparent, f"Left out the 'Apparent' rows of {table.name}, which are training results.")
+        text = f"Left out the 'Apparent' rows of {table.name}, which are training results."
+        table = table.take(~apparent, Finding("training_scores", text))
     if not has(table, ".config") and prefix_of(table, outer) not in _SPLITS and prefixed(table, ".pred_"):
         return table, {"id": outer}, None
     return table, *(read_splits(table, inner, outer) if inner else read_splits(table, outer))

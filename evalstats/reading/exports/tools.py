@@ -1,64 +1,48 @@
-"""The tools whose exports are known."""
+"""The tools whose exports are known.
+
+A tool is a module of this package, named in `TOOLS`. Its `read(table, given)` gives an `Export`, or None for a table
+without the tool's signature. If its files are no plain tables, it also has a pattern `START` that finds them by their
+first lines, and `parse(name, text)`, which makes a table of one.
+"""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
-from evalstats.reading.exports import (
-    amlb,
-    caret,
-    inspect_ai,
-    lm_eval,
-    mlflow,
-    mlr3,
-    openml,
-    optuna,
-    orange,
-    pycaret,
-    tidymodels,
-    tsml,
-    wandb,
-    weka,
-)
+from evalstats.reading.exports import inspect_ai
 from evalstats.reading.exports.export import Export, Roles
-from evalstats.reading.tables.read import _decode, _read_bytes, is_path, read_table
+from evalstats.reading.tables.read import decode, is_path, read_bytes, read_table
 from evalstats.reading.tables.table import Table
 
-# Each gives None for a table that lacks its tool's signature.
-READERS: list[Callable[[Table, Roles], Export | None]] = [
-    amlb.read,
-    caret.read,
-    inspect_ai.read,
-    lm_eval.read,
-    mlflow.read,
-    mlr3.read,
-    openml.read,
-    optuna.read,
-    orange.read,
-    pycaret.read,
-    tidymodels.read,
-    tsml.read,
-    wandb.read,
-    weka.read,
+TOOLS = [
+    "amlb",
+    "caret",
+    "inspect_ai",
+    "lm_eval",
+    "mlflow",
+    "mlr3",
+    "openml",
+    "optuna",
+    "orange",
+    "pycaret",
+    "tidymodels",
+    "tsml",
+    "wandb",
+    "weka",
 ]
-
-# Text that is no plain table: how to tell it by its start, and how to make a table of it.
-FORMATS: list[tuple[Callable[[str], object], Callable[[str, str], Table]]] = [
-    (inspect_ai.START.match, inspect_ai.parse),
-    (lm_eval.START.match, lm_eval.parse),
-    (tsml.START.match, tsml.parse),
-    (weka.START.search, weka.parse),
-]
+_MODULES = [import_module(f"{__package__}.{name}") for name in TOOLS]
 _START_LENGTH = 2**16
 
 
 def recognise_export(table: Table, given: Roles) -> Export | None:
     """The table as a known tool's export, if it is one. The user's roles, in `given`, overrule the tool's."""
     given = {role: table.require(name, "column") for role, name in given.items()}
-    for read in READERS:
-        if export := read(table, given):
+    for tool in _MODULES:
+        export: Export | None = tool.read(table, given)
+        if export:
             kept = {role: header for role, header in export.columns.items() if header not in given.values()}
             return replace(export, columns={**kept, **given})
     return None
@@ -77,11 +61,12 @@ def load_table(
         name = os.fsdecode(source)
         path = Path(name).expanduser()
         if path.suffix.casefold() == ".eval":
-            return replace(inspect_ai.unpack(name, _read_bytes(name, path)), path=path.absolute())
+            return replace(inspect_ai.unpack(name, read_bytes(name, path)), path=path.absolute())
         start = _start(path, encoding)
-        for matches, parse in FORMATS:
-            if matches(start):
-                return replace(parse(name, _decode(name, _read_bytes(name, path), encoding)), path=path.absolute())
+        for tool in _MODULES:
+            if hasattr(tool, "START") and tool.START.search(start):
+                table: Table = tool.parse(name, decode(name, read_bytes(name, path), encoding))
+                return replace(table, path=path.absolute())
     return read_table(source, encoding=encoding, sheet=sheet, as_typed=as_typed, name=name)
 
 

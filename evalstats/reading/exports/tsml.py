@@ -12,7 +12,7 @@ from evalstats.reading.tables.text import spell
 
 # Data set, classifier, split, resample and time unit; a line of parameters; a line that starts with the accuracy.
 START = re.compile(
-    r'\s*(?P<dataset>[^\n,;\t|]*)(?P<mark>[,;\t|])(?P<model>[^\n]*?)(?P=mark)[" ]*(?P<split>test|train|no split)[" ]*'
+    r'\A\s*(?P<dataset>[^\n,;\t|]*)(?P<mark>[,;\t|])(?P<model>[^\n]*?)(?P=mark)[" ]*(?P<split>test|train|no split)[" ]*'
     r'(?P=mark)[" ]*(?P<resample>\d+|none)[" ]*(?P=mark)[" ]*(?:[a-z]*seconds|n/a)[^\n]*\n[^\n]*\n[" ]*-?\d[^\n]*\n',
     re.IGNORECASE,
 )
