@@ -1,0 +1,63 @@
+"""The mean over several fixed tasks, from each task's own estimate. The tasks share no rows, but may share seeds."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from math import isnan, nan, sqrt
+
+from evalstats.stats.crossed import CrossedT, SeedSpread, crossed_t
+from evalstats.stats.estimate import Estimate, StudentT, Widest
+from evalstats.stats.mcnemar import McNemar
+from evalstats.stats.sums import satterthwaite
+
+
+def mean_over_tasks(estimates: Sequence[Estimate]) -> Estimate:
+    """Every task counts equally. A seed of the same name in two tasks is taken to be one training."""
+    if len(estimates) == 1:
+        return estimates[0]
+    rows = _independent_mean([each.rows if isinstance(each, CrossedT) else as_t(each) for each in estimates])
+    by_method: dict[Hashable, list[SeedSpread]] = defaultdict(list)
+    for estimate in estimates:
+        if isinstance(estimate, CrossedT):
+            for method, spread in estimate.spreads.items():
+                by_method[method].append(spread.scaled(1 / len(estimates) ** 2))
+    if not by_method:
+        return rows
+    return crossed_t(rows, {method: _added(spreads) for method, spreads in by_method.items()})
+
+
+def as_t(estimate: Estimate) -> StudentT:
+    """The nearest t estimate, whose variance can be added to another's."""
+    if isinstance(estimate, StudentT):
+        return estimate
+    if isinstance(estimate, McNemar):
+        df = min(2 * (estimate.only_a + estimate.only_b + 1), estimate.rows - 1)  # a count of k has about 2k
+        error = estimate.standard_error * sqrt(estimate.rows / (estimate.rows - 1))
+        return StudentT(estimate.value, error, df, step=1 / estimate.rows)
+    assert isinstance(estimate, Widest)
+    parts = [as_t(part) for part in estimate.parts]
+    widest = max(parts, key=lambda part: part.bounds(0.025)[1])
+    return StudentT(estimate.value, estimate.standard_error, widest.df, max(part.step for part in parts))
+
+
+def _independent_mean(estimates: Sequence[StudentT]) -> StudentT:
+    tasks = len(estimates)
+    value = sum(each.value for each in estimates) / tasks
+    parts = [((each.standard_error / tasks) ** 2, each.df) for each in estimates]
+    variance = sum(part for part, _ in parts)
+    if isnan(variance):
+        return StudentT(value, nan, nan)
+    # The tasks make one sample, so one unseen row is allowed for, in the task where it would weigh most.
+    step = max(each.step for each in estimates) / tasks
+    return StudentT(value, sqrt(variance), satterthwaite(variance, parts), step)
+
+
+def _added(spreads: Sequence[SeedSpread]) -> SeedSpread:
+    """A seed's deviations are added before they are squared, so luck that carries across tasks does not cancel."""
+    deviations: dict[Hashable, float] = defaultdict(float)
+    for spread in spreads:
+        for seed, deviation in spread.deviations.items():
+            deviations[seed] += deviation
+    # The tasks are the same trainings over again, so their degrees of freedom are averaged and not added.
+    uncertainty = sum(spread.variance / spread.df for spread in spreads)
+    df = sum(spread.variance for spread in spreads) / uncertainty if uncertainty else min(each.df for each in spreads)
+    return SeedSpread(dict(deviations), sum(spread.interaction for spread in spreads), df)

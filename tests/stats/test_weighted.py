@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+from evalstats.stats.weighted import effective_rows, weighted_t
+
+
+def weighted_mean(differences, weights, classes=None):
+    shares = weights / weights.sum()
+    value = shares @ differences
+    classes = np.zeros(len(shares), dtype=int) if classes is None else classes
+    return weighted_t(
+        value, shares * (differences - value) / (1 - shares), weights, classes, 1 / effective_rows(weights)
+    )
+
+
+def test_equal_weights_give_the_standard_error_of_the_mean():
+    differences = np.random.default_rng(0).normal(size=50)
+    assert weighted_mean(differences, np.full(50, 7.0)).standard_error == pytest.approx(stats.sem(differences))
+
+
+def test_weights_by_class_give_the_sandwich_standard_error():
+    random = np.random.default_rng(1)
+    classes = (random.random(2000) < 0.1).astype(int)
+    differences, weights = random.normal(size=2000) * (1 + classes), np.where(classes, 1.0, 30.0)
+    sandwich = sm.WLS(differences, np.ones(2000), weights).fit(cov_type="HC3").bse[0]
+    assert weighted_mean(differences, weights, classes).standard_error == pytest.approx(sandwich, rel=1e-3)
+
+
+def test_the_unit_of_the_weights_changes_nothing():
+    differences, logs = np.random.default_rng(2).normal(size=(2, 80))
+    bounds = weighted_mean(differences, np.exp(logs)).bounds(0.025)
+    assert weighted_mean(differences, 1e6 * np.exp(logs)).bounds(0.025) == pytest.approx(bounds)
+
+
+def test_intervals_hold_when_a_few_heavy_rows_fare_worse():
+    random, misses = np.random.default_rng(3), []
+    truth = 0.02 * 50 * 0.05 / (0.02 * 50 + 0.98)
+    for _ in range(500):
+        heavy, luck = random.random(200) < 0.02, random.random(200)
+        differences = (luck < 0.02 + 0.05 * heavy) * 1.0 - (luck > 0.98)
+        low, high = weighted_mean(differences, np.where(heavy, 50.0, 1.0)).bounds(0.025)
+        misses.append(not low < truth < high)
+    assert np.mean(misses) < 0.06
