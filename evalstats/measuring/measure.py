@@ -13,12 +13,15 @@ from evalstats.core.predictions import Predictions
 from evalstats.measuring.jackknife import jackknife
 from evalstats.measuring.resampling import resample
 from evalstats.measuring.resolution import resolution
+from evalstats.measuring.seeds import measure_seeds
 
 
 def measure(predictions: Predictions, metric: Metric, values: Mapping[str, FloatArray]) -> Mapping[str, Measurement]:
     """Measure each model. `values` is what `predictions.values(metric)` gave."""
     if stored := predictions.stored(metric):
         return stored
+    if predictions.keys.seed:
+        return {model: measure_seeds(predictions, metric, model, values[model]) for model in predictions.models}
     refits = {name: predictions.refit(name) for name in predictions.refits if name != ALL_ROWS}
     refit_values = {name: refit.values(metric) for name, refit in refits.items()}
     measurements = {}

@@ -15,12 +15,14 @@ MOST_DISTINCT = 1000
 
 
 def resample(predictions: Predictions, metric: Metric) -> dict[str, FloatArray] | None:
-    """Each model's value in each resample, or None where the test set is too large to need them.
+    """Each model's value in each resample, or None where the test set is too large to need them or has seeds.
 
     Rows with the same outcome are interchangeable, so counts of outcomes are drawn rather than rows.
     """
     if stored := predictions.stored(metric):
         return {model: each.resamples for model, each in stored.items() if each.resamples is not None} or None
+    if predictions.keys.seed:
+        return None
     if predictions.unit_count > MOST_DISTINCT and (
         predictions.grouped or metric.needs != "labels" or not metric.built_in
     ):
