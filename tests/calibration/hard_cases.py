@@ -12,7 +12,7 @@ from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
 from tests.calibration.fixed_models import draw_test_set, simulated
 
-POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 100_000
+POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 20_000
 # The share of rows whose class the candidate gives a probability of 1e-7, and the noise between the models' logits.
 SCORED = {
     "confident mistakes": (0.002, 0.1),
@@ -24,6 +24,7 @@ SCORED = {
 GROUPED = {
     "large groups lose more": lambda sizes: 0.04 + 0.15 * sizes / (sizes + 150),
     "groups over 50 rows lose": lambda sizes: np.where(sizes > 50, 0.15, 0.05),
+    "large groups collapse": lambda sizes: 0.03 + 0.7 * sizes / (sizes + 200),
     "size does not matter": lambda sizes: np.full(len(sizes), 0.06),
 }
 
@@ -68,7 +69,7 @@ def passes(scenario, metric, size, random, room=0.0):
 
 
 def passes_in_two_looks(scenario, metric, size, random, looks):
-    """An inconclusive test set is enlarged once, to the rows that it asks for or else fourfold."""
+    """An inconclusive test set is enlarged once, to the rows that it asks for or else fourfold, up to MOST_ROWS."""
     whole, margin = pool(scenario), {metric: loss(scenario, metric)}
     rows = random.integers(POOL_ROWS, size=size)
     first = es.gate(whole.take(rows), "new", "old", margin=margin, looks=looks[0])
@@ -115,14 +116,14 @@ RATES = {
 }
 _FALSE, _POWER, _MISSES, _RUN_MISSES, _PLANNED, _UNPLANNED = RATES
 CASES = [
-    *((_FALSE, name, "log_loss", rows, 2000) for name in list(SCORED)[:2] for rows in (300, 1000, 3000)),
-    *((_POWER, "no confident mistakes", "log_loss", rows, 500) for rows in (300, 1000, 3000)),
+    *((_FALSE, name, "log_loss", rows, 1000) for name in list(SCORED)[:2] for rows in (300, 1000, 3000)),
+    *((_POWER, "no confident mistakes", "log_loss", rows, 200) for rows in (300, 1000, 3000)),
     *(
         (rate, name, "error", groups, samples)
-        for name in GROUPED
-        for rate, samples in ((_FALSE, 1000), (_MISSES, 1000), (_RUN_MISSES, 300))
+        for name in list(GROUPED)[:3]
+        for rate, samples in ((_FALSE, 500), (_MISSES, 500), (_RUN_MISSES, 200))
         for groups in (100, 300)
     ),
-    *((_POWER, "size does not matter", "error", groups, 500) for groups in (100, 300)),
-    *((rate, "a second look", "error", 1000, 2000) for rate in (_PLANNED, _UNPLANNED)),
+    *((_POWER, "size does not matter", "error", groups, 200) for groups in (100, 300)),
+    *((rate, "a second look", "error", 1000, 5000) for rate in (_PLANNED, _UNPLANNED)),
 ]

@@ -87,7 +87,7 @@ def test_log_loss_allows_for_confident_mistakes_that_were_not_drawn():
 
 @pytest.mark.parametrize("rate", ["false passes at the margin", "misses by compare, one test set"])
 def test_very_unequal_groups_keep_the_rate(rate):
-    assert hard_case(rate, "large groups lose more", "error", 150, 100)["gate"] <= 0.08
+    assert hard_case(rate, "large groups collapse", "error", 150, 100)["gate"] <= 0.08
 
 
 def test_groups_of_like_size_get_no_allowance():
