@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalstats.inference.result import Result
 from evalstats.reporting import escaping
-from evalstats.reporting.document import Block, Column, Heading, Items, Table, Verdict
+from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, Table, Verdict
 from evalstats.reporting.sections.assemble import assemble
 from evalstats.reporting.templating import Templates
 
@@ -36,6 +36,8 @@ def _lines(block: Block) -> Iterator[str]:
     match block:
         case Verdict():
             yield from [block.understood, "", block.headline, *(f"  - {line}" for line in block.lines)]
+        case Alerts():
+            yield from [block.title, *(f"  ! {item}" for item in block.items)]
         case Heading():
             yield block.text
         case Items():

@@ -20,9 +20,18 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Alerts:
+    """What should stop the reader, set apart from the verdict and from the notes."""
+
+    title: str
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
     part: bool = False  # above the ordinary headings, in a report of several results
+    folded: bool = False  # on a screen, all up to the next heading is closed at first
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,7 @@ class Figure:
     arguments: tuple[str, ...] = ()
     _: KW_ONLY
     wide: bool = False  # needs both columns of a two-column paper
+    small: bool = False  # two such figures stand side by side where there is room
 
     def draw(self) -> "Axes":
         from evalstats.reporting import plots
@@ -100,13 +110,23 @@ class Figure:
         return plot(self.result, *self.arguments)
 
 
-Block = Verdict | Heading | Paragraph | Items | Facts | Table | Figure
+Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | Table | Figure
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     blocks: Sequence[Block]
+
+    @property
+    def sections(self) -> list[list[Block]]:
+        """The blocks, cut before each heading."""
+        sections: list[list[Block]] = []
+        for block in self.blocks:
+            if not sections or isinstance(block, Heading):
+                sections.append([])
+            sections[-1].append(block)
+        return sections
 
     @property
     def tables(self) -> list[Table]:

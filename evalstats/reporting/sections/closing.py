@@ -22,7 +22,7 @@ def notes(result: Result) -> Iterator[Block]:
 
 
 def provenance(result: Comparison | Ranking | Decision) -> Iterator[Block]:
-    yield Heading("Provenance")
+    yield Heading("Provenance", folded=True)
     if isinstance(result, Ranking):
         yield Facts([*_ranking_checklist(result), *_ranking_facts(result), _analysed_with()])
         return
