@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.findings import Finding
 from evalstats.core.references import Prose
 from evalstats.inference.evidence import Evidence
@@ -86,6 +87,13 @@ class Method(ABC):
     def direction(self, pairs: pd.DataFrame) -> pd.Series:
         """For each pair, the sign of the difference that a small p-value stands for."""
         return np.sign(pairs["difference"])
+
+    def influences(self, model: str) -> FloatArray | None:
+        """Values whose products show how the models' scores covary, up to a factor; None where that is unknown."""
+        evidence = self.evidence
+        if evidence.predictions is not None:
+            return evidence.influence(model, None)
+        return evidence.values[model] - evidence.mean(model) if evidence.resampled else None
 
     def disagreements(self, a: str, b: str) -> tuple[float, float, float] | None:
         """For a gate's exact bounds: the rows that raise a − b, those that lower it, and all rows.
