@@ -15,7 +15,7 @@ from evalstats.core.errors import EvalstatsError, counted
 STRATEGIES = {
     "resubstitution": (),
     "holdout": ("test_size", "repeats"),
-    "kfold": ("folds", "repeats"),
+    "kfold": ("folds", "repeats", "halves"),
     "loo": (),
     "bootstrap": ("iterations",),
 }
@@ -37,6 +37,7 @@ STRATEGIES = {
 @click.option("--strategy", type=click.Choice([*STRATEGIES, "all"]), default="kfold", help="By default 5 × 5-fold.")
 @click.option("--folds", type=int, metavar="K", help="The number of folds.")
 @click.option("--repeats", type=int, metavar="R", help="Repeats of k-fold or holdout.")
+@click.option("--halves", type=int, metavar="H", help="Extra k-fold runs on halves of the data; 0 turns them off.")
 @click.option("--test-size", type=float, metavar="F", help="The share that holdout tests on.  [default: 1/3]")
 @click.option("--iterations", type=int, metavar="B", help="Bootstrap draws.  [default: 200]")
 @click.option("--metric", multiple=True, callback=options.names, metavar="NAME", help="The metric.  [default: error]")
@@ -107,7 +108,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
 
 
 def _strategies(flags: dict[str, Any]) -> list[Any]:
-    from evalstats.running.planning import DEFAULT_STRATEGY
+    from evalstats.running.planning import default_strategy
 
     chosen = list(STRATEGIES) if flags["strategy"] == "all" else [flags["strategy"]]
     given = {flag: flags[flag] for taken in STRATEGIES.values() for flag in taken if flags[flag] is not None}
@@ -116,10 +117,11 @@ def _strategies(flags: dict[str, Any]) -> list[Any]:
             fitting = " or ".join(name for name, taken in STRATEGIES.items() if flag in taken)
             raise EvalstatsError(f"--{flag.replace('_', '-')} does not apply to {chosen[0]}. Add --strategy {fitting}.")
 
-    def kfold(folds: int | None = None, repeats: int | None = None) -> es.KFold:
-        if folds is None:
-            return replace(DEFAULT_STRATEGY, repeats=DEFAULT_STRATEGY.repeats if repeats is None else repeats)
-        return es.KFold(folds, 1 if repeats is None else repeats)
+    def kfold(folds: int | None = None, **others: int) -> es.KFold | None:
+        if folds is not None:
+            return replace(es.KFold(folds), **others)
+        # Without flags, `evaluate` picks the number of halves that suits the data.
+        return replace(default_strategy(units=0), **others) if others else None
 
     makers: dict[str, Any] = {
         "resubstitution": es.Resubstitution,

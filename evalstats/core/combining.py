@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.fitting import Fitting
+from evalstats.core.fitting import HALVES, Fitting, halves_missing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
@@ -40,9 +40,14 @@ def combine(runs: Sequence[Predictions]) -> Predictions:
         for name, metric in metrics.items()
         if metric.function is None and all(name in run.measurements for run in runs)
     }
+    findings = [finding for run in runs for finding in run.findings]
+    shared = [name for name in first.refits if len({_refit_fingerprint(run, name) for run in runs}) == 1]
+    if HALVES not in shared and any(HALVES in run.refits for run in runs):
+        findings.append(halves_missing("the runs that were combined do not all have the same halves"))
     refits = {
         name: replace(refit, by_model=_merged(run.refits[name].by_model for run in runs))
         for name, refit in first.refits.items()
+        if name in shared
     }
     paths = tuple(path for run in runs for path in run.source.paths)
     return replace(
@@ -52,7 +57,7 @@ def combine(runs: Sequence[Predictions]) -> Predictions:
         source=Source(f"{len(runs)} runs on the same data and splits", paths),
         metrics=tuple(metrics.values()),
         kept=_merged(run.kept for run in runs),
-        findings=tuple(dict.fromkeys(finding for run in runs for finding in run.findings)),
+        findings=tuple(dict.fromkeys(findings)),
         refits=refits,
         fitting=_combined_fitting([fitting_of(run) for run in runs]),
         measurements=measurements,
@@ -95,7 +100,12 @@ def _check_paired(first: Predictions, other: Predictions, names: str) -> None:
 
 def _split_fingerprints(run: Predictions) -> list[str]:
     assert run.splits is not None
-    return [splits.fingerprint for splits in (run.splits, *(refit.splits for refit in run.refits.values()))]
+    needed = [refit.splits for name, refit in run.refits.items() if name != HALVES]
+    return [splits.fingerprint for splits in (run.splits, *needed)]
+
+
+def _refit_fingerprint(run: Predictions, name: str) -> str | None:
+    return run.refits[name].splits.fingerprint if name in run.refits else None
 
 
 def _name(run: Predictions, number: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from evalstats.core.arrays import FloatArray, IntArray
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.splits import Splits
 
@@ -11,6 +12,12 @@ from evalstats.core.splits import Splits
 FIVE_FOLD = "five_fold"  # beside leave-one-out, whose training sets are too alike to show what training does
 ALL_ROWS = "all_rows"  # beside the bootstrap, for the .632 estimates
 HALVES = "halves"  # cross-validations within disjoint halves of the rows; repeats 2i and 2i + 1 are a pair of halves
+
+
+def halves_missing(reason: str) -> Finding:
+    """For a run that was meant to have halves. The reason is a clause."""
+    text = f"The guarded test stands in for the test on halves of the data, because {reason}."
+    return Finding("halves_missing", text, {"reason": reason}, in_verdict=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.fitting import ModelFitting
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
+from evalstats.core.splits import Splits
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
 
@@ -21,29 +22,32 @@ ROUNDING = 1e-6  # by which a probability may lie outside 0 to 1
 
 
 class FitCollector:
-    def __init__(self, job: Job, model: str, metrics: Sequence[Metric]) -> None:
-        self.model, self._metrics, self._plan = model, metrics, job.plan
-        self._parameters = describe(job.learners[model].model)
+    """For the fits on some consecutive sets of splits, the first of which has the number `first`."""
+
+    def __init__(self, job: Job, model: str, metrics: Sequence[Metric], parts: list[Splits], first: int = 0) -> None:
+        self.model, self._metrics, self._parts, self._first = model, metrics, parts, first
+        self._learner = job.learners[model]
         self._classes = len(job.data.target.classes)
-        sizes = [np.diff(splits.test_edges) for splits in job.plan.all_splits]
+        sizes = [np.diff(splits.test_edges) for splits in parts]
         self._edges = np.append(0, np.concatenate(sizes).cumsum())
         self._labels = np.empty(self._edges[-1], dtype=job.data.target.codes.dtype)
         self._scores: FloatArray | None = None
         self._decision_values: FloatArray | None = None
         self._out_of_range = False  # predict_proba gave something other than probabilities
         self._kinds: set[tuple[bool, bool]] = set()  # whether a fit gave scores, and whether probabilities
-        self._seconds = np.full(job.plan.size, np.nan)
+        self._seconds = np.full(len(self._edges) - 1, np.nan)
         self._warned: Counter[str] = Counter()
         self._first_warnings: dict[str, tuple[int, str]] = {}
         self._shortcut: str | None = None
 
     @property
     def missing(self) -> list[int]:
-        return np.flatnonzero(np.isnan(self._seconds)).tolist()
+        return (self._first + np.flatnonzero(np.isnan(self._seconds))).tolist()
 
     def add(self, fit: Fit) -> None:
-        self._store(slice(self._edges[fit.number], self._edges[fit.number + 1]), fit.output)
-        self._seconds[fit.number] = fit.seconds
+        position = fit.number - self._first
+        self._store(slice(self._edges[position], self._edges[position + 1]), fit.output)
+        self._seconds[position] = fit.seconds
         for kind, message in fit.warnings.items():
             self._warned[kind] += 1
             warning = fit.number, message
@@ -102,16 +106,16 @@ class FitCollector:
         return ModelPredictions(self._labels, self._scores, probabilities, decision_values)
 
     def predictions(self) -> list[ModelPredictions]:
-        """For the main splits, then for each refit."""
-        ends = np.cumsum([0, *(len(splits.test_rows) for splits in self._plan.all_splits)])
+        """For each set of splits."""
+        ends = np.cumsum([0, *(len(splits.test_rows) for splits in self._parts)])
         joined = self._joined()
         return [joined.take(slice(start, end)) for start, end in pairwise(ends)]
 
     def fitting(self) -> ModelFitting:
-        return ModelFitting(self._seconds[: len(self._plan.splits)], self._parameters, self._shortcut)
+        return ModelFitting(self._seconds[: len(self._parts[0])], describe(self._learner.model), self._shortcut)
 
     def findings(self) -> list[Finding]:
-        model, fits, findings = self.model, self._plan.size, []
+        model, fits, findings = self.model, len(self._seconds), []
         for kind, (_, message) in sorted(self._first_warnings.items()):
             warned, summary = self._warned[kind], _first_paragraph(message)
             text = f"{model!r} gave a warning in {warned:,} of {counted(fits, 'fit')}: {kind}: {summary}."

@@ -1,7 +1,6 @@
 """Fit every model on every split, and keep what they predict."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
@@ -13,7 +12,6 @@ from evalstats.core.source import Source
 from evalstats.running.argument_types import Classifier, Features, Labels, StrategyLike
 from evalstats.running.arguments import check_options, read_metrics
 from evalstats.running.cache import CacheFolder, check_folder
-from evalstats.running.collector import FitCollector
 from evalstats.running.data import Data
 from evalstats.running.duplicates import with_duplicates_grouped
 from evalstats.running.fitting import Job
@@ -56,7 +54,7 @@ def evaluate(
         Each row's class: text, whole numbers or booleans.
     strategy : strategy, scikit-learn splitter or list of (train, test) row positions, optional
         How to split the rows: `KFold`, `Holdout`, `LeaveOneOut`, `Bootstrap`, `Resubstitution` or your own splits.
-        The default is ``KFold(5, repeats=5)``.
+        The default is ``KFold(5, repeats=5, halves=10)``, with 6 halves from 5,000 rows or groups on.
     metrics : str, Metric or list of them, default "error"
         The metrics that the models must support, checked before fitting. The first is the default for `compare`.
     positive : label, optional
@@ -111,31 +109,27 @@ def evaluate(
     units = Units(data.target.codes, data.groups, bool(duplicates))
     plan = make_plan(strategy, (data.X, y, data.groups if duplicates else groups), units, seed, len(learners))
     findings = [*duplicates, *prefitted_findings(learners), *data.findings()]
-    findings += rare_class_findings(plan, data.target, units)
+    findings += [*rare_class_findings(plan, data.target, units), *plan.findings]
 
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
-    collectors = {model: FitCollector(job, model, found) for model in job.learners}
     cache_folder = None
     if folder is not None:
         cache_folder = CacheFolder.of(folder, job)
         findings += cache_folder.findings
-    FitRunner(job, collectors, n_jobs, shortcuts, progress).finish(cache_folder, fingerprint)
-    for collector in collectors.values():
-        findings += collector.findings()
-
-    predictions = {model: collector.predictions() for model, collector in collectors.items()}
-    main, *refitted = (dict(zip(predictions, part, strict=True)) for part in zip(*predictions.values(), strict=True))
-    fittings = {model: collector.fitting() for model, collector in collectors.items()}
+    runner = FitRunner(job, found, n_jobs, shortcuts, progress)
+    runner.finish(cache_folder, fingerprint)
+    main, refits, noticed = runner.results()
+    fittings = {model: collector.fitting() for model, collector in runner.collectors.items()}
     return Run(
         target=data.target,
         by_model=main,
         design=plan.design,
         source=Source("run"),
-        keys=Keys(group=data.groups),
+        keys=Keys(group=data.groups, repeat=plan.repeat, fold=plan.fold),
         splits=plan.splits,
         metrics=found,
         name=name,
-        findings=tuple(findings),
-        refits={key: replace(plan.refits[key], by_model=part) for key, part in zip(plan.refits, refitted, strict=True)},
+        findings=(*findings, *noticed),
+        refits=refits,
         fitting=Fitting(fittings, seed, data.features, fingerprint, versions([each.model for each in learners])),
     )

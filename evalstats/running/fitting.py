@@ -14,6 +14,7 @@ from sklearn import config_context, get_config
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.running.data import Data
+from evalstats.running.halves import NoHalvesError
 from evalstats.running.inner_splits import bind_splitters, check_copies
 from evalstats.running.isolation import (
     collecting_warnings,
@@ -26,8 +27,8 @@ from evalstats.running.isolation import (
 )
 from evalstats.running.learners import Learner
 from evalstats.running.pipeline import Step, state_of
+from evalstats.running.plan import Plan
 from evalstats.running.predicting import predict
-from evalstats.running.strategies import Plan
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
 
@@ -213,6 +214,8 @@ class _Fold:
         lines = cause.strip().splitlines() or [""]
         # A search's error quotes the tracebacks of its own fits, which end in the cause.
         summary = (f"{lines[0]} {lines[-1]}" if "Traceback" in cause else lines[0]).rstrip(".:")
+        if self.job.plan.is_half(self.number):
+            return NoHalvesError(f"{names} failed on a half ({summary})")
         return EvalstatsError(f"{names} failed in {self.job.plan.name(self.number)}: {summary}. {remedy}")
 
 

@@ -14,7 +14,7 @@ from evalstats.core.splits import Split, Splits
 from evalstats.running.describing import describe
 from evalstats.running.duplicates import OPT_OUT
 from evalstats.running.limits import SizeLimit
-from evalstats.running.strategies import Plan
+from evalstats.running.plan import Plan
 from evalstats.running.units import Units
 
 

@@ -13,16 +13,22 @@ from evalstats.running.labels import read_groups, read_target
 from evalstats.running.limits import SizeLimit
 from evalstats.running.own_splits import plan_own_splits
 from evalstats.running.parts import seeded_copy
-from evalstats.running.strategies import KFold, LeaveOneOut, Plan, Strategy, plan_strategy
+from evalstats.running.plan import Plan
+from evalstats.running.strategies import KFold, LeaveOneOut, Strategy, plan_strategy
 from evalstats.running.units import Units
 
-DEFAULT_STRATEGY = KFold(5, repeats=5)
+MANY_UNITS = 5000  # from here on, fewer halves serve as well
+
+
+def default_strategy(units: int) -> KFold:
+    """For this many rows, or groups if there are any."""
+    return KFold(5, repeats=5, halves=10 if units < MANY_UNITS else 6)
 
 
 def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: int, models: int = 1) -> Plan:
     """`given` is the user's X, y and groups, for their own splitter."""
     if strategy is None:
-        strategy = DEFAULT_STRATEGY
+        strategy = default_strategy(units.count)
     _check_type(strategy)
     leaves_group_out = type(strategy) is model_selection.LeaveOneGroupOut and units.grouped
     if leaves_group_out or type(strategy) is model_selection.LeaveOneOut:

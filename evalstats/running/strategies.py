@@ -1,8 +1,7 @@
 """The five ways to split rows into training and test sets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, replace
 from math import ceil, e
 from numbers import Integral, Real
 
@@ -12,45 +11,15 @@ from numpy.random import Generator
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
-from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, Refit
+from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, Refit, halves_missing
 from evalstats.core.splits import Split, Splits
+from evalstats.running.halves import FOLDS, NoHalvesError, split_halves
 from evalstats.running.limits import SizeLimit
+from evalstats.running.plan import Plan
 from evalstats.running.units import Units
 
 MOST = 100_000  # folds, repeats or draws
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """The splits on which each model is fitted."""
-
-    design: Design
-    splits: Splits
-    refits: Mapping[str, Refit] = field(default_factory=dict)  # with no predictions yet
-
-    @property
-    def all_splits(self) -> list[Splits]:
-        """Fits are numbered through these: the main splits, then each refit's."""
-        return [self.splits, *(refit.splits for refit in self.refits.values())]
-
-    @property
-    def size(self) -> int:
-        """Fits per model."""
-        return sum(map(len, self.all_splits))
-
-    def locate(self, number: int) -> tuple[Splits, int]:
-        """The splits that a fit belongs to, and its position there."""
-        for splits in self.all_splits:
-            if number < len(splits):
-                break
-            number -= len(splits)
-        return splits, number
-
-    def name(self, number: int) -> str:
-        splits, position = self.locate(number)
-        if splits is self.splits:
-            return f"iteration {position}"
-        return "the extra fit on all rows" if len(splits) == 1 else f"fold {position} of the extra k-fold run"
+FEWEST_HALVES = 5  # fewer say too little of the variance to test with
 
 
 class Strategy(ABC):
@@ -161,6 +130,10 @@ class KFold(Strategy):
         How many times to shuffle and divide the rows. The run's iterations come repeat by repeat.
     stratify : bool, default True
         Whether each test set keeps the classes' shares.
+    halves : int, default 0
+        How many times to also cut the rows into two halves, and run a 5-fold cross-validation in each: 0, or 5 or
+        more. Each time takes ten more fits per model, on 40% of the rows. They change no score. The test
+        ``half_sample_t`` learns from them how much the result would vary with another sample.
 
     Examples
     --------
@@ -176,13 +149,19 @@ class KFold(Strategy):
     repeats: int = 1
     _: KW_ONLY
     stratify: bool = True
+    halves: int = 0
 
     def __post_init__(self) -> None:
         _check_count(self.k, "k= (--folds)", least=2)
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
+        if not _is_count(self.halves, least=0) or 0 < self.halves < FEWEST_HALVES:
+            raise EvalstatsError(
+                f"halves= (--halves) is {self.halves!r}. Give 0, or a whole number from {FEWEST_HALVES} to {MOST:,}."
+            )
 
     def _size(self, units: Units) -> tuple[int, int]:
-        return min(int(self.k), units.count) * int(self.repeats), int(self.repeats) * units.rows
+        repeats, halves = int(self.repeats), int(self.halves)
+        return min(int(self.k), units.count) * repeats + 2 * FOLDS * halves, (repeats + halves) * units.rows
 
     def _plan(self, units: Units, random: Generator) -> Plan:
         if self.k > units.count:
@@ -190,15 +169,18 @@ class KFold(Strategy):
                 f"There are more folds ({self.k:,}) than {units.noun}s ({units.count:,}). "
                 "Lower k= (--folds), or use LeaveOneOut() (--strategy loo)."
             )
-        pairs = ((None, test) for _ in range(self.repeats) for test in self._test_rows(units, random))
+        repeats = (units.folds(self.k, random, self.stratify) for _ in range(self.repeats))
+        pairs = ((None, np.flatnonzero(folds == fold)) for folds in repeats for fold in range(self.k))
         design = Design("kfold", int(self.k), int(self.repeats), None, bool(self.stratify), units.grouped)
-        return Plan(design, Splits.of(units.rows, pairs))
-
-    def _test_rows(self, units: Units, random: Generator) -> Iterator[IntArray]:
-        folds = np.empty(units.count, dtype=int)
-        folds[units.shuffled(random, self.stratify)] = np.arange(units.count) % self.k
-        folds_by_row = units.by_row(folds)
-        return (np.flatnonzero(folds_by_row == fold) for fold in range(self.k))
+        splits = Splits.of(units.rows, pairs)
+        repeat, fold = np.divmod(np.arange(len(splits)), int(self.k))
+        plan = Plan(design, splits, repeat=repeat, fold=fold)
+        if not self.halves:
+            return plan
+        try:
+            return replace(plan, halves=split_halves(units, int(self.halves), self.stratify, random))
+        except NoHalvesError as reason:
+            return replace(plan, findings=(halves_missing(str(reason)),))
 
 
 @dataclass(frozen=True)
@@ -272,6 +254,10 @@ class Bootstrap(Strategy):
                 return np.repeat(np.arange(units.rows), times), np.flatnonzero(times == 0)
 
 
+def _is_count(value: object, least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= MOST
+
+
 def _check_count(value: object, argument: str, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= MOST:
+    if not _is_count(value, least):
         raise EvalstatsError(f"{argument} is {value!r}. Give a whole number from {least} to {MOST:,}.")

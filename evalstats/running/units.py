@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from evalstats.core.arrays import IntArray, owners
+from evalstats.core.arrays import BoolArray, IntArray, owners
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,17 @@ class Units:
         """The units in random order. If stratified, class by class, so that evenly spaced picks keep the shares."""
         order = random.permutation(self.count)
         return order[np.argsort(self._strata[order], kind="stable")] if stratify else order
+
+    def folds(self, k: int, random: np.random.Generator, stratify: bool) -> IntArray:
+        """Each row's fold, from one shuffle."""
+        folds = np.empty(self.count, dtype=int)
+        folds[self.shuffled(random, stratify)] = np.arange(self.count) % k
+        return self.by_row(folds)
+
+    def take(self, rows: BoolArray) -> "Units":
+        """The units of these rows, numbered afresh."""
+        groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
+        return Units(self.codes[rows], groups, self.duplicates)
 
     @cached_property
     def _strata(self) -> IntArray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalstats.core.arrays import IntArray
-from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD
+from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, HALVES
 from evalstats.core.predictions import Predictions
 
 _NEEDED_REFIT = {"loo": FIVE_FOLD, "bootstrap": ALL_ROWS}
@@ -19,6 +19,7 @@ def check_whole(run: Predictions) -> None:
     columns = [run.keys.time, run.target.weights, *run.kept.values()]
     _require(all(column is None or column.shape == (rows,) for column in columns), "times, weights or kept columns")
     _require(_NEEDED_REFIT.get(run.design.kind) in (None, *run.refits), "extra fits")
+    _require(HALVES not in run.refits or run.refits[HALVES].repeat is not None, "halves")
     for predictions in (run, *map(run.refit, run.refits)):
         _check_splits(predictions)
         _check_models(predictions)
