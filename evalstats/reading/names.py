@@ -11,6 +11,16 @@ from evalstats.core.files import PathLike
 from evalstats.reading.tables.read import is_path
 from evalstats.reading.tables.text import spell
 
+_SEED = re.compile(r"(.*?)(?:^|[\W_]+|(?<=[a-z0-9])(?=[SR]))(?i:seed|run)[\W_]*(\d+)(?![^\W_])(.*)")
+
+
+def split_seed(name: str) -> tuple[str, str | None]:
+    """'ours_seed1' as ('ours', '1'), and a name without a seed as (name, None)."""
+    found = _SEED.fullmatch(name)
+    if found is None:
+        return name, None
+    return (found[1] + found[3]).strip(" _-./()"), str(int(found[2]))
+
 
 def name_files(paths: Sequence[PathLike]) -> tuple[list[str], str]:
     """Each file's stem without the suffix that all share, and that suffix. Equal stems keep their folders."""

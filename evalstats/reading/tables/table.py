@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -111,8 +111,21 @@ def blank(column: Column) -> BoolArray:
     return column.blank if isinstance(column, Text) else np.isnan(column)
 
 
-def source_of(layout: str, tables: Iterable[Table]) -> Source:
-    return Source(layout, tuple(table.path for table in tables if table.path))
+@dataclass(frozen=True)
+class ReadSource(Source):
+    """A source that also says what each column was taken for: by table and header."""
+
+    roles: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False)
+
+
+def source_of(layout: str, tables: Iterable[Table], taken_for: Iterable[Mapping[str, str]] = ()) -> Source:
+    """`taken_for` has, for each table, the role of each column that was used."""
+    tables = list(tables)
+    roles = {
+        table.name: {header: used.get(header, "not used") for header in table.columns}
+        for table, used in zip(tables, taken_for, strict=False)
+    }
+    return ReadSource(layout, tuple(table.path for table in tables if table.path), roles)
 
 
 def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: IntArray, **facts: Any) -> Table:
