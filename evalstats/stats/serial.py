@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import nan, sqrt
+from math import isnan, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -29,16 +29,16 @@ class Timeline:
     used: int  # the waves that give the variance
 
     @classmethod
-    def of(cls, periods: Integers, days: float = 0, weights: Floats | None = None) -> "Timeline":
+    def of(
+        cls, periods: Integers, days: float = 0, weights: Floats | None = None, most: int = MOST_STRETCHES
+    ) -> "Timeline":
         """`periods` numbers two or more periods in order, without gaps. `days` is their span, if they are dates.
 
         Time is counted in rows (or weight), so that a busy period takes as much of a wave as it does of the metric.
         """
         sizes = np.bincount(periods, weights).astype(float)
-        stretches = periods
-        if len(sizes) > MOST_STRETCHES:
-            stretches = np.unique((_middles(sizes) * MOST_STRETCHES).astype(int), return_inverse=True)[1][periods]
-            sizes = np.bincount(stretches, weights).astype(float)
+        stretches = join_periods(sizes, most)[periods]
+        sizes = np.bincount(stretches, weights).astype(float)
         count = min(JUDGED_WAVES, len(sizes) - 1)
         roots = np.sqrt(sizes / sizes.sum())[:, None]
         cosines = np.cos(np.pi * np.outer(_middles(sizes), np.arange(count + 1)))
@@ -48,12 +48,12 @@ class Timeline:
         return cls(stretches, waves, min(int(wanted), count))
 
     def powers(self, influence: Floats) -> Floats:
-        """Each wave's squared amplitude. Where the drift is faster than the wave, it estimates the variance."""
-        return (self.waves @ np.bincount(self.stretches, influence)) ** 2
+        """Each wave's squared amplitude in the stretches' influence. For a wave slower than the drift, a variance."""
+        return (self.waves @ influence) ** 2
 
 
-def serial_t(rows: StudentT, influence: Floats, timeline: Timeline, groups: Integers | None = None) -> Estimate:
-    """Widen `rows`, the estimate that ignores time, for drift. `influence` and `groups` have an entry per row.
+def from_drift(rows: StudentT, influence: Floats, timeline: Timeline, lasting: float = 0.0) -> StudentT:
+    """The value of `rows`, the estimate that ignores time, with the variance of the stretches' `influence`.
 
     Where the record is too short for its drift, the standard error is NaN.
     """
@@ -61,10 +61,14 @@ def serial_t(rows: StudentT, influence: Floats, timeline: Timeline, groups: Inte
     if understatement(powers, timeline.used) > MOST_UNDERSTATEMENT:
         return StudentT(rows.value, nan, nan)
     drift = float(powers[: timeline.used].mean())
-    lasting = 0.0 if groups is None else _lasting_variance(influence, timeline.stretches, groups)
     # Waves that happen to be small would otherwise earn the groups' many degrees of freedom.
     df = satterthwaite(2 * drift + lasting, [(2 * drift, timeline.used), (lasting, rows.df)])
-    return Widest(rows, StudentT(rows.value, sqrt(drift + lasting), df, rows.step))
+    return StudentT(rows.value, sqrt(drift + lasting), df, rows.step)
+
+
+def serial_t(rows: Estimate, drift: StudentT) -> Estimate:
+    """So few waves can be small by chance, so the result is never surer than `rows`, which ignores time."""
+    return drift if isnan(drift.standard_error) else Widest(rows, drift)
 
 
 def understatement(powers: Floats, used: int) -> float:
@@ -93,11 +97,18 @@ def _spectra(waves: int) -> Floats:
     return (drift / drift[:, [1]] + noise).reshape(-1, waves + 1)
 
 
-def _lasting_variance(influence: Floats, stretches: Integers, groups: Integers) -> float:
+def lasting_variance(influence: Floats, stretches: Integers, groups: Integers) -> float:
     """What groups add by returning in other periods, which no wave shows (Cameron, Gelbach and Miller 2011)."""
     visits = np.unique(groups.astype(np.int64) * (int(stretches.max()) + 1) + stretches, return_inverse=True)[1]
     by_group, by_visit = np.bincount(groups, influence), np.bincount(visits, influence)
     return max(float(by_group @ by_group - by_visit @ by_visit), 0)
+
+
+def join_periods(sizes: Floats, most: int) -> Integers:
+    """Each period's stretch: neighbours are joined into at most this many, of about equal size."""
+    if len(sizes) <= most:
+        return np.arange(len(sizes))
+    return np.unique((_middles(sizes) * most).astype(int), return_inverse=True)[1]
 
 
 def _middles(sizes: Floats) -> Floats:

@@ -5,7 +5,7 @@ from scipy import fft, signal, stats
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
 from evalstats.stats.estimate import StudentT
-from evalstats.stats.serial import Timeline, serial_t
+from evalstats.stats.serial import Timeline, from_drift, lasting_variance, serial_t
 
 
 def drifting(random, days, memory):
@@ -16,7 +16,9 @@ def drifting(random, days, memory):
 
 def serial(differences, timeline, groups=None):
     rows = StudentT(differences.mean(), stats.sem(differences), len(differences) - 1)
-    return serial_t(rows, (differences - differences.mean()) / len(differences), timeline, groups)
+    influence = (differences - differences.mean()) / len(differences)
+    lasting = 0 if groups is None else lasting_variance(influence, timeline.stretches, groups)
+    return serial_t(rows, from_drift(rows, np.bincount(timeline.stretches, influence), timeline, lasting))
 
 
 def test_equal_periods_give_the_equal_weighted_cosine_test():
@@ -30,7 +32,7 @@ def test_unequal_periods_give_the_sum_of_squares_between_them():
     periods = np.repeat(np.arange(5), [3, 40, 11, 90, 6])
     differences = np.random.default_rng(1).normal(size=150)
     between = sm.OLS(differences, np.eye(5)[periods]).fit().ess
-    powers = Timeline.of(periods).powers((differences - differences.mean()) / 150)
+    powers = Timeline.of(periods).powers(np.bincount(periods, differences - differences.mean()) / 150)
     assert powers.sum() == pytest.approx(between / 150)
 
 
@@ -40,7 +42,7 @@ def test_returning_groups_add_the_two_way_clustered_variance():
     differences = random.normal(size=15)[users] + random.normal(size=1000)
     fit, timeline = sm.OLS(differences, np.ones(1000)).fit(), Timeline.of(days)
     by_user, by_visit = (cov_cluster(fit, each, use_correction=False).item() for each in (users, users * 50 + days))
-    drift = timeline.powers(fit.resid / 1000)[:4].mean()
+    drift = timeline.powers(np.bincount(days, fit.resid) / 1000)[:4].mean()
     assert serial(differences, timeline, users).standard_error ** 2 == pytest.approx(drift + by_user - by_visit)
 
 
@@ -70,6 +72,6 @@ def test_a_verdict_is_withheld_where_the_drift_is_as_slow_as_the_record(memory, 
 
 
 def test_models_that_never_disagree_are_tested():
-    estimate = serial_t(StudentT(0, 0, 99, step=0.01), np.zeros(100), Timeline.of(np.arange(100)))
+    estimate = from_drift(StudentT(0, 0, 99, step=0.01), np.zeros(100), Timeline.of(np.arange(100)))
     assert estimate.p_value == 1
     assert estimate.bounds(0.025)[1] > 0

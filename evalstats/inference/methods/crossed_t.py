@@ -1,13 +1,153 @@
-"""Not built yet."""
+"""The crossed t-test, for predictions from several training seeds on one test set."""
 
-from evalstats.inference.methods.untested import Untested
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from math import isnan, nan
+
+import pandas as pd
+
+from evalstats.core.errors import listing
+from evalstats.core.findings import Finding
+from evalstats.core.references import Prose, Reference
+from evalstats.inference import scopes
+from evalstats.inference.methods.method import Method
+from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
+from evalstats.inference.methods.serial_t import STEADY_DRIFT, SerialT, too_short_findings
+from evalstats.inference.scopes import Scope
+from evalstats.stats import crossed
+from evalstats.stats.crossed import SeedSpread
+from evalstats.stats.proportions import within_range
+from evalstats.stats.serial import serial_t
+from evalstats.stats.task_mean import as_t
+
+SATTERTHWAITE = Reference(
+    "satterthwaite1946", ("Satterthwaite, F. E.",), 1946,
+    "An approximate distribution of estimates of variance components",
+    "Biometrics Bulletin", 2, "6", "110–114")  # fmt: skip
 
 
-class CrossedT(Untested):
-    name = "crossed_t"  # type: ignore[assignment]
+class CrossedT(Method):
+    name = "crossed_t"
+    title = "the crossed t-test"
+    why_untested = SerialT.why_untested
 
     def fits(self) -> bool:
-        return False
+        return self.evidence.design.over_seeds and self.evidence.predictions is not None and not self.evidence.tasks
+
+    def remedy(self) -> str:
+        return "It needs each seed's predictions for each row (read_predictions or read_items, with a seed column)."
+
+    def scope(self) -> Scope:
+        if self._serial.has_times:
+            return Scope(
+                "retraining",
+                "This speaks of retraining with new seeds on the same training data, on average over times like these.",
+                "the training seed, drift over time and the draw of the rows",
+                f"{STEADY_DRIFT}, and that the seeds' scores are independent and roughly normal.",
+            )
+        return Scope(
+            "retraining",
+            "This speaks of retraining with new seeds on the same training data, and testing on new rows like these.",
+            "the training seed and the draw of the test set",
+            f"{scopes.independence(self.evidence)}, and that the seeds' scores are independent and roughly normal.",
+        )
+
+    def difference(self, a: str, b: str | None) -> crossed.CrossedT:
+        rows = self._on_rows.difference(a, b)
+        if self._serial.has_times:
+            rows = as_t(serial_t(rows, self._serial.drift(rows, a, b)))
+        spreads: dict[Hashable, SeedSpread] = {
+            model: self._spreads[model] for model in (a, b) if model in self._spreads
+        }
+        if a in self._trained_once or b in self._trained_once:
+            spreads = {model: spread.lent() for model, spread in spreads.items()}
+        return crossed.crossed_t(rows, spreads)
+
+    def interval(self, model: str, alpha: float) -> tuple[float, float]:
+        estimate = self.difference(model, None)
+        if isnan(estimate.standard_error):
+            return nan, nan
+        return within_range(estimate, alpha, *self.evidence.metric.bounds)
+
+    def influences(self, model: str) -> None:
+        """The rows do not say how the pairs covary through their seeds."""
+
+    def pair_columns(self, a: str, b: str) -> dict[str, float]:
+        return {"seed_share": self.difference(a, b).seed_share}
+
+    def description(self) -> Prose:
+        seeds = sorted({len(each) for each in self.evidence.values.values()})
+        prose: Prose = [
+            f"{self.title}, on {listing(seeds, last='or')} seeds per model. Its variance is that over test "
+            f"{self.evidence.design.units} plus that over each model's seeds, less the interaction that both count, "
+            "with a cautious form of Satterthwaite's degrees of freedom",
+            SATTERTHWAITE,
+        ]
+        return [*prose, ". ", *self._serial.drift_description()] if self._serial.has_times else prose
+
+    def interval_description(self) -> Prose:
+        return ["counts seeds and rows in the same way, and stays within the metric's range"]
+
+    def design_findings(self) -> Iterator[Finding]:
+        single = [model for model in self.evidence.models if model not in self._spreads]
+        if once := self._trained_once:
+            yield Finding(
+                "one_seed",
+                f"There is one seed for {listing(once)}. Against a model with several, its luck is assumed to be as "
+                "large as theirs; anywhere else its seed's luck is not counted.",
+                {"models": once},
+                in_verdict=True,
+            )
+        if fixed := [model for model in single if model not in once]:
+            yield Finding(
+                "no_seeds",
+                f"There are no seeds for {listing(fixed)}, so those predictions are taken as fixed.",
+                {"models": fixed},
+                in_verdict=True,
+            )
+
+    def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
+        yield from too_short_findings(pairs)
+        yield from seed_share_findings(pairs, self.evidence.design.units)
+
+    @cached_property
+    def _spreads(self) -> dict[str, SeedSpread]:
+        """Of the models that have several seeds."""
+        spreads = {}
+        for model, values in self.evidence.values.items():
+            if len(values) > 1:
+                scatter = self.evidence.measured[model].scatter
+                interaction = float(scatter @ scatter) / len(values)
+                spreads[model] = SeedSpread.of(self.evidence.per_row.keys.seed[model], values, interaction)
+        return spreads
+
+    @cached_property
+    def _trained_once(self) -> list[str]:
+        """The models with one named seed. One that has no seeds at all has an empty name in their place."""
+        seeds = self.evidence.per_row.keys.seed
+        return [model for model in self.evidence.models if len(seeds[model]) == 1 and seeds[model][0]]
+
+    @cached_property
+    def _on_rows(self) -> PairedBootstrap:
+        return PairedBootstrap(self.evidence)
+
+    @cached_property
+    def _serial(self) -> SerialT:
+        return SerialT(self.evidence)
+
+
+def seed_share_findings(pairs: pd.DataFrame, units: str) -> Iterator[Finding]:
+    shares = pairs["seed_share"].dropna() if "seed_share" in pairs else pd.Series(dtype=float)
+    if shares.empty:
+        return
+    share = float(shares.median())
+    where = " in the median pair" if len(shares) > 1 else ""
+    yield Finding(
+        "seed_share",
+        f"Seeds make up {share:.0%} of the variance of the difference{where}, and test {units} {1 - share:.0%}.",
+        {"seed_share": share},
+        in_verdict=True,
+    )
 
 
 METHOD = CrossedT

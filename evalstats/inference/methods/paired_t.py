@@ -13,10 +13,10 @@ class PairedT(WelchT):
     risk = "It takes overlapping iterations to be independent, and finds differences that are not there."
 
     def fits(self) -> bool:
-        return self.evidence.resampled or (self.evidence.design.over_seeds and self.evidence.design.paired)
+        return self.evidence.resampled or (super().fits() and self.evidence.design.paired)
 
     def remedy(self) -> str:
-        if self.evidence.design.over_seeds:
+        if self.evidence.design.over_seeds and self.evidence.predictions is None:
             return "If each seed is shared by the models, say so with paired_seeds=True (--paired-seeds)."
         return ""
 

@@ -1,13 +1,118 @@
-"""Not built yet."""
+"""The mean over several fixed tasks, each of which gets its own test."""
 
-from evalstats.inference.methods.untested import Untested
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isnan, nan
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from evalstats.core.errors import listing
+from evalstats.core.findings import Finding
+from evalstats.core.references import Prose
+from evalstats.inference import methods
+from evalstats.inference.evidence import Evidence
+from evalstats.inference.methods.crossed_t import CrossedT, seed_share_findings
+from evalstats.inference.methods.method import Method
+from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
+from evalstats.inference.methods.serial_t import SerialT, too_short_findings
+from evalstats.inference.scopes import Scope
+from evalstats.stats import crossed
+from evalstats.stats.estimate import Estimate, StudentT
+from evalstats.stats.proportions import within_range
+from evalstats.stats.task_mean import as_t, mean_over_tasks
 
 
-class TaskMean(Untested):
-    name = "task_mean"  # type: ignore[assignment]
+class TaskMean(Method):
+    name = "task_mean"
+    title = "a t-test on the mean over the data sets"
+    why_untested = SerialT.why_untested
+
+    def __init__(self, evidence: Evidence, test: str | None = None) -> None:
+        """`test` names one for every task, in place of their defaults."""
+        super().__init__(evidence)
+        self.by_task: dict[str, Method] = {
+            name: methods.default_method(task) if test is None else methods.named_method(task, test)
+            for name, task in evidence.tasks.items()
+        }
+        self._kinds = list({method.name: method for method in self.by_task.values()}.values())
+        if len(self._kinds) == 1:
+            self.name, self.risk = self._kinds[0].name, self._kinds[0].risk  # type: ignore[misc,assignment]
 
     def fits(self) -> bool:
-        return False
+        return bool(self.by_task)
+
+    def scope(self) -> Scope:
+        own = self._kinds[0].scope()
+        tasks = f"The mean is over these {len(self.by_task)} data sets, each counting equally, and not over others."
+        return replace(
+            own, sentence=f"{tasks} {own.sentence}", assumptions=f"{own.assumptions} The data sets share no rows."
+        )
+
+    def difference(self, a: str, b: str) -> Estimate:
+        return mean_over_tasks([method.difference(a, b) for method in self.by_task.values()])
+
+    def interval(self, model: str, alpha: float) -> tuple[float, float]:
+        estimate = as_t(mean_over_tasks([own_estimate(method, model, alpha) for method in self.by_task.values()]))
+        if isnan(estimate.standard_error):
+            return nan, nan
+        return within_range(estimate, alpha, *self.evidence.metric.bounds)
+
+    def influences(self, model: str) -> None:
+        """The rows of all tasks together do not say how the pairs' means covary."""
+
+    def disagreements(self, a: str, b: str) -> tuple[float, float, float] | None:
+        """In rows of the smallest task, which weigh most. Other rows count by their share of such a row's variance."""
+        counts = np.array([each for method in self.by_task.values() if (each := method.disagreements(a, b))])
+        if not len(counts):
+            return None
+        fewest = float(counts[:, 2].min())
+        raising, lowering = (fewest / counts[:, 2]) ** 2 @ counts[:, :2]
+        return float(raising), float(lowering), fewest * len(self.by_task)
+
+    def pair_columns(self, a: str, b: str) -> dict[str, float]:
+        if not self.evidence.design.over_seeds:
+            return {}
+        estimate = self.difference(a, b)
+        return {"seed_share": estimate.seed_share} if isinstance(estimate, crossed.CrossedT) else {}
+
+    def description(self) -> Prose:
+        prose: Prose = [f"{self.title}, whose variance adds up those of each data set's own test"]
+        if self.evidence.design.over_seeds:
+            prose = [*prose, " and lets a seed's luck carry across data sets"]
+        if len(self._kinds) > 1:
+            return [*prose, f": {listing(method.title for method in self._kinds)}"]
+        return [*prose, ". That test is ", *self._kinds[0].description()]
+
+    def interval_description(self) -> Prose:
+        return ["adds up its variances on the data sets in the same way, and stays within the metric's range"]
+
+    def design_findings(self) -> Iterator[Finding]:
+        found = {finding.text: finding for method in self.by_task.values() for finding in method.design_findings()}
+        yield from found.values()
+        if left_out := [name for name, task in self.evidence.tasks.items() if task.left_out]:
+            yield Finding(
+                "undefined_iterations",
+                f"In {listing(left_out)}, the {self.evidence.metric.label} is undefined in some iterations whose test "
+                "rows lack a class. Those were left out for all models.",
+                {"metric": self.evidence.metric.name, "datasets": left_out},
+            )
+
+    def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
+        if self.evidence.per_row.keys.time is not None:
+            yield from too_short_findings(pairs)
+        yield from seed_share_findings(pairs, self.evidence.design.units)
+
+
+def own_estimate(method: Method, model: str, alpha: float) -> StudentT:
+    """One model's score on one task. Where the test gives only an interval, this is the estimate as wide as it."""
+    if isinstance(method, CrossedT):
+        return method.difference(model, None)
+    if method.evidence.one_test_set and not isinstance(method, SerialT):
+        return PairedBootstrap(method.evidence).difference(model, None)
+    low, high = method.interval(model, alpha)
+    return StudentT(method.evidence.mean(model), (low - high) / 2 / float(ndtri(alpha / 2)), np.inf)
 
 
 METHOD = TaskMean

@@ -19,9 +19,11 @@ WELCH = Reference(
 class WelchT(Method):
     name = "welch_t"
     title = "Welch's t-test"
+    risk = "It counts the luck of the seeds and not that of the test rows, so it speaks of this test set only."
 
     def fits(self) -> bool:
-        return self.evidence.design.over_seeds
+        evidence = self.evidence
+        return evidence.design.over_seeds and not evidence.tasks and min(map(len, evidence.values.values())) > 1
 
     def scope(self) -> Scope:
         return scopes.retraining_on_this_test_set()
