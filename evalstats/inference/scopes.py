@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from evalstats.core.errors import counted
+from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
 
 Claim = Literal["fitted_models", "these_rows", "retraining", "learning_methods"]
@@ -22,8 +24,21 @@ def learning_methods(evidence: Evidence) -> Scope:
         variability = "the draw of the data set and its splits"
     else:
         variability = "the draw of the data set, its splits and the models' own randomness"
-    sentence = "This speaks of the learning methods on data like these, not of one fitted model."
+    sentence = (
+        "This speaks of the learning methods on data like these, not of one fitted model, "
+        f"when they train on {_training_size(evidence)}."
+    )
     return Scope("learning_methods", sentence, variability, f"{independence(evidence)}.")
+
+
+def these_rows(evidence: Evidence) -> Scope:
+    return Scope(
+        "these_rows",
+        f"This speaks of models trained on these rows, {_training_size(evidence)} at a time. "
+        "Trained on another sample, they may compare differently.",
+        "the draw of the test rows, the splits and the models' own randomness, for models trained on these rows",
+        f"{independence(evidence)}.",
+    )
 
 
 def fitted_models(evidence: Evidence) -> Scope:
@@ -47,3 +62,17 @@ def retraining_on_this_test_set() -> Scope:
 
 def independence(evidence: Evidence) -> str:
     return f"The intervals assume that the {evidence.design.units} are drawn independently from one population"
+
+
+def training_rows(predictions: Predictions) -> int:
+    """The distinct rows that a model was trained on, on average over the splits."""
+    assert predictions.splits is not None
+    return round(len(predictions.rows) / predictions.iterations / predictions.splits.test_train_ratio)
+
+
+def _training_size(evidence: Evidence) -> str:
+    if evidence.predictions is not None:
+        return counted(training_rows(evidence.predictions), "row")
+    ratio = evidence.results.test_train_ratio
+    assert ratio is not None
+    return f"{1 / (1 + ratio):.0%} of the rows"

@@ -1,8 +1,7 @@
 """Small learners that fit all of a sample's training sets at once, so that the study can refit millions of times.
 
-Each takes the features, the classes, a 0/1 matrix with a row per training set, and the rows that each fit is asked
-about, as a matrix of positions in `X`. It returns probabilities by fit, row asked about and class.
-Rows that no fit trains on, such as fresh ones from the population, are simply further rows of `X`.
+Each takes the sample's features and classes, a 0/1 matrix with a row per training set, the features of some points,
+and a matrix of the points that each fit is asked about. It returns probabilities by fit, point asked about and class.
 """
 
 from functools import partial
@@ -25,32 +24,30 @@ def _posterior(log_likelihood, sizes):
         return softmax(log_likelihood + np.log(sizes)[:, None, :], axis=2)
 
 
-def lda(X, y, trains, asked, ridge=SMOOTHING):
+def lda(X, y, trains, points, asked, ridge=SMOOTHING):
     """Linear discriminant analysis, with `ridge` added to the variances."""
     sizes, means, _ = _moments(X, y, trains)
     features = X.shape[1]
     products = (trains @ (X[:, :, None] * X[:, None, :]).reshape(len(X), -1)).reshape(-1, features, features)
     within = products - (means * sizes[..., None]).mT @ means
     slopes = np.linalg.solve(within / sizes.sum(axis=1)[:, None, None] + ridge * np.eye(features), means.mT)
-    return _posterior(X[asked] @ slopes - (means * slopes.mT).sum(axis=2)[:, None, :] / 2, sizes)
+    return _posterior(points[asked] @ slopes - (means * slopes.mT).sum(axis=2)[:, None, :] / 2, sizes)
 
 
-def bayes(X, y, trains, asked):
+def bayes(X, y, trains, points, asked):
     """Gaussian naive Bayes."""
     sizes, means, members = _moments(X, y, trains)
     rows = sizes.sum(axis=1)[:, None]
     largest = (trains @ X**2 / rows - (trains @ X / rows) ** 2).max(axis=1)
     variances = members @ X**2 / np.maximum(sizes, 1)[..., None] - means**2 + SMOOTHING * largest[:, None, None]
     constants = (means**2 / variances + np.log(variances)).sum(axis=2)[:, None, :]
-    points = X[asked]
+    points = points[asked]
     return _posterior(points @ (means / variances).mT - (points**2 @ (1 / variances).mT + constants) / 2, sizes)
 
 
-def neighbours(X, y, trains, asked, k=1):
+def neighbours(X, y, trains, points, asked, k=1):
     """The classes' shares among the k nearest training rows."""
-    known = np.flatnonzero(trains.any(axis=0))
-    distances = (X[known] ** 2).sum(axis=1) - 2 * X @ X[known].T
-    nearest_first = known[distances.argsort(axis=1)]
+    nearest_first = ((X**2).sum(axis=1) - 2 * points @ X.T).argsort(axis=1)
     fits, points = np.repeat(np.arange(len(trains)), asked.shape[1]), asked.ravel()
     votes, found = np.zeros((len(points), y.max() + 1)), np.zeros(len(points), dtype=int)
     waiting = np.arange(len(points))
@@ -65,10 +62,10 @@ def neighbours(X, y, trains, asked, k=1):
     return (votes / found[:, None]).reshape(*asked.shape, -1)
 
 
-def tree(X, y, trains, asked, depth=1, bins=32):
+def tree(X, y, trains, points, asked, depth=1, bins=32):
     """A tree by Gini impurity, which may cut each feature at up to `bins` of the sample's quantiles."""
     fits, rows = np.nonzero(trains)
-    levels = _binned(X, X[np.unique(rows)], bins)
+    levels, point_levels = _binned(X, X, bins), _binned(points, X, bins)
     classes, features = y.max() + 1, X.shape[1]
     # Every fit's tree grows at once. Node i has children 2i and 2i + 1, and the roots are the fits' numbers.
     nodes, reached = fits, np.broadcast_to(np.arange(len(trains))[:, None], asked.shape)
@@ -78,7 +75,7 @@ def tree(X, y, trains, asked, depth=1, bins=32):
         counts = np.bincount((cells * count + nodes[:, None]).ravel(), minlength=bins * features * classes * count)
         feature, cut = _best_cuts(counts.reshape(bins, features, classes, count))
         nodes = 2 * nodes + (levels[rows, feature[nodes]] > cut[nodes])
-        reached = 2 * reached + (levels[asked, feature[reached]] > cut[reached])
+        reached = 2 * reached + (point_levels[asked, feature[reached]] > cut[reached])
     leaves = np.bincount(nodes * classes + y[rows], minlength=(len(trains) << depth) * classes)
     votes = leaves.reshape(-1, classes)[reached]
     return votes / votes.sum(axis=2, keepdims=True)
@@ -86,7 +83,7 @@ def tree(X, y, trains, asked, depth=1, bins=32):
 
 def _binned(X, sample, bins):
     cuts = np.sort(sample, axis=0)[np.arange(1, bins) * len(sample) // bins]
-    return (X[:, None, :] > cuts).sum(axis=1)
+    return np.column_stack([np.searchsorted(own, values) for own, values in zip(cuts.T, X.T, strict=True)])
 
 
 def _best_cuts(counts):
@@ -101,16 +98,16 @@ def _best_cuts(counts):
     return feature, cut
 
 
-def forest(X, y, trains, asked, trees=4):
+def forest(X, y, trains, points, asked, trees=4):
     """The mean of a few trees, each on its own third of the features."""
     random, count = np.random.default_rng(0), max(X.shape[1] // 3, 2)
     subsets = (random.choice(X.shape[1], count, replace=False) for _ in range(trees))
-    return np.mean([tree(X[:, subset], y, trains, asked, depth=3, bins=16) for subset in subsets], axis=0)
+    return np.mean([tree(X[:, subset], y, trains, points[:, subset], asked, depth=3, bins=16) for subset in subsets], axis=0)
 
 
-def half_tree(X, y, trains, asked, half):
+def half_tree(X, y, trains, points, asked, half):
     """A tree on one half of the features. Where the halves mirror each other, two of these are truly equal."""
-    return tree(np.hsplit(X, 2)[half], y, trains, asked, depth=3, bins=16)
+    return tree(np.hsplit(X, 2)[half], y, trains, np.hsplit(points, 2)[half], asked, depth=3, bins=16)
 
 
 LEARNERS = {

@@ -82,6 +82,12 @@ def survey(random, rows):
     return np.column_stack([answers, amount]), (1.2 * trait + random.logistic(size=rows) > 0.8).astype(int), None
 
 
+def many_features(random, rows):
+    """Seventy-five weak features, with which a learner's standing changes fast as the rows grow."""
+    y = (random.random(rows) < 0.5).astype(int)
+    return random.normal(size=(rows, 75)) + 0.3 * y[:, None], y, None
+
+
 def flagged(population, share, random, rows):
     """Another population, with a further 0/1 feature that is seldom 1 and says nothing of the class."""
     X, y, groups = population(random, rows)
@@ -199,6 +205,7 @@ CHECKING = {
     "rare tails": rare_tails,
     "patients": patients,
     "survey": survey,
+    "many features": many_features,
     "visits": real(visits),
     "frequent visits": real(partial(visits, more_than=7)),
     "five digits": real(five_digits),

@@ -27,7 +27,7 @@ def test_a_learner_agrees_with_scikit_learn(learner, options, reference):
         X = np.clip(np.rint(X), -1, 2)  # so few values that the bins allow every cut
     trains = random.random((3, 400)) < 0.6
     asked = random.integers(400, size=(3, 50))
-    found = learner(X, y, trains.astype(float), asked, **options)
+    found = learner(X, y, trains.astype(float), X, asked, **options)
     expected = [
         reference.fit(X[train], y[train]).predict_proba(X[rows]) for train, rows in zip(trains, asked, strict=True)
     ]

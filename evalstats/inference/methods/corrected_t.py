@@ -49,9 +49,10 @@ class CorrectedT(Method):
         yield Finding(
             "scores_only",
             "Scores alone hide how much a result hangs on particular rows: in our calibration study, a 95% corrected "
-            f"t interval missed the truth in up to {WORST_MISS:.0%} of samples, for erratic learners. "
-            "Fitting the models with evaluate (evalstats run) keeps the rows, and usually misses far less often.",
+            f"t interval missed the truth in up to {WORST_MISS:.0%} of samples, for unstable learners. "
+            "Fitting the models with evaluate (evalstats run) measures that, and misses far less often.",
             {"worst_miss": WORST_MISS},
+            in_verdict=True,
         )
 
 

@@ -1,11 +1,13 @@
 """The guarded t-test, for several splits' predictions: the more cautious of a row-level test and the corrected t."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.fitting import FIVE_FOLD
+from evalstats.core.findings import Finding
+from evalstats.core.fitting import FIVE_FOLD, HALVES
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.references import Prose
 from evalstats.inference import scopes
@@ -20,12 +22,13 @@ from evalstats.stats.proportions import within_range
 class GuardedT(Method):
     name = "guarded_t"
     title = "the guarded t-test"
+    risk = "It speaks only of models trained on these rows, and can be too sure about the learning methods."
 
     def fits(self) -> bool:
         return self.evidence.resampled and self.evidence.predictions is not None
 
     def scope(self) -> Scope:
-        return scopes.learning_methods(self.evidence)
+        return scopes.these_rows(self.evidence)
 
     def difference(self, a: str, b: str) -> Estimate:
         return Widest(self._row_level(a, b), CorrectedT(self.evidence).difference(a, b))
@@ -44,6 +47,17 @@ class GuardedT(Method):
 
     def interval_description(self) -> Prose:
         return ["rests on the row-level variance too, and stays within the metric's range"]
+
+    def design_findings(self) -> Iterator[Finding]:
+        if self.evidence.has_refit(HALVES):
+            metric = self.evidence.metric
+            yield Finding(
+                "halves_undefined",
+                f"The {metric.label} cannot be computed in enough halves of the data, "
+                "so the guarded t-test stands in for the half-sample t-test.",
+                {"metric": metric.name},
+                in_verdict=True,
+            )
 
     def _row_level(self, a: str, b: str | None) -> StudentT:
         evidence = self.evidence
