@@ -1,62 +1,57 @@
 """The cells of the study: a population, a number of rows, a design and some learners."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 import evalstats as es
+from evalstats.core.arrays import owners
+from evalstats.core.keys import Keys
+from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.predictions import Predictions
+from evalstats.core.source import Source
+from evalstats.running.strategies import default_strategy
+from evalstats.running.units import Units
+from tests.calibration.learners import LEARNERS
 from tests.calibration.populations import CHECKING, draw
 
-
-class HalfTree(DecisionTreeClassifier):
-    """A tree on one half of the features. Where the halves mirror each other, two of these are truly equal."""
-
-    def __init__(self, half=0, max_depth=None, random_state=None):
-        super().__init__(max_depth=max_depth, random_state=random_state)
-        self.half = half
-
-    def fit(self, X, y):
-        return super().fit(np.hsplit(X, 2)[self.half], y)
-
-    def predict(self, X):
-        return super().predict(np.hsplit(X, 2)[self.half])
-
-    def predict_proba(self, X):
-        return super().predict_proba(np.hsplit(X, 2)[self.half])
-
-
-LEARNERS = {
-    "linear": LogisticRegression(solver="newton-cholesky"),
-    "linear2": LogisticRegression(solver="newton-cholesky", C=0.7),
-    "lda": LinearDiscriminantAnalysis(),
-    "bayes": GaussianNB(var_smoothing=1e-3),
-    "1nn": KNeighborsClassifier(1),
-    "stump": DecisionTreeClassifier(max_depth=1),
-    "tree": DecisionTreeClassifier(),
-    "forest": RandomForestClassifier(10),
-    "left": HalfTree(0, max_depth=3),
-    "right": HalfTree(1, max_depth=3),
-}
-EQUAL_PAIR = ("left", "right")
-
+DEFAULT = "default"
 DESIGNS = {
-    "5 × 5-fold": es.KFold(5, repeats=5),
     "10-fold": es.KFold(10),
     "10 × 10-fold": es.KFold(10, repeats=10),
     "5 × 2-fold": es.KFold(2, repeats=5),
-    "one holdout": es.Holdout(),
     "25 holdouts": es.Holdout(repeats=25),
     "200 bootstraps": es.Bootstrap(),
     "50 bootstraps": es.Bootstrap(50),
     "leave-one-out": es.LeaveOneOut(),
 }
+# Each fit is scored on fresh rows of its own: so many that their luck is at most a tenth of the sample's.
+FRESH_PER_ROW, FEWEST_FRESH = 10, 300
+
+# Every cell measures error, and precision, recall and F1. These further metrics take turns.
+OF_SHARES = "balanced_accuracy f1_macro matthews_corrcoef cohen_kappa"
+OF_SCORES = "roc_auc average_precision log_loss brier"
+OF_DECISIONS = "specificity npv net_benefit:0.3 cost:1:5 custom"
+OF_THRESHOLDS = "recall_at_specificity:0.9 recall_at_precision:0.8"
+
+
+class Fresh(NamedTuple):
+    """Predictions on fresh rows: of each iteration's models, and last of models fitted on the whole sample."""
+
+    truth: Target
+    by_model: dict[str, ModelPredictions]
+    edges: np.ndarray
+
+    def values(self, metric, model):
+        return metric.formula.by_iteration(self.truth, self.by_model[model], self.edges)
+
+
+class Sample(NamedTuple):
+    results: Predictions
+    features: np.ndarray | None = None
+    fresh: Fresh | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,8 @@ class Cell:
     population: str
     rows: int
     learners: str
+    metrics: str = ""
+    rivals: bool = False  # whether the intervals that take hundreds of fits are run too
 
     @property
     def name(self):
@@ -74,63 +71,120 @@ class Cell:
     def checking(self):
         return self.population in CHECKING
 
-    def truth(self, metric, a, b):
-        """None stands for the mean estimate over all samples, which is what the learners do on average."""
-        return
+    def known_truth(self, metric, model):
+        """A model's true score, where it is the same for every sample."""
+        return np.nan
 
-    def random(self, sample):
-        return np.random.default_rng([crc32(self.name.encode()), sample])
+    def random(self, number):
+        return np.random.default_rng([crc32(self.name.encode()), number])
 
-    def run(self, sample):
-        X, y, groups = draw(self.population, self.random(sample), self.rows)
-        models = {name: LEARNERS[name] for name in self.learners.split()}
-        return es.evaluate(
-            models, X, y, strategy=DESIGNS[self.design], groups=groups, random_state=sample, progress=False
+    def sample(self, number):
+        """What `evaluate` would return, from the package's own splits and the study's faster learners."""
+        random = self.random(number)
+        X, y, groups = draw(self.population, random, self.rows)
+        units = Units(y, groups)
+        plan = (default_strategy(units) if self.design == DEFAULT else DESIGNS[self.design]).plan(units, random)
+        classes = np.unique(y)
+        target = Target(classes, y, 1 if len(classes) == 2 else None)
+        results = Predictions(
+            target=target,
+            by_model=self._on_test_rows(X, y, plan.splits),
+            design=plan.design,
+            source=Source("simulation"),
+            keys=Keys(group=groups),
+            splits=plan.splits,
+            refits={
+                name: replace(refit, by_model=self._on_test_rows(X, y, refit.splits))
+                for name, refit in plan.refits.items()
+            },
         )
+        return Sample(results, X, self._on_fresh_rows(X, target, plan.splits, random))
+
+    def probabilities(self, X, y, trains, points, asked):
+        return {name: LEARNERS[name](X, y, trains, points, asked) for name in self.learners.split()}
+
+    def _on_test_rows(self, X, y, splits):
+        fits = owners(splits.test_edges)
+        places = np.arange(len(fits)) - splits.test_edges[fits]
+        asked = np.zeros((len(splits), places.max() + 1), dtype=int)
+        asked[fits, places] = splits.test_rows
+        found = self.probabilities(X, y, _trains(splits), X, asked)
+        return {name: _predictions(each[fits, places]) for name, each in found.items()}
+
+    def _on_fresh_rows(self, X, target, splits, random):
+        trains = np.vstack([_trains(splits), np.ones(self.rows)])
+        each = max(FEWEST_FRESH, FRESH_PER_ROW * self.rows // len(splits))
+        points, truth, _ = draw(self.population, random, each * len(trains))
+        found = self.probabilities(X, target.codes, trains, points, np.arange(len(truth)).reshape(-1, each))
+        by_model = {name: _predictions(own.reshape(len(truth), -1)) for name, own in found.items()}
+        return Fresh(replace(target, codes=truth), by_model, np.arange(len(trains) + 1) * each)
+
+
+def _trains(splits):
+    """How often each split trains on each row."""
+    return np.array([np.bincount(train, minlength=splits.rows) for train, _ in splits], dtype=float)
+
+
+def _predictions(probabilities):
+    return ModelPredictions(probabilities.argmax(axis=1), probabilities, probabilities=True)
 
 
 CELLS = [
-    Cell("5 × 5-fold", "gaussians", 60, "bayes stump left right"),
-    Cell("5 × 5-fold", "xor", 200, "lda 1nn stump tree"),
-    Cell("5 × 5-fold", "rare gaussians", 200, "lda bayes tree"),
-    Cell("5 × 5-fold", "affairs", 100, "linear linear2 stump"),
-    Cell("5 × 5-fold", "clinics", 150, "lda 1nn stump"),
-    Cell("5 × 5-fold", "blobs", 150, "bayes stump tree"),
-    Cell("5 × 5-fold", "easy gaussians", 100, "lda bayes stump"),
-    Cell("5 × 5-fold", "no signal", 100, "bayes 1nn stump"),
-    Cell("5 × 5-fold", "gaussians", 1000, "lda bayes stump"),
-    Cell("10-fold", "gaussians", 100, "bayes 1nn stump tree"),
-    Cell("10-fold", "rare gaussians", 300, "lda bayes stump"),
+    Cell(DEFAULT, "gaussians", 60, "bayes stump left right", OF_SCORES),
+    Cell(DEFAULT, "xor", 200, "lda 1nn stump tree", OF_SHARES),
+    Cell(DEFAULT, "rare gaussians", 200, "lda bayes tree", OF_SCORES),
+    Cell(DEFAULT, "easy gaussians", 100, "lda bayes stump", OF_SHARES),
+    Cell(DEFAULT, "no signal", 100, "bayes 1nn stump", OF_SCORES),
+    Cell(DEFAULT, "clinics", 150, "lda 1nn stump", OF_SHARES),
+    Cell(DEFAULT, "blobs", 150, "bayes stump tree", OF_SHARES),
+    Cell(DEFAULT, "affairs", 100, "lda ridge stump", OF_SHARES),
+    Cell(DEFAULT, "affairs", 500, "lda bayes stump tree", OF_SHARES),
+    Cell(DEFAULT, "flagged affairs", 200, "lda bayes 7nn stump", OF_SCORES),
+    Cell(DEFAULT, "diabetes", 120, "lda bayes stump tree", OF_SHARES),
+    Cell(DEFAULT, "tumours", 150, "lda bayes stump tree", OF_SCORES),
+    Cell(DEFAULT, "flagged tumours", 100, "lda bayes 7nn stump", OF_SHARES),
+    Cell(DEFAULT, "rare flags", 500, "lda bayes stump", OF_SCORES),
+    Cell(DEFAULT, "even flags", 300, "lda bayes stump", OF_SHARES),
+    Cell(DEFAULT, "gaussians", 1000, "lda bayes stump"),
+    Cell("10-fold", "gaussians", 100, "bayes 1nn stump tree", OF_SCORES),
+    Cell("10-fold", "rare gaussians", 300, "lda bayes stump", OF_SHARES),
     Cell("10 × 10-fold", "xor", 60, "bayes stump"),
     Cell("5 × 2-fold", "affairs", 200, "bayes stump tree"),
     Cell("25 holdouts", "xor", 100, "bayes stump tree"),
     Cell("50 bootstraps", "gaussians", 60, "bayes stump"),
     Cell("leave-one-out", "gaussians", 50, "lda bayes 1nn stump"),
-    Cell("5 × 5-fold", "rings", 50, "bayes 1nn stump"),
-    Cell("5 × 5-fold", "rings", 300, "lda left right"),
-    Cell("5 × 5-fold", "sparse signal", 100, "linear linear2 tree"),
-    Cell("5 × 5-fold", "noisy labels", 200, "lda left right"),
-    Cell("5 × 5-fold", "rare tails", 150, "lda bayes stump"),
-    Cell("5 × 5-fold", "patients", 200, "bayes 1nn tree"),
-    Cell("5 × 5-fold", "visits", 2000, "lda bayes stump"),
-    Cell("5 × 5-fold", "frequent visits", 500, "lda bayes tree"),
-    Cell("5 × 5-fold", "five digits", 200, "lda bayes tree"),
-    Cell("5 × 5-fold", "odd digits", 100, "1nn stump forest"),
-    Cell("5 × 5-fold", "votes", 400, "lda bayes stump"),
-    Cell("5 × 5-fold", "small digits", 300, "lda bayes tree"),
-    Cell("10-fold", "rings", 100, "bayes left right"),
-    Cell("10-fold", "odd digits", 500, "lda 1nn stump"),
-    Cell("10-fold", "rare tails", 400, "lda bayes tree"),
+    Cell(DEFAULT, "rings", 50, "bayes 1nn stump", OF_SCORES, rivals=True),
+    Cell(DEFAULT, "rings", 300, "lda left right", OF_SHARES),
+    Cell(DEFAULT, "sparse signal", 100, "lda ridge tree", OF_THRESHOLDS),
+    Cell(DEFAULT, "noisy labels", 200, "lda left right", OF_DECISIONS),
+    Cell(DEFAULT, "rare tails", 150, "lda bayes stump", f"{OF_SHARES} {OF_SCORES}"),
+    Cell(DEFAULT, "patients", 200, "bayes 1nn tree", f"{OF_SHARES} {OF_SCORES}"),
+    Cell(DEFAULT, "many features", 100, "lda centroid", OF_SCORES),
+    Cell(DEFAULT, "survey", 300, "lda centroid bayes stump tree forest"),
+    Cell(DEFAULT, "survey", 5000, "lda bayes stump"),
+    Cell(DEFAULT, "visits", 2000, "lda bayes stump", OF_SHARES),
+    Cell(DEFAULT, "frequent visits", 200, "lda bayes stump", OF_DECISIONS, rivals=True),
+    Cell(DEFAULT, "frequent visits", 500, "lda bayes tree", f"{OF_SHARES} {OF_SCORES}"),
+    Cell(DEFAULT, "five digits", 200, "lda bayes tree", f"{OF_SHARES} roc_auc quadratic_kappa top_k:2"),
+    Cell(DEFAULT, "odd digits", 100, "1nn stump forest", OF_SCORES),
+    Cell(DEFAULT, "small digits", 300, "lda bayes tree", OF_THRESHOLDS),
+    Cell(DEFAULT, "votes", 400, "lda bayes stump", f"{OF_THRESHOLDS} {OF_SCORES}", rivals=True),
+    Cell(DEFAULT, "flagged votes", 150, "lda bayes stump", OF_DECISIONS),
+    Cell(DEFAULT, "cars", 100, "lda bayes stump", OF_SHARES, rivals=True),
+    Cell(DEFAULT, "travel", 150, "lda bayes stump", OF_DECISIONS, rivals=True),
+    Cell(DEFAULT, "schools", 120, "lda 7nn stump", OF_SCORES),
+    Cell("10-fold", "rings", 100, "bayes left right", OF_SHARES),
+    Cell("10-fold", "odd digits", 500, "lda bayes stump", "roc_auc"),
+    Cell("10-fold", "rare tails", 400, "lda bayes tree", OF_SCORES),
     Cell("10-fold", "patients", 100, "lda 1nn stump"),
     Cell("10 × 10-fold", "odd digits", 60, "bayes stump"),
     Cell("5 × 2-fold", "sparse signal", 200, "bayes left right"),
     Cell("5 × 2-fold", "visits", 100, "bayes stump tree"),
-    Cell("5 × 2-fold", "odd digits", 200, "lda 1nn stump"),
-    Cell("one holdout", "odd digits", 300, "lda stump tree"),
-    Cell("25 holdouts", "noisy labels", 100, "bayes stump tree"),
-    Cell("25 holdouts", "rare tails", 300, "lda bayes"),
+    Cell("5 × 2-fold", "odd digits", 200, "lda 1nn stump", "roc_auc"),
+    Cell("25 holdouts", "noisy labels", 100, "bayes stump"),
+    Cell("25 holdouts", "rare tails", 300, "lda bayes", "roc_auc"),
     Cell("50 bootstraps", "patients", 100, "bayes tree"),
     Cell("200 bootstraps", "rings", 60, "bayes stump"),
-    Cell("leave-one-out", "odd digits", 60, "lda 1nn stump"),
+    Cell("leave-one-out", "odd digits", 60, "lda 1nn stump", "roc_auc"),
     Cell("leave-one-out", "frequent visits", 200, "lda bayes"),
 ]

@@ -6,16 +6,32 @@ from zlib import crc32
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from evalstats.core.design import Design
 from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
-from tests.calibration.cells import LEARNERS, Cell
+from tests.calibration.cells import OF_SCORES, OF_SHARES, Cell, Sample
 from tests.calibration.populations import draw
 
 TRAINING_ROWS, POOL_ROWS = 400, 100_000
+LEARNERS = {
+    "linear": LogisticRegression(solver="newton-cholesky"),
+    "linear2": LogisticRegression(solver="newton-cholesky", C=0.7),
+    "lda": LinearDiscriminantAnalysis(),
+    "bayes": GaussianNB(var_smoothing=1e-3),
+    "1nn": KNeighborsClassifier(1),
+    "stump": DecisionTreeClassifier(max_depth=1),
+    "tree": DecisionTreeClassifier(),
+    "forest": RandomForestClassifier(10),
+}
 
 
 def simulated(target, by_model, groups=None):
@@ -58,16 +74,17 @@ def draw_test_set(whole, random, rows):
 
 @dataclass(frozen=True)
 class FixedCell(Cell):
-    def truth(self, metric, a, b):
+    def sample(self, number):
         whole = pool(self.population, self.learners)
-        return sum(sign * metric.formula.overall(whole.target, whole.by_model[m]) for sign, m in ((1, a), (-1, b)) if m)
+        return Sample(draw_test_set(whole, self.random(number), self.rows))
 
-    def run(self, sample):
-        return draw_test_set(pool(self.population, self.learners), self.random(sample), self.rows)
+    def known_truth(self, metric, model):
+        whole = pool(self.population, self.learners)
+        return metric.formula.overall(whole.target, whole.by_model[model])
 
 
 FIXED_CELLS = [
-    FixedCell("one test set", *cell)
+    FixedCell("one test set", *cell, metrics=f"{OF_SHARES} {OF_SCORES}")
     for cell in [
         ("gaussians", 50, "lda bayes tree"),
         ("easy gaussians", 100, "lda 1nn stump"),

@@ -1,7 +1,7 @@
 """Small learners that fit all of a sample's training sets at once, so that the study can refit millions of times.
 
-Each takes the sample's features and classes, a 0/1 matrix with a row per training set, the features of some points,
-and a matrix of the points that each fit is asked about. It returns probabilities by fit, point asked about and class.
+Each takes the sample's features and classes, a matrix of how often each fit trains on each row, the features of some
+points, and a matrix of the points that each fit is asked about. It returns probabilities by fit, point and class.
 """
 
 from functools import partial
@@ -64,7 +64,7 @@ def neighbours(X, y, trains, points, asked, k=1):
 
 def tree(X, y, trains, points, asked, depth=1, bins=32):
     """A tree by Gini impurity, which may cut each feature at up to `bins` of the sample's quantiles."""
-    fits, rows = np.nonzero(trains)
+    fits, rows = np.repeat(np.nonzero(trains), trains[trains > 0].astype(int), axis=1)
     levels, point_levels = _binned(X, X, bins), _binned(points, X, bins)
     classes, features = y.max() + 1, X.shape[1]
     # Every fit's tree grows at once. Node i has children 2i and 2i + 1, and the roots are the fits' numbers.
@@ -102,7 +102,9 @@ def forest(X, y, trains, points, asked, trees=4):
     """The mean of a few trees, each on its own third of the features."""
     random, count = np.random.default_rng(0), max(X.shape[1] // 3, 2)
     subsets = (random.choice(X.shape[1], count, replace=False) for _ in range(trees))
-    return np.mean([tree(X[:, subset], y, trains, points[:, subset], asked, depth=3, bins=16) for subset in subsets], axis=0)
+    return np.mean(
+        [tree(X[:, subset], y, trains, points[:, subset], asked, depth=3, bins=16) for subset in subsets], axis=0
+    )
 
 
 def half_tree(X, y, trains, points, asked, half):

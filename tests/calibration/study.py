@@ -1,7 +1,7 @@
 """The calibration study: python -m tests.calibration.study [--tuning] [--jobs N]
 
-Fits and finished cells are kept in .calibration/, so a run that is stopped goes on where it was.
-A cell is scored again when the package's statistics change; delete the folder to fit again.
+Finished cells are kept in .calibration/, so a run that is stopped goes on where it was.
+A cell is run again when the package's statistics or the study's code change.
 """
 
 import argparse
@@ -11,15 +11,14 @@ from zlib import crc32
 import pandas as pd
 from joblib import Parallel, delayed
 
-import evalstats as es
 from evalstats.core.files import replacing
 from evalstats.core.source import fingerprint
 from tests.calibration import gate_study, tables
 from tests.calibration.cells import CELLS
-from tests.calibration.fixed_models import FIXED_CELLS, FixedCell
+from tests.calibration.fixed_models import FIXED_CELLS
 from tests.calibration.scoring import score
 
-SAMPLES = 600
+SAMPLES = 500
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 STORE = ROOT / ".calibration"
@@ -28,28 +27,18 @@ STORE = ROOT / ".calibration"
 def code_fingerprint():
     layers = [
         path
-        for layer in ("core", "stats", "measuring", "inference")
+        for layer in ("core", "stats", "measuring", "inference", "running")
         for path in (ROOT / "evalstats" / layer).rglob("*.py")
     ]
-    own = [HERE / name for name in ("scoring.py", "gate_study.py", "hard_cases.py")]
+    own = [path for path in HERE.glob("*.py") if path.name != "tables.py" and not path.name.startswith("test_")]
     return fingerprint(path.read_bytes() for path in sorted([*layers, *own]))
 
 
-def samples(cell, folder):
-    for sample in range(SAMPLES):
-        path = folder / f"{sample}.evalstats"
-        if isinstance(cell, FixedCell):  # drawing is quicker than loading
-            yield cell.run(sample)
-        else:
-            yield es.load(path if path.exists() else cell.run(sample).save(path))
-
-
 def kept(name, code, compute):
-    """The table that `compute(folder)` gives, from the store if this code has made it before."""
-    folder = STORE / f"{crc32(name.encode()):08x}"
-    path = folder / f"scores-{code}.csv"
+    """The table that `compute()` gives, from the store if this code has made it before."""
+    path = STORE / f"{crc32(name.encode()):08x}-{code}.csv"
     if not path.exists():
-        table = compute(folder)
+        table = compute()
         with replacing(path) as stream:
             table.to_csv(stream, index=False)
     print(name, flush=True)
@@ -57,11 +46,11 @@ def kept(name, code, compute):
 
 
 def scored(cell, code):
-    return kept(cell.name, code, lambda folder: score(cell, samples(cell, folder)))
+    return kept(repr(cell), code, lambda: score(cell, SAMPLES))
 
 
 def gated(question, *case, code):
-    return kept(f"{question.__name__} {case}", code, lambda _: pd.DataFrame([question(*case)]))
+    return kept(f"{question.__name__} {case}", code, lambda: pd.DataFrame([question(*case)]))
 
 
 def main():

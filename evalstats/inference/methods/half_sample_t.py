@@ -119,7 +119,10 @@ class HalfSampleT(Method):
         change = self.change_with_size(best, rival)
         lead = metric.sign * evidence.mean(best, rival)
         lead_in_halves = lead - metric.sign * change.value
-        rows, rows_in_halves = scopes.training_rows(evidence.per_row), scopes.training_rows(evidence.per_row.refit(HALVES))
+        rows, rows_in_halves = (
+            scopes.training_rows(evidence.per_row),
+            scopes.training_rows(evidence.per_row.refit(HALVES)),
+        )
         scale = Scale.of(metric, [abs(change.value)])
         standing = "leads" if lead_in_halves >= 0 else "trails"
         return Finding(
