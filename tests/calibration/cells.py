@@ -8,17 +8,19 @@ import numpy as np
 
 import evalstats as es
 from evalstats.core.arrays import owners
+from evalstats.core.fitting import HALVES
 from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
-from evalstats.running.strategies import default_strategy
+from evalstats.running.planning import make_plan
 from evalstats.running.units import Units
 from tests.calibration.learners import LEARNERS
 from tests.calibration.populations import CHECKING, draw
 
 DEFAULT = "default"
 DESIGNS = {
+    DEFAULT: None,
     "10-fold": es.KFold(10),
     "10 × 10-fold": es.KFold(10, repeats=10),
     "5 × 2-fold": es.KFold(2, repeats=5),
@@ -82,8 +84,8 @@ class Cell:
         """What `evaluate` would return, from the package's own splits and the study's faster learners."""
         random = self.random(number)
         X, y, groups = draw(self.population, random, self.rows)
-        units = Units(y, groups)
-        plan = (default_strategy(units) if self.design == DEFAULT else DESIGNS[self.design]).plan(units, random)
+        plan = make_plan(DESIGNS[self.design], (X, y, groups), Units(y, groups), seed=number)
+        refits = plan.refits if plan.halves is None else {HALVES: plan.halves}
         classes = np.unique(y)
         target = Target(classes, y, 1 if len(classes) == 2 else None)
         results = Predictions(
@@ -94,8 +96,7 @@ class Cell:
             keys=Keys(group=groups),
             splits=plan.splits,
             refits={
-                name: replace(refit, by_model=self._on_test_rows(X, y, refit.splits))
-                for name, refit in plan.refits.items()
+                name: replace(refit, by_model=self._on_test_rows(X, y, refit.splits)) for name, refit in refits.items()
             },
         )
         return Sample(results, X, self._on_fresh_rows(X, target, plan.splits, random))

@@ -6,26 +6,29 @@ import pytest
 from evalstats.core.metrics.table import METRICS
 from evalstats.inference.methods.corrected_t import WORST_MISS
 from tests.calibration import gate_study, tables
-from tests.calibration.cells import Cell
+from tests.calibration.cells import DEFAULT, Cell
 from tests.calibration.fixed_models import FixedCell
 from tests.calibration.scoring import score
 
 
 def rates(cell, samples, *metrics):
-    return score(cell, map(cell.run, range(samples)), [METRICS[name] for name in metrics]).set_index(["test", "metric"])
+    """The rates for the pairs, and those for each model's own score."""
+    found = score(cell, samples, [METRICS[name] for name in metrics]).set_index(["test", "metric"]).sort_index()
+    return found[found["b"] != ""], found[found["b"] == ""]
 
 
-def test_the_guard_covers_where_the_published_tests_do_not_and_stays_narrow():
-    found = rates(Cell("5 × 5-fold", "rings", 50, "bayes stump"), 200, "error", "recall")
-    assert found.loc[["default", "own"], "miss"].max() <= 0.08
-    assert found.loc[("default", "error"), "width"] <= 1.35
-    assert found.loc["corrected_t", "miss"].max() > 0.08  # so the first check would fail without the guard
-    assert found.loc["paired_t", "miss"].min() > 0.3
+def test_the_halves_cover_the_learning_methods_where_the_guard_covers_only_these_rows():
+    pairs, _ = rates(Cell(DEFAULT, "even flags", 300, "lda bayes"), 150, "error")
+    pairs = pairs.droplevel("metric")
+    assert pairs.loc["default", "miss_mean"] <= 0.12 < pairs.loc["guarded_t", "miss_mean"]
+    assert pairs.loc["default", "width"] <= 1.45
+    assert pairs.loc["guarded_t", "miss_fitted"] <= 0.06
+    assert pairs.loc["paired_t", "miss_mean"] > 0.3
 
 
 def test_one_test_set_with_a_rare_class_is_covered():
-    found = rates(FixedCell("one test set", "rare tails", 150, "lda bayes"), 200, "f1", "roc_auc")
-    assert found["miss"].max() <= 0.08
+    found = pd.concat(rates(FixedCell("one test set", "rare tails", 150, "lda bayes"), 200, "f1", "roc_auc"))
+    assert found["miss_fitted"].max() <= 0.08
 
 
 @pytest.mark.parametrize("metric", ["error", "f1_macro"])

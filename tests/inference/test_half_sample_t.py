@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.datasets import make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import brier_score_loss
+from sklearn.model_selection import cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import NearestCentroid
+from sklearn.tree import DecisionTreeClassifier
+
+import evalstats as es
+from evalstats.core.fitting import HALVES
+from evalstats.inference.evidence import gather
+from evalstats.inference.methods import default_method
+from evalstats.stats.half_samples import Halves, variance
+
+X, Y = make_classification(150, 6, flip_y=0.2, random_state=1)
+MODELS = {"bayes": GaussianNB(), "stump": DecisionTreeClassifier(max_depth=1, random_state=0)}
+WRONG = es.Metric("wrong", lambda truth, said: np.mean(truth != said), higher_is_better=False)
+
+
+@pytest.fixture(scope="module")
+def run():
+    return es.evaluate(MODELS, X, Y, metrics=["error", WRONG], progress=False)
+
+
+def codes(result):
+    return {finding.code: finding for finding in result.findings}
+
+
+def reach(comparison):
+    return (comparison.pairs["ci_high"] - comparison.pairs["difference"])[0]
+
+
+def test_the_interval_follows_the_documented_formula_from_scikit_learns_fits(run):
+    rows, losses = len(Y), np.zeros((5, len(Y)))
+    for iteration, (train, test) in enumerate(run.splits):
+        first, second = (model.fit(X[train], Y[train]).predict(X[test]) != Y[test] for model in MODELS.values())
+        losses[iteration // 5, test] = first.astype(float) - second
+    first, second = (cross_val_score(model, X, Y, cv=list(run.refits[HALVES].splits)) for model in MODELS.values())
+    halves = (second - first).reshape(10, 2, 5).mean(axis=2)
+    spread, drift = np.mean(np.diff(halves) ** 2) / 4, losses.mean() - halves.mean()
+    row_variance, luck = losses.mean(axis=0).var() / rows, losses.var() / rows
+    excess = spread + min(drift**2, spread) - 1.25 * luck - 4 / rows**2
+    assert excess > 0  # or the halves would play no part in this check
+    expected = stats.t.ppf(0.975, rows - 1) * np.sqrt(1.6 * row_variance + 2 * excess + 1 / rows**2)
+    comparison = es.compare(run)
+    assert comparison.test == "half_sample_t"
+    assert reach(comparison) == pytest.approx(expected, rel=0.005)
+
+
+def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():
+    random = np.random.default_rng(0)
+    values = random.normal(size=100)
+    by_pair = np.array([random.permutation(values).reshape(2, -1).mean(axis=1) for _ in range(5000)])
+    assert Halves.of(values.mean(), by_pair).spread == pytest.approx(stats.sem(values) ** 2, rel=0.05)
+
+
+def test_a_learning_curve_widens_the_interval_only_so_far():
+    steady, drifting, steep = (variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0) for drift in (0, 1, 100))
+    assert steady < drifting == steep
+
+
+def test_accuracy_a_custom_error_and_swapped_models_give_the_same_answer(run, tmp_path):
+    expected = es.compare(run).pairs.iloc[0]
+    saved = es.load(run.save(tmp_path / "run.evalstats"))
+    swapped = run.select_models(["stump", "bayes"])
+    for other in (es.compare(run, metric="accuracy"), es.compare(saved, metric="wrong"), es.compare(swapped)):
+        assert other.test == "half_sample_t"
+        assert other.pairs["p_value"][0] == pytest.approx(expected["p_value"], rel=0.02)
+
+
+def test_a_custom_metric_of_scores_gets_about_the_built_in_ones_width(run):
+    custom = es.Metric("squared", brier_score_loss, higher_is_better=False, needs="probabilities")
+    assert reach(es.compare(run, metric=custom)) == pytest.approx(reach(es.compare(run, metric="brier")), rel=0.25)
+
+
+def test_more_rows_narrow_the_estimate(run):
+    estimate = default_method(gather(run, "error")).difference("bayes", "stump")
+    assert 0.45 < np.ptp(estimate.grown(4).bounds(0.025)) / np.ptp(estimate.bounds(0.025)) <= 0.5
+
+
+def test_the_claim_follows_the_halves_and_names_the_training_size(run):
+    with_halves, without = es.compare(run), es.compare(replace(run, refits={}))
+    assert (with_halves.claim, without.claim) == ("learning_methods", "these_rows")
+    assert "120 rows" in str(with_halves)
+    assert "120 rows" in str(without)
+    with pytest.raises(es.EvalstatsError, match="halves="):
+        es.compare(replace(run, refits={}), test="half_sample_t")
+
+
+def test_a_slice_keeps_the_halves_until_too_few_define_the_metric(run):
+    assert es.compare(run.take(np.arange(30)), metric="recall").test == "half_sample_t"
+    one_positive = np.append(np.flatnonzero(Y == 0)[:20], np.flatnonzero(Y == 1)[0])
+    comparison = es.compare(run.take(np.sort(one_positive)), metric="recall")
+    assert (comparison.test, comparison.claim) == ("guarded_t", "these_rows")
+    assert codes(comparison)["halves_undefined"].in_verdict
+
+
+def test_a_lead_that_changes_with_training_size_is_said(run):
+    random = np.random.default_rng(0)
+    y = np.arange(250) % 2
+    wide = random.normal(size=(250, 90)) + 0.4 * y[:, None]
+    models = {"lda": LinearDiscriminantAnalysis(), "centroid": NearestCentroid()}
+    finding = codes(es.compare(es.evaluate(models, wide, y, progress=False)))["lead_changes_with_size"]
+    assert finding.values["training_rows"] == [100, 200]
+    assert finding.values["leads"][0] > finding.values["leads"][1] > 0
+    assert "lead_changes_with_size" not in codes(es.compare(run))
