@@ -1,11 +1,14 @@
 """Several data sets' results, brought to one table of means."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.combining import are_runs, combine, fitting_of
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
@@ -13,7 +16,10 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.core.source import Source
+from evalstats.inference.evidence import gather
 from evalstats.inference.inputs import Results
+from evalstats.inference.methods import default_method
+from evalstats.inference.methods.method import Method
 
 Runs = Mapping[str, Predictions] | Sequence[Predictions]
 
@@ -21,8 +27,11 @@ Runs = Mapping[str, Predictions] | Sequence[Predictions]
 @dataclass(frozen=True, eq=False)
 class Collection:
     means: pd.DataFrame  # a row per shared data set, a column per model
+    spread: pd.DataFrame  # the same, with the standard deviation over folds or seeds
+    runs: FloatArray  # by model, seed and data set; NaN for a seed that one lacks, and the mean where there are none
     left_out: Mapping[str, list[str]]  # data sets that are not shared, and the models that lack each
     metric: Metric
+    asked_metric: str | Metric | None  # each saved run has its own copy of a custom metric
     results: Mapping[str, Results]  # by shared data set
     source: Source
     findings: tuple[Finding, ...]
@@ -31,10 +40,25 @@ class Collection:
     def designs(self) -> list[str]:
         return list(dict.fromkeys(str(each.design) for each in self.results.values() if each.design.kind != "unknown"))
 
+    @cached_property
+    def methods(self) -> dict[str, Method]:
+        """The default test of each data set that has one."""
+        methods = {}
+        for name, results in self.results.items():
+            with suppress(EvalstatsError):  # one score, no design, or too few rows
+                methods[name] = default_method(gather(results, self.asked_metric))
+        return methods
 
-def collect(results: Scores | Runs, metric: str | Metric | None) -> Collection:
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """What is known of each data set."""
+        table = pd.DataFrame([_facts(each, self.asked_metric) for each in self.results.values()], self.means.index)
+        return table.astype(dict.fromkeys(["rows", "classes", "features", "seeds"], "Int64"))
+
+
+def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     by_dataset: Mapping[str, Results]
-    if isinstance(results, Scores):
+    if isinstance(results, Results):
         found, source, findings = results.find_metric(metric), results.source, results.findings
         by_dataset = results.by_dataset(found)
     else:
@@ -47,8 +71,10 @@ def collect(results: Scores | Runs, metric: str | Metric | None) -> Collection:
             for finding in run.findings
         )
     names = sorted(by_dataset, key=lambda name: str(name).casefold())
-    means = pd.DataFrame([_means(by_dataset[name], metric) for name in names], pd.Index(names, name="dataset"))
-    means = means[list(dict.fromkeys(model for each in by_dataset.values() for model in each.models))]
+    values = {name: by_dataset[name].values(by_dataset[name].find_metric(metric)) for name in names}
+    models = list(dict.fromkeys(model for each in by_dataset.values() for model in each.models))
+    moments = np.array([[_moments(values[name].get(model)) for model in models] for name in names])
+    means, spread = (pd.DataFrame(moments[..., part], pd.Index(names, name="dataset"), models) for part in (0, 1))
     lacking = means.isna()
     left_out = {name: list(means.columns[gaps]) for name, gaps in lacking[lacking.any(axis=1)].iterrows()}
     means = means.dropna()
@@ -59,24 +85,54 @@ def collect(results: Scores | Runs, metric: str | Metric | None) -> Collection:
         )
     if len(means.columns) < 2:
         raise EvalstatsError(f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.")
-    return Collection(means, left_out, found, {name: by_dataset[name] for name in means.index}, source, findings)
+    shared = {name: by_dataset[name] for name in means.index}
+    runs = means.to_numpy().T[:, None]
+    if all(each.design.over_seeds for each in shared.values()):
+        by_seed = results.table(found).values if isinstance(results, Scores) else _by_seed(shared, values)
+        runs = np.array([by_seed[model].unstack("dataset")[means.index].to_numpy(float) for model in models])
+    return Collection(means, spread.loc[means.index], runs, left_out, found, metric, shared, source, findings)
 
 
-def _means(results: Results, metric: str | Metric | None) -> dict[str, float]:
-    """NaN for a model with no value."""
-    defined = {
-        model: values[~np.isnan(values)] for model, values in results.values(results.find_metric(metric)).items()
+def _moments(values: FloatArray | None) -> tuple[float, float]:
+    """The mean and the standard deviation, or NaN where there are too few values."""
+    defined = np.empty(0) if values is None else values[~np.isnan(values)]
+    if len(defined) < 2:
+        return defined[0] if len(defined) else np.nan, np.nan
+    return defined.mean(), defined.std(ddof=1)
+
+
+def _by_seed(results: Mapping[str, Results], values: Mapping[str, Mapping[str, FloatArray]]) -> pd.DataFrame:
+    tables = {
+        name: pd.DataFrame(
+            {model: pd.Series(values[name][model], each.per_row.keys.seed[model]) for model in each.models}
+        )
+        for name, each in results.items()
+        if each.per_row is not None
     }
-    return {model: values.mean() if len(values) else np.nan for model, values in defined.items()}
+    return pd.concat(tables, names=["dataset", "seed"])
+
+
+def _facts(results: Results, metric: str | Metric | None) -> dict[str, object]:
+    predictions, design = results.per_row, results.design
+    return {
+        "rows": None if predictions is None else len(predictions.target.codes),
+        "classes": None if predictions is None else len(predictions.target.classes) or None,
+        "features": results.fitting.features if results.fitting else None,
+        "design": None if design.kind == "unknown" else str(design),
+        "seeds": max(map(len, results.values(results.find_metric(metric)).values())) if design.over_seeds else None,
+    }
 
 
 def _runs_by_name(results: Runs) -> dict[str, Predictions]:
     runs = list(results.values()) if isinstance(results, Mapping) else results
-    if not are_runs(runs):
+    read = isinstance(results, Mapping) and runs and all(isinstance(run, Predictions) for run in runs)
+    if not (read or are_runs(runs)):
         raise EvalstatsError(
             f"A {type(results).__name__} cannot be ranked as it is. Pass a mapping of data set name to Run, "
-            "a list of runs, or what read_scores returns."
+            "a list of runs, or what a reader returns for a table with a dataset column."
         )
+    if any(run.datasets for run in runs):
+        raise EvalstatsError("These predictions cover several data sets already. Pass them to rank as they are.")
     if any(run.design.tests_on_training_rows for run in runs):
         raise EvalstatsError("Resubstitution rewards overfitting, so it cannot rank models. Use cross-validation.")
     if isinstance(results, Mapping):

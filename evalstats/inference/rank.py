@@ -1,7 +1,6 @@
 """Which models are better over several data sets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 
@@ -9,16 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.collection import Collection, collect
-from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts
+from evalstats.inference.rank_intervals import IMPROVEMENT_COLUMNS, RankIntervals
 from evalstats.inference.rank_tests import find_rank_test
 from evalstats.inference.ranking import MOST_GROUPS, Ranking
 from evalstats.stats import bayesian_signed_rank as bayesian
@@ -29,7 +27,7 @@ from evalstats.stats.ties import merge_ties, tied_differences, tolerance
 
 
 def rank(
-    results: Scores | Mapping[str, Predictions] | Sequence[Predictions],
+    results: Scores | Predictions | Mapping[str, Predictions] | Sequence[Predictions],
     *,
     metric: str | Metric | None = None,
     baseline: str | None = None,
@@ -42,8 +40,8 @@ def rank(
 
     Parameters
     ----------
-    results : Scores, mapping of str to Run, or list of Run
-        Scores with a column of data sets, or a run for each data set.
+    results : Scores, Predictions, mapping of str to Run, or list of Run
+        Scores, predictions or items with a column of data sets, or a run for each data set.
     metric : str or Metric, optional
         By default, the results' own.
     baseline : str, optional
@@ -96,11 +94,15 @@ def rank(
         pairs[ROPE_COLUMNS] = [bayesian.probabilities(bayesian.posterior(pair, rope, weights, noise)) for pair in gains]
         pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
     add_verdicts(pairs, lead, alpha)
+    if rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
+        pairs["equivalent"] = False
+    intervals = RankIntervals(collection, alpha)
+    pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
 
     summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(), "median": means.median()})
-    summary = summary.rename_axis("model").sort_values(["mean_rank", "model"])
+    summary = summary.join(intervals.summary()).rename_axis("model").sort_values(["mean_rank", "model"])
     needed = next(size for size in count(datasets) if method.can_decide(size, models, len(pairs), correction, alpha))
-    marks, mark_tests = (None, []) if baseline is None else _marks(collection, metric, baseline, alpha)
+    marks, mark_tests = (None, []) if baseline is None else _marks(collection, baseline, alpha)
     ranking = Ranking(
         summary=summary,
         omnibus=friedman(ranks),
@@ -117,6 +119,9 @@ def rank(
         rope=rope,
         datasets_needed=needed if needed > datasets else None,
         collection=collection,
+        profile=intervals.profile(),
+        interval_scope=intervals.scope,
+        share_scope=intervals.share_scope,
     )
     return replace(ranking, findings=tuple(_findings(ranking)))
 
@@ -135,19 +140,15 @@ def _groups(models: list[str], pairs: pd.DataFrame, baseline: str | None) -> lis
     return [[models[member] for member in group] for group in sorted(groups)]
 
 
-def _marks(
-    collection: Collection, metric: str | Metric | None, baseline: str, alpha: float
-) -> tuple[pd.DataFrame | None, list[str]]:
+def _marks(collection: Collection, baseline: str, alpha: float) -> tuple[pd.DataFrame | None, list[str]]:
     """Each model against the baseline on each data set, by that design's default test; and those tests' titles."""
     others = collection.means.columns.drop(baseline)
     marks, titles = {}, []
-    for name, results in collection.results.items():
-        with suppress(EvalstatsError):  # one score, or no design
-            method = default_method(gather(results, metric))
-            estimates = [method.difference(model, baseline) for model in others]
-            signs = [np.sign(each.value) if each.p_value < alpha else 0 for each in estimates]
-            marks[name] = collection.metric.sign * np.array(signs) + 0.0
-            titles.append(method.title)
+    for name, method in collection.methods.items():
+        estimates = [method.difference(model, baseline) for model in others]
+        signs = [np.sign(each.value) if each.p_value < alpha else 0 for each in estimates]
+        marks[name] = collection.metric.sign * np.array(signs) + 0.0
+        titles.append(method.title)
     if not marks:
         return None, []
     table = pd.DataFrame.from_dict(marks, orient="index", columns=others).reindex(collection.means.index)
@@ -168,6 +169,14 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             f"{len(ranking.scores)} data sets are too few for any pair to reach alpha = {ranking.alpha:g}, "
             f"even if one model won on all. It would take at least {ranking.datasets_needed}.",
             {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
+            in_verdict=True,
+        )
+    if ranking.rope is not None and len(ranking.scores) < bayesian.FEWEST_FOR_EQUIVALENCE:
+        yield Finding(
+            "too_few_for_equivalence",
+            f"{len(ranking.scores)} data sets are too few to call any pair practically equivalent, whatever its "
+            f"probability. It takes at least {bayesian.FEWEST_FOR_EQUIVALENCE}.",
+            {"datasets": len(ranking.scores), "needed": bayesian.FEWEST_FOR_EQUIVALENCE},
             in_verdict=True,
         )
     if len(ranking.order) > 2 and ranking.omnibus["p_value"] >= ranking.alpha and ranking.pairs["better"].notna().any():

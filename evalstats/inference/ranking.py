@@ -26,10 +26,20 @@ class Ranking(Result):
     Attributes
     ----------
     summary : DataFrame
-        By model, best first: ``mean_rank`` (1 is best), ``mean`` and ``median``.
+        By model, best first: ``mean_rank`` (1 is best), ``mean`` and ``median``; the mean's interval ``ci_low`` to
+        ``ci_high``; and the model's ``rank`` by that mean, with its interval ``rank_low`` to ``rank_high``.
     pairs : DataFrame
         A row per pair: ``a``, ``b``, ``difference`` (a − b), the ``wins``, ``ties`` and ``losses`` of a, ``p_value``,
-        ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha.
+        ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha. ``p_improvement`` is the
+        chance that a run of a beats one of b on one of the data sets, between ``improvement_low`` and
+        ``improvement_high``.
+    profile : DataFrame
+        The performance profile: for each ``model`` and ``threshold``, the ``share`` of its runs that score better,
+        with its interval ``low`` to ``high``.
+    interval_scope : str
+        What the intervals in `summary` allow for.
+    share_scope : str
+        What those of `profile` and of the chance of improvement allow for.
     omnibus : dict
         Friedman's ``chi2`` and ``p_value``, and Iman and Davenport's ``f`` and ``f_p_value``.
     order : list of str
@@ -43,6 +53,10 @@ class Ranking(Result):
         Nemenyi's distance in mean rank.
     scores : DataFrame
         Each model's mean on each data set.
+    spread : DataFrame
+        Its standard deviation over the folds or seeds there.
+    datasets : DataFrame
+        Each data set's ``rows``, ``classes``, ``features``, ``design`` and ``seeds``, where they are known.
     ranks : DataFrame
         Each model's rank on each data set.
     marks : DataFrame or None
@@ -97,6 +111,9 @@ class Ranking(Result):
     rope: float | None
     datasets_needed: int | None
     collection: Collection
+    profile: pd.DataFrame
+    interval_scope: str
+    share_scope: str
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -118,6 +135,14 @@ class Ranking(Result):
     @property
     def scores(self) -> pd.DataFrame:
         return self.collection.means
+
+    @property
+    def spread(self) -> pd.DataFrame:
+        return self.collection.spread
+
+    @property
+    def datasets(self) -> pd.DataFrame:
+        return self.collection.facts
 
     @property
     def groups(self) -> list[list[str]]:
@@ -168,6 +193,7 @@ class Ranking(Result):
             "left_out": dict(collection.left_out),
         }
         keys = "test metric alpha correction baseline rope omnibus critical_difference groups pairs"
+        keys += " interval_scope share_scope"
         return {
             "input": facts,
             "summary": self.summary.reset_index(),

@@ -7,6 +7,8 @@ from evalstats.stats.estimate import Floats
 SAMPLES = 50_000
 PRIOR = 0.5  # the weight of one imagined data set with no difference
 SEED = 0
+# Ours, from simulation: on fewer data sets, models that often differ widely are too often called equivalent.
+FEWEST_FOR_EQUIVALENCE = 8
 
 
 def dirichlet_weights(datasets: int, samples: int = SAMPLES) -> Floats:

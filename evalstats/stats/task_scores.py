@@ -1,20 +1,22 @@
 """Summaries of scores over many tasks, after Agarwal et al. (2021), with t intervals in place of their bootstrap.
 
 Scores have a line per run and a column per task; higher is better, and NaN marks a run that a task lacks.
+Leading axes, such as one for several models, are broadcast.
 With `new_tasks` an interval is about other tasks like these, and runs may be anything. Without it, it is about new
 seeds on these tasks, each of which needs two seeds or more; a seed's luck may carry across tasks.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from evalstats.stats.corrections import holm
 from evalstats.stats.crossed import seed_deviations
 from evalstats.stats.estimate import Floats, StudentT
-from evalstats.stats.t_tests import from_spread
+from evalstats.stats.t_tests import ROUNDING, from_spread
 
 
 class Shares(NamedTuple):
@@ -28,10 +30,13 @@ def mean_score(scores: Floats, new_tasks: bool) -> StudentT:
     return from_spread(float(value), float(variance), float(df))
 
 
-def mean_difference(a: Floats, b: Floats, new_tasks: bool) -> StudentT:
-    difference = np.nanmean(a, axis=0) - np.nanmean(b, axis=0)
-    _, variance, df = _mean([difference[None]] if new_tasks else [a, b], new_tasks)
-    return from_spread(float(difference.mean()), float(variance), float(df))
+def mean_p_value(a: Floats, b: Floats, new_tasks: bool) -> Floats:
+    """For equal means: the paired t-test over new tasks, and Welch's over seeds. NaN where nothing varies."""
+    difference = np.nanmean(a, axis=-2) - np.nanmean(b, axis=-2)
+    _, variance, df = _mean([difference[..., None, :]] if new_tasks else [a, b], new_tasks)
+    rounding = ROUNDING * np.nanmax(np.abs(a))
+    error = np.where(variance > rounding**2, np.sqrt(variance), np.nan)
+    return 2 * stdtr(df, -np.abs(difference.mean(axis=-1)) / error)
 
 
 def probability_of_improvement(a: Floats, b: Floats, alpha: float, new_tasks: bool) -> Shares:
@@ -59,16 +64,17 @@ def rank_bounds(gains: Floats, p_values: Floats, alpha: float) -> tuple[int, int
 
 def _wins(a: Floats, b: Floats) -> Floats:
     """For each run of a, the share of b's runs on the same task that it beats."""
-    beaten = np.zeros(a.shape)
-    for run in b:
-        beaten += (a > run) + 0.5 * (a == run)
-    return np.where(np.isnan(a), np.nan, beaten / _runs(b))
+    beaten = np.zeros(np.broadcast_shapes(a.shape, b[..., :1, :].shape))
+    for run in range(b.shape[-2]):
+        rival = b[..., [run], :]
+        beaten += (a > rival) + 0.5 * (a == rival)
+    return np.where(np.isnan(a), np.nan, beaten / _runs(b)[..., None, :])
 
 
 def _shares(sides: Sequence[Floats], alpha: float, new_tasks: bool) -> Shares:
     value, variance, df = _mean(sides, new_tasks)
     # A share can fail to vary by chance, so one more task or run that goes the other way is allowed for.
-    runs = 1 if new_tasks else min(_runs(side).min() for side in sides)
+    runs = 1 if new_tasks else np.min([_runs(side).min(axis=-1) for side in sides], axis=0)
     step = 1 / (runs * sides[0].shape[-1])
     # Wilson's interval, on the number of independent runs that would give this variance.
     count = np.maximum(value * (1 - value), step) / (variance + step**2)
@@ -84,10 +90,14 @@ def _mean(sides: Sequence[Floats], new_tasks: bool) -> tuple[Floats, Floats, Flo
     if new_tasks:
         return value, by_task.var(axis=-1, ddof=1) / tasks, np.array(tasks - 1.0)
     variances = [(seed_deviations(side).mean(axis=-1) ** 2).sum(axis=-1) for side in sides]
-    dfs = [1 / np.mean(1 / (_runs(side) - 1)) for side in sides]
-    variance = np.sum(variances, axis=0)
+    dfs = [1 / np.mean(1 / (_runs(side) - 1), axis=-1) for side in sides]
+    variance = sum(variances[1:], variances[0])
     uncertainty = sum(each**2 / df for each, df in zip(variances, dfs, strict=True))
-    return value, variance, np.maximum(variance**2 / np.where(uncertainty > 0, uncertainty, np.inf), min(dfs))
+    return (
+        value,
+        variance,
+        np.maximum(variance**2 / np.where(uncertainty > 0, uncertainty, np.inf), reduce(np.minimum, dfs)),
+    )
 
 
 def _runs(scores: Floats) -> Floats:

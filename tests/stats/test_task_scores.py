@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from evalstats.stats.task_scores import (
-    mean_difference,
+    mean_p_value,
     mean_score,
     performance_profile,
     probability_of_improvement,
@@ -30,9 +30,9 @@ def test_a_mean_has_the_t_interval_over_seeds_or_tasks(new_tasks, axis):
 
 def test_a_difference_is_welchs_over_seeds_and_paired_over_tasks():
     welch = stats.ttest_ind(A.mean(axis=1), B.mean(axis=1), equal_var=False)
-    assert mean_difference(A, B, new_tasks=False).p_value == pytest.approx(welch.pvalue)
+    assert mean_p_value(A, B, new_tasks=False) == pytest.approx(welch.pvalue)
     paired = stats.ttest_rel(A.mean(axis=0), B.mean(axis=0))
-    assert mean_difference(A, B, new_tasks=True).p_value == pytest.approx(paired.pvalue)
+    assert mean_p_value(A, B, new_tasks=True) == pytest.approx(paired.pvalue)
 
 
 def test_many_runs_on_one_task_give_brunner_and_munzels_interval():

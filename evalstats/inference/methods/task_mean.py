@@ -1,6 +1,6 @@
 """The mean over several fixed tasks, each of which gets its own test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan, nan
 
@@ -54,10 +54,7 @@ class TaskMean(Method):
         return mean_over_tasks([method.difference(a, b) for method in self.by_task.values()])
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
-        estimate = as_t(mean_over_tasks([own_estimate(method, model, alpha) for method in self.by_task.values()]))
-        if isnan(estimate.standard_error):
-            return nan, nan
-        return within_range(estimate, alpha, *self.evidence.metric.bounds)
+        return mean_interval(list(self.by_task.values()), model, alpha)
 
     def influences(self, model: str) -> None:
         """The rows of all tasks together do not say how the pairs' means covary."""
@@ -105,7 +102,15 @@ class TaskMean(Method):
         yield from seed_share_findings(pairs, self.evidence.design.units)
 
 
-def own_estimate(method: Method, model: str, alpha: float) -> StudentT:
+def mean_interval(tasks: Sequence[Method], model: str, alpha: float) -> tuple[float, float]:
+    """The interval of one model's mean over tasks, from the test of each."""
+    estimate = as_t(mean_over_tasks([_own_estimate(method, model, alpha) for method in tasks]))
+    if isnan(estimate.standard_error):
+        return nan, nan
+    return within_range(estimate, alpha, *tasks[0].evidence.metric.bounds)
+
+
+def _own_estimate(method: Method, model: str, alpha: float) -> StudentT:
     """One model's score on one task. Where the test gives only an interval, this is the estimate as wide as it."""
     if isinstance(method, CrossedT):
         return method.difference(model, None)
