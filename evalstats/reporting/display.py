@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from evalstats.inference.result import Result
 from evalstats.reporting import escaping
 from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, Table, Verdict
-from evalstats.reporting.sections.assemble import assemble
+from evalstats.reporting.sections.assemble import assemble, verdict_of
 from evalstats.reporting.templating import Templates
 
 MOST_ROWS = 40
 
 
 def as_line(result: Result) -> str:
-    verdict = assemble([result], brief=True).blocks[0]
-    assert isinstance(verdict, Verdict)
+    verdict = verdict_of(result)
     return _typed(f"<{' '.join([verdict.headline, *verdict.lines[:1]])}>")
 
 

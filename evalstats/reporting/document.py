@@ -1,8 +1,9 @@
 """The blocks that every format is rendered from. All text in them is plain text."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from evalstats.core.references import Reference
@@ -17,6 +18,7 @@ class Verdict:
     lines: Sequence[str] = ()
     tone: Literal["good", "bad", "open"] = "open"
     understood: str = ""  # what the input was taken to be
+    answer: str = ""  # a few words above the headline, on a page
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Cell:
     value: float | str | None = None  # for CSV, where the text is rounded or left blank
     bold: bool = False
     mark: str = ""  # follows a number without shifting its digits
+    interval: str = ""  # the end of the text, where that is an interval in brackets
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Figure:
     result: object
     arguments: tuple[str, ...] = ()
     _: KW_ONLY
+    options: Mapping[str, object] = field(default_factory=dict)
     wide: bool = False  # needs both columns of a two-column paper
     small: bool = False  # two such figures stand side by side where there is room
 
@@ -107,10 +111,19 @@ class Figure:
         from evalstats.reporting import plots
 
         plot: Callable[..., Axes] = getattr(plots, self.plot)
-        return plot(self.result, *self.arguments)
+        return plot(self.result, *self.arguments, **self.options)
 
 
 Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | Table | Figure
+
+
+def side_by_side(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+    """Each run of small figures together, and every other block alone."""
+    for small, run in groupby(blocks, lambda block: isinstance(block, Figure) and block.small):
+        if small:
+            yield list(run)
+        else:
+            yield from ([block] for block in run)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from evalstats.reporting.document import Figure
 from evalstats.reporting.plots.canvas import GREY, INK
 
 # A figure's width in inches and its font size in points. PAGE stays legible when a phone shrinks it.
-PAGE, COLUMN = (5.4, 9), (3.3, 7.5)
+PAGE, SMALL, COLUMN = (5.4, 9), (3.6, 8), (3.3, 7.5)
 _STYLE = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
@@ -33,11 +33,10 @@ _drawn: WeakKeyDictionary[Result, dict[object, str]] = WeakKeyDictionary()
 
 def svg(figure: Figure) -> str:
     known = _drawn.setdefault(figure.result, {}) if isinstance(figure.result, Result) else {}
-    key = (figure.key, figure.arguments)
+    key = (figure.key, figure.arguments, figure.small)
     if key not in known:
-        text = _render(
-            figure, PAGE, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        ).decode()
+        no_metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        text = _render(figure, SMALL if figure.small else PAGE, format="svg", metadata=no_metadata).decode()
         known[key] = text[text.index("<svg") :]
     return known[key]
 

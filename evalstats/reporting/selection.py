@@ -1,14 +1,20 @@
 """Which models and pairs a report puts forward, and which way round. Text, tables and figures share this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import floor, log10
 
+import numpy as np
 import pandas as pd
 
-from evalstats.core.numbers import Scale
+from evalstats.core.arrays import FloatArray
+from evalstats.core.numbers import Scale, fixed
+from evalstats.core.predictions import Predictions
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.pairs import leading, oriented
 from evalstats.inference.ranking import Ranking
+from evalstats.measuring.description import has_curves
 
 ALL_PAIRS_UP_TO = 15
 MOST_PAIRS_LISTED = 500
@@ -17,6 +23,8 @@ MOST_IN_A_FIGURE = 30
 MOST_IN_A_MATRIX = 8
 MOST_SIDE_BY_SIDE = 10
 MOST_CURVES = 6
+MOST_BANDS = 3
+MOST_CLASSES_COUNTED = 6
 MOST_DOTS = 100
 
 
@@ -40,6 +48,49 @@ def spoken(result: Comparison | Ranking) -> pd.DataFrame:
 
 def featured(result: Comparison | Ranking) -> pd.DataFrame:
     return oriented(result) if len(result.pairs) <= ALL_PAIRS_UP_TO else leading(result)
+
+
+def with_classes(comparison: Comparison) -> Predictions | None:
+    """The predictions, if they are of one set of classes. Items have none, and each data set has its own."""
+    evidence = comparison.evidence
+    if evidence.predictions is None or evidence.tasks or not len(evidence.predictions.target.classes):
+        return None
+    return evidence.predictions
+
+
+def labelled_models(comparison: Comparison) -> list[str]:
+    predictions = with_classes(comparison)
+    return [model for model in comparison.order if predictions and predictions.by_model[model].labels is not None]
+
+
+def scored_models(comparison: Comparison) -> list[str]:
+    """Those that have a ROC curve."""
+    predictions = with_classes(comparison)
+    if predictions is None or not has_curves(predictions):
+        return []
+    return [model for model in comparison.order if predictions.by_model[model].scores is not None]
+
+
+def risk_models(comparison: Comparison) -> list[str]:
+    """Those that give the probability of one of two classes."""
+    predictions = with_classes(comparison)
+    if predictions is None or len(predictions.target.classes) != 2:
+        return []
+    return [model for model in scored_models(comparison) if predictions.by_model[model].probabilities]
+
+
+def calibrated_models(comparison: Comparison) -> list[str]:
+    """Those that have a calibration curve."""
+    known = set() if getattr(comparison, "calibration", None) is None else set(comparison.calibration["model"])
+    return [model for model in comparison.order if model in known]
+
+
+def count_writer(counts: FloatArray) -> Callable[[float], str]:
+    """Means over repeats and sums of weights get decimals, unless they are large."""
+    if np.allclose(counts, counts.round(), rtol=0, atol=1e-6):
+        return partial(fixed, decimals=0)
+    largest = counts.max()
+    return partial(fixed, decimals=0 if largest >= 1000 else max(2 - floor(log10(largest)), 1))
 
 
 def ranking_scale(ranking: Ranking) -> Scale:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import matplotlib as mpl
@@ -12,16 +13,20 @@ from matplotlib.figure import Figure
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.numbers import capital
+from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_model
 from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.escaping import printable
-from evalstats.reporting.selection import top_pair
+from evalstats.reporting.selection import top_pair, with_classes
 
 # From Okabe and Ito's palette for colour-blind readers. Shape or fill always repeats what colour says.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
 INK, GREY, FAINT = "#1c2128", "#6b7280", "#e3e6ea"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PINK, SKY)
+MARKERS = "os^DvXP<>p"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # or a name with $ would be read as mathematics
 
 
@@ -89,6 +94,37 @@ def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **placeme
     box = ax.legend(handles, ["label"] * len(labels), frameon=False, **placement)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, **LITERAL)
+
+
+def wrapped_legend(names: Sequence[str], ax: Axes | None) -> tuple[list[str], int, float]:
+    """For `legend_above`: the labels, how many fit side by side, and the height in lines of text."""
+    width = figure_width(ax)
+    labels = [wrapped(name, characters(0.7 * width)) for name in names]
+    columns = max(characters(0.85 * width) // (max(map(len, labels)) + 6), 1)
+    return labels, columns, 1.2 * ceil(sum(map(line_count, labels)) / columns)
+
+
+def legend_above(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], columns: int) -> None:
+    spacing = {"borderaxespad": 0, "columnspacing": 1, "handletextpad": 0.4, "labelspacing": 0.3}
+    legend(ax, handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, **spacing)
+
+
+def score_label(comparison: Comparison, width: int) -> str:
+    metric, unit = comparison.evidence.metric, scale_of(comparison).score_unit
+    label = f"{capital(metric.label)}{unit},"
+    direction = "higher is better" if metric.higher_is_better else "lower is better"
+    between = " " if len(label) + len(direction) < width else "\n"
+    return f"{wrapped(label, width)}{between}{direction}"
+
+
+def class_predictions(comparison: Comparison) -> Predictions:
+    predictions = with_classes(comparison)
+    if predictions is None:
+        raise EvalstatsError(
+            "This plot needs each row's class and prediction, on one data set. Compare a Run or a prediction table, "
+            "and choose one of several data sets with dataset=."
+        )
+    return predictions
 
 
 def choose_pair(result: Comparison | Ranking, a: str | None, b: str | None) -> tuple[str, str]:

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.numbers import capital
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import with_gains
@@ -23,6 +22,7 @@ from evalstats.reporting.plots.canvas import (
     label_width,
     labelled_rows,
     legend,
+    score_label,
     wrapped,
 )
 
@@ -120,7 +120,7 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     ax.plot(summary["mean"], rows, "D", color=INK, markersize=4.5, zorder=4)
     if majority is not None:
         _majority_line(ax, majority * scale.factor, f"majority class {scale.score(majority)}")
-    ax.set_xlabel(_axis_title(comparison, label_width(ax)), **LITERAL)
+    ax.set_xlabel(score_label(comparison, label_width(ax) + 8), **LITERAL)
     return ax
 
 
@@ -165,16 +165,8 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
     legend(
         ax, handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, handletextpad=0, columnspacing=0.8
     )
-    ax.set_xlabel(_axis_title(main, label_width(ax)), **LITERAL)
+    ax.set_xlabel(score_label(main, label_width(ax) + 8), **LITERAL)
     return ax
-
-
-def _axis_title(comparison: Comparison, width: int) -> str:
-    metric = comparison.evidence.metric
-    unit = scale_of(comparison).score_unit
-    return wrapped(
-        f"{capital(metric.label)}{unit}, {'higher' if metric.higher_is_better else 'lower'} is better", width + 8
-    )
 
 
 def _majority_line(ax: Axes, position: float, label: str) -> None:

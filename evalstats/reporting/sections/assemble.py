@@ -36,6 +36,11 @@ def assemble(results: Sequence[Result], title: str | None = None, brief: bool = 
     return Document(title or default, blocks)
 
 
+def verdict_of(result: Result) -> Verdict:
+    verdict: Verdict = next(_SECTIONS[type(result)].overview(result))
+    return verdict
+
+
 def headline_numbers(results: Sequence[Result]) -> list[tuple[list[str], str]]:
     """The numbers that a paper's own text may quote: the words that name each, and its text."""
     if alike := strategies.side_by_side(results):

@@ -16,6 +16,7 @@ from evalstats.reporting.selection import featured, has_long_names
 
 # In characters; what a page holds at the tables' type size.
 PAGE_WIDTH = 88
+FOLD_ABOVE = 12  # rows of a table that is for look-up
 
 
 def words(title: str, values: Iterable[object], bold: Container[object] = ()) -> Column:
@@ -44,6 +45,14 @@ def scaled(
     return numbers(title, values, lambda value: scale.number(value, signed), scale.factor, bold)
 
 
+def estimate(value: float, low: float, high: float, scale: Scale, signed: bool = False, bold: bool = False) -> Cell:
+    """A value with its interval, where it has one."""
+    if pd.isna(value):
+        return Cell(MISSING)
+    interval = "" if pd.isna(low) else f" ({scale.interval(low, high)})"
+    return Cell(scale.number(value, signed) + interval, value * scale.factor, bold, interval=interval)
+
+
 def counts(title: str, values: Iterable[float]) -> Column:
     return numbers(title, values, lambda value: fixed(value, 0))
 
@@ -60,8 +69,13 @@ def verdict_columns(pairs: pd.DataFrame, result: Comparison | Ranking) -> list[C
     columns = [p_values("p", pairs["p_value"], result.alpha)]
     if is_adjusted(result):
         columns.append(p_values("Adjusted p", pairs["p_adjusted"], result.alpha))
-    better = ["not shown" if pd.isna(row.better) else "A" if row.better == row.a else "B" for row in pairs.itertuples()]
-    return [*columns, words("Better", better, bold=("A", "B"))]
+    return [*columns, winners(pairs, result)]
+
+
+def winners(pairs: pd.DataFrame, result: Comparison | Ranking) -> Column:
+    """The better model of each pair: by its name, or by its number where the table numbers them."""
+    names = pairs["better"].map(lambda model: _short_name(model, result), na_action="ignore")
+    return Column("Better", [Cell("not shown") if pd.isna(name) else Cell(str(name), bold=True) for name in names])
 
 
 def model_columns(result: Comparison | Ranking, bold: Container[object]) -> list[Column]:
@@ -75,11 +89,11 @@ def pair_table(
     """A table that starts with each pair's models. Long names are not repeated more than they must be."""
     sides = {"A": pairs["a"], "B": pairs["b"]}
     shared = [side for side, names in sides.items() if names.nunique() == 1 and len(pairs) > 1]
-    if shared and has_long_names(result):
-        caption += f" {shared[0]} is {sides.pop(shared[0]).iloc[0]}."
-    elif _is_numbered(result):
-        sides = {side: names.map(lambda model: result.order.index(model) + 1) for side, names in sides.items()}
+    if _is_numbered(result):
+        sides = {side: names.map(lambda model: _short_name(model, result)) for side, names in sides.items()}
         caption += " Models are numbered as in their own table."
+    elif shared and has_long_names(result):
+        caption += f" {shared[0]} is {sides.pop(shared[0]).iloc[0]}."
     return Table(key, caption, [*(words(*side) for side in sides.items()), *columns], folded=key == "all-pairs")
 
 
@@ -119,5 +133,9 @@ def _width(column: Column) -> int:
     return min(max(column.width, min(len(column.title), 20)), 28) + 2
 
 
+def _short_name(model: str, result: Comparison | Ranking) -> str:
+    return f"No. {result.order.index(model) + 1}" if _is_numbered(result) else model
+
+
 def _is_numbered(result: Comparison | Ranking) -> bool:
-    return has_long_names(result) and len(featured(result)) < len(result.pairs)
+    return has_long_names(result) and len(result.pairs) > 3

@@ -13,7 +13,8 @@ from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Tabl
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
 from evalstats.reporting.sections.methods import comparison_methods
-from evalstats.reporting.sections.predictions import prediction_details
+from evalstats.reporting.sections.predictions import class_sections, disagreements
+from evalstats.reporting.sections.runs import fit_times, iterations
 from evalstats.reporting.sections.verdict import comparison_verdict, rope_text
 from evalstats.reporting.selection import MOST_DOTS, MOST_PAIRS_LISTED, featured, figure_rows, has_long_names
 
@@ -45,9 +46,12 @@ def full(comparison: Comparison) -> Iterator[Block]:
     yield Heading("Each model")
     yield Figure("scores", _scores_caption(comparison), "scores", comparison, wide=wide)
     yield _summary_table(comparison)
+    yield from class_sections(comparison)
+    yield from iterations(comparison)
+    yield from fit_times(comparison)
     if tested:
         yield from _textbook(comparison)
-    yield from prediction_details(comparison)
+    yield from disagreements(comparison)
     yield Heading("Methods")
     yield from comparison_methods(comparison)
     yield from notes(comparison)
@@ -174,7 +178,7 @@ def _textbook(comparison: Comparison) -> Iterator[Block]:
     name = capital(comparison.method.title)
     chosen = comparison.method.textbook_column == "p_paired_t"
     reason = "It was asked for here, but" if chosen else "The verdict does not rest on it, because"
-    yield Heading("The textbook paired t-test")
+    yield Heading("The textbook paired t-test", folded=True)
     yield Paragraph(
         [
             f"The textbook test takes the J = {iterations:,} differences, with mean m and standard deviation s, and "

@@ -1,4 +1,4 @@
-"""What only the rows can show: confusions, classes, curves, disagreements and fit times."""
+"""What only the rows can show: curves, confusions, classes and disagreements."""
 
 from collections.abc import Iterator
 
@@ -6,37 +6,56 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import IntArray
-from evalstats.core.errors import counted
-from evalstats.core.fitting import Fitting
-from evalstats.core.metrics import class_counts
-from evalstats.core.metrics.built_in.precision_recall import f1, precision, recall
-from evalstats.core.numbers import fixed
+from evalstats.core.numbers import level
 from evalstats.core.predictions import Predictions
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
+from evalstats.measuring.description import class_scores, confusion_matrix
+from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Column, Figure, Heading, Table
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_FIGURE, top_pair
+from evalstats.reporting.selection import MOST_BANDS, MOST_CLASSES_COUNTED, MOST_CURVES, top_pair
 
-CLASSES_IN_A_TABLE = 6
 MOST_CLASSES_DRAWN = 60
 MOST_TABLE_ROWS = 100
 MOST_ROWS_LISTED = 25
 
 
-def prediction_details(comparison: Comparison) -> Iterator[Block]:
-    evidence = comparison.evidence
-    if evidence.predictions is None:
+def class_sections(comparison: Comparison) -> Iterator[Block]:
+    predictions = selection.with_classes(comparison)
+    if predictions is None:
         return
-    if labelled := [model for model in comparison.order if evidence.predictions.by_model[model].labels is not None]:
+    if len(predictions.target.classes) <= MOST_CLASSES_DRAWN and (scored := selection.scored_models(comparison)):
+        yield Heading("Curves")
+        yield from _curves(comparison, predictions, scored)
+    if labelled := selection.labelled_models(comparison):
         yield Heading("Classes")
-        yield from _classes(comparison, evidence.predictions, labelled)
-    if evidence.one_test_set:
-        yield from _curves(comparison, evidence.predictions)
-        yield from _disagreements(comparison, evidence.predictions)
-    if evidence.predictions.fitting:
-        yield Heading("Fit times")
-        yield _fit_times(evidence.predictions.fitting, comparison.order)
+        yield from _confusion_figures(comparison, predictions, labelled)
+        yield _class_table(predictions, labelled)
+        if len(labelled) > 2 and len(predictions.target.classes) <= MOST_CLASSES_COUNTED:
+            yield _confusion_table(predictions, labelled)
+
+
+def disagreements(comparison: Comparison) -> Iterator[Block]:
+    predictions = selection.with_classes(comparison)
+    if predictions is None or not comparison.evidence.one_test_set or not len(comparison.pairs):
+        return
+    a, b = top_pair(comparison)
+    first, second = predictions.by_model[a], predictions.by_model[b]
+    if first.labels is not None and second.labels is not None:
+        rows, caption = np.flatnonzero(first.labels != second.labels), f"Rows on which {a} and {b} disagree."
+    elif first.scores is not None and second.scores is not None:
+        ranks = [
+            pd.Series(scores[:, predictions.truth.scored_class]).rank() for scores in (first.scores, second.scores)
+        ]
+        gaps = (ranks[0] - ranks[1]).abs()
+        rows = gaps[gaps > 0].nlargest(MOST_ROWS_LISTED).index.to_numpy()
+        caption = f"The rows that the scores of {a} and {b} rank most differently."
+    else:
+        return
+    if len(rows):
+        yield Heading("Disagreements", folded=True)
+        yield row_table("disagreements", caption, comparison.evidence, rows, [a, b])
 
 
 def row_table(key: str, caption: str, evidence: Evidence, rows: IntArray, models: list[str]) -> Table:
@@ -54,92 +73,85 @@ def row_table(key: str, caption: str, evidence: Evidence, rows: IntArray, models
     return Table(key, caption + col.first_of(len(shown), len(rows), "row", "first"), columns)
 
 
-def _classes(comparison: Comparison, predictions: Predictions, models: list[str]) -> Iterator[Block]:
-    classes = predictions.truth.classes.tolist()
-    summed = (
-        f", summed over {predictions.iterations:,} iterations"
-        if predictions.iterations > 1 and not predictions.leaves_one_out
-        else ""
-    )
-    if len(classes) <= CLASSES_IN_A_TABLE and sum(len(str(label)) for label in classes) <= 60:
-        shown = models[: MOST_TABLE_ROWS // len(classes)]
-        matrices = np.vstack(
-            [class_counts.confusion(predictions.truth, predictions.by_model[model]) for model in shown]
+def _curves(comparison: Comparison, predictions: Predictions, scored: list[str]) -> Iterator[Figure]:
+    target = predictions.target
+    which = f"for class {target.classes[target.scored_class]}"
+    if len(target.classes) > 2:
+        which = "for each class against the rest"
+    averaged = ["the classes"] if len(target.classes) > 2 else []
+    if predictions.keys.seed:
+        averaged.append("the seeds")
+    elif predictions.iterations > 1 and not predictions.leaves_one_out:
+        averaged.append("the iterations")
+    if averaged:
+        which += f", averaged over {' and '.join(averaged)}"
+    weighted = "" if target.weights is None else " Rows count by their weights."
+    remark = f"The dotted line is chance.{weighted}{col.first_of(MOST_CURVES, len(scored), 'model')}"
+    yield Figure("roc", f"ROC curves {which}. {remark}", "roc", comparison, small=True)
+    caption = f"Precision against recall {which}. {remark}"
+    yield Figure("precision-recall", caption, "precision_recall", comparison, small=True)
+    if calibrated := selection.calibrated_models(comparison):
+        caption = (
+            f"Calibration, with {level(comparison.alpha)} bands. Above the dotted line a model's probabilities are "
+            f"too low, and below it too high.{weighted}{col.first_of(MOST_BANDS, len(calibrated), 'model')}"
         )
-        yield Table(
-            "confusion",
-            f"Confusion matrices{summed}: a row per true class, a column per predicted class."
-            + col.first_of(len(shown), len(models), "model"),
-            [*_keys(shown, classes), *(col.counts(f"→ {label}", matrices[:, i]) for i, label in enumerate(classes))],
+        yield Figure("calibration", caption, "calibration", comparison, small=True)
+    if risks := selection.risk_models(comparison):
+        caption = (
+            f"Decision curves: the net benefit of treating a row as class {target.classes[target.scored_class]} from "
+            "each probability on. A model is of use where it lies above both treating all rows (dotted) and none "
+            f"(zero).{weighted}{col.first_of(MOST_CURVES, len(risks), 'model')}"
         )
-    elif len(classes) <= MOST_CLASSES_DRAWN:
-        for number, model in enumerate(models[:2], start=1):
-            caption = f"The confusion matrix of {model}{summed}. A square's area is its share of the true class."
-            yield Figure(f"confusion-{number}", caption, "confusion", comparison, (model,), wide=len(classes) > 12)
+        yield Figure("decision-curve", caption, "decision_curve", comparison, small=True)
+
+
+def _confusion_figures(comparison: Comparison, predictions: Predictions, labelled: list[str]) -> Iterator[Figure]:
+    classes = len(predictions.target.classes)
+    if classes > MOST_CLASSES_DRAWN:
+        return
+    leaders = [model for model in top_pair(comparison) if model in labelled] if len(comparison.pairs) else []
+    key = "Percentages are of the true class."
+    if classes > MOST_CLASSES_COUNTED:
+        key = "A square's area is its share of the true class."
+    for number, model in enumerate(list(dict.fromkeys(leaders + labelled))[:2], start=1):
+        caption = f"The confusion matrix of {model}{_per_pass(predictions)}. {key}"
+        many = classes > 12
+        yield Figure(f"confusion-{number}", caption, "confusion", comparison, (model,), wide=many, small=not many)
+
+
+def _confusion_table(predictions: Predictions, models: list[str]) -> Table:
+    classes = predictions.target.classes.tolist()
+    shown = models[: MOST_TABLE_ROWS // len(classes)]
+    counts = np.vstack([confusion_matrix(predictions, model) for model in shown])
+    write = selection.count_writer(counts)
+    columns = [col.numbers(f"→ {label}", counts[:, place], write) for place, label in enumerate(classes)]
+    caption = f"Confusion matrices{_per_pass(predictions)}: a row per true class, a column per predicted class."
+    caption += col.first_of(len(shown), len(models), "model")
+    return Table("confusion", caption, [*_keys(shown, classes), *columns], folded=True)
+
+
+def _class_table(predictions: Predictions, models: list[str]) -> Table:
+    classes = predictions.target.classes.tolist()
     shown = models[: max(MOST_TABLE_ROWS // len(classes), 1)]
-    counts = class_counts.Counts(
-        *np.hstack([class_counts.count(predictions.truth, predictions.by_model[model]) for model in shown])
-    )
-    scores = {"Precision": precision, "Recall": recall, "F1": f1}
+    scores = pd.concat([class_scores(predictions, model) for model in shown])
     columns = [
         *_keys(shown, classes),
         col.counts("Rows", np.tile(predictions.class_counts, len(shown))),
-        *(
-            col.decimals(name, np.where(counts.true > 0, score(counts), np.nan).ravel(), 3)
-            for name, score in scores.items()
-        ),
+        *(col.decimals(name.capitalize(), scores[name], 3) for name in scores),
     ]
-    caption = "Results per class, from all predictions together." + col.first_of(len(shown), len(models), "model")
-    yield Table("classes", caption, columns)
+    caption = f"Results per class{_per_pass(predictions)}." + col.first_of(len(shown), len(models), "model")
+    return Table("classes", caption, columns, folded=len(scores) > col.FOLD_ABOVE)
+
+
+def _per_pass(predictions: Predictions) -> str:
+    """For a caption: what is counted."""
+    weighted = "" if predictions.target.weights is None else ", by weight"
+    if predictions.keys.seed:
+        return f"{weighted}, averaged over the seeds"
+    if len(predictions.rows) > predictions.row_count:
+        return f"{weighted}, for one pass over the {predictions.row_count:,} rows (the mean of each row's predictions)"
+    return weighted
 
 
 def _keys(models: list[str], classes: list[object]) -> list[Column]:
     return [col.runs_of("Model", models, len(classes)), col.words("Class", classes * len(models))]
-
-
-def _curves(comparison: Comparison, predictions: Predictions) -> Iterator[Block]:
-    scored = sum(output.scores is not None for output in predictions.by_model.values())
-    if not scored or not predictions.class_counts.all():
-        return
-    which = f"for class {predictions.truth.classes[predictions.truth.scored_class]}"
-    which = which if len(predictions.truth.classes) == 2 else "averaged over the classes, each against the rest"
-    remark = col.first_of(MOST_CURVES, scored, "model")
-    yield Heading("Curves")
-    yield Figure("roc", f"ROC curves {which}. The dotted line is chance.{remark}", "roc", comparison)
-    caption = f"Precision against recall {which}. The dotted line is chance.{remark}"
-    yield Figure("precision-recall", caption, "precision_recall", comparison)
-
-
-def _disagreements(comparison: Comparison, predictions: Predictions) -> Iterator[Block]:
-    if not len(comparison.pairs):
-        return
-    a, b = top_pair(comparison)
-    first, second = predictions.by_model[a], predictions.by_model[b]
-    if first.labels is not None and second.labels is not None:
-        rows, caption = np.flatnonzero(first.labels != second.labels), f"Rows on which {a} and {b} disagree."
-    elif first.scores is not None and second.scores is not None:
-        ranks = [
-            pd.Series(scores[:, predictions.truth.scored_class]).rank() for scores in (first.scores, second.scores)
-        ]
-        gaps = (ranks[0] - ranks[1]).abs()
-        rows = gaps[gaps > 0].nlargest(MOST_ROWS_LISTED).index.to_numpy()
-        caption = f"The rows that the scores of {a} and {b} rank most differently."
-    else:
-        return
-    if len(rows):
-        yield Heading("Disagreements")
-        yield row_table("disagreements", caption, comparison.evidence, rows, [a, b])
-
-
-def _fit_times(fitting: Fitting, models: list[str]) -> Table:
-    shown = models[: 2 * MOST_IN_A_FIGURE]
-    seconds = [fitting.by_model[model].seconds for model in shown]
-    columns = [
-        col.words("Model", shown),
-        col.numbers("Per fit (ms)", [each.mean() for each in seconds], lambda value: fixed(1000 * value, 1), 1000),
-        col.decimals("Total (s)", [each.sum() for each in seconds], 2),
-    ]
-    if any(fitting.by_model[model].shortcut for model in shown):
-        columns.append(col.words("Shortcut", [fitting.by_model[model].shortcut for model in shown]))
-    caption = f"Time to fit, over {counted(len(seconds[0]), 'iteration')}."
-    return Table("fit-times", caption + col.first_of(len(shown), len(models), "model"), columns)

@@ -4,6 +4,17 @@ from evalstats.reporting.document import Figure, Table
 
 _SUBJECTS = {
     "all-pairs": "every pair",
+    "calibration": "the calibration curves",
+    "cost": "the scores against the time to fit",
+    "decision-curve": "the decision curves",
+    "iterations": "the single scores behind the means",
+    "over-time": "the difference over time",
+    "power": "the power at each size",
+    "plan": "the sizes that are needed",
+    "scorecard": "each model on several metrics",
+    "slices": "the difference within each slice",
+    "tasks": "the difference on each data set",
+    "variance": "where the uncertainty comes from",
     "checks": "the checks against their thresholds",
     "classes": "the results for each class",
     "confusion": "which classes are confused",

@@ -1,0 +1,199 @@
+"""Curves made from class scores: ROC, precision against recall, calibration and net benefit."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.inference.comparison import Comparison
+from evalstats.measuring import description
+from evalstats.measuring.description import Curve
+from evalstats.reporting import selection
+from evalstats.reporting.plots.canvas import (
+    COLOURS,
+    FAINT,
+    GREY,
+    canvas,
+    class_predictions,
+    figure_width,
+    legend_above,
+    line_height,
+    wrapped_legend,
+)
+
+_DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (6, 1)), (0, (3, 1, 1, 1, 1, 1)))
+_UNIT_RANGE = (-0.02, 1.02)
+
+
+def roc(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+    """Plot the ROC curves of the best models that have class scores.
+
+    A curve is the mean over the iterations or seeds and, with more than two classes, over each class against the
+    rest. The area under it is the model's ROC AUC.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for a run or a prediction table with class scores.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> risk = np.linspace(0.01, 0.99, 400)
+    >>> table = pd.DataFrame({"truth": np.random.default_rng(0).random(400) < risk, "forest": risk})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
+    >>> es.plots.roc(comparison).figure.savefig("roc.svg")
+    """
+    predictions = class_predictions(comparison)
+    curves = {model: description.roc_curve(predictions, model) for model in _scored(comparison)}
+    ax = _draw(comparison, curves, ax)
+    ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.8)
+    ax.set(xlabel="False positive rate", ylabel="True positive rate", xlim=_UNIT_RANGE, ylim=_UNIT_RANGE)
+    return ax
+
+
+def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+    """Plot precision against recall for the best models that have class scores.
+
+    The curves are averaged as in `roc`. The area under one is the model's average precision.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for a run or a prediction table with class scores.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> risk = np.linspace(0.01, 0.99, 400)
+    >>> table = pd.DataFrame({"truth": np.random.default_rng(0).random(400) < risk, "forest": risk})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
+    >>> es.plots.precision_recall(comparison).figure.savefig("precision_recall.svg")
+    """
+    predictions = class_predictions(comparison)
+    curves = {model: description.precision_recall_curve(predictions, model) for model in _scored(comparison)}
+    ax, shares = _draw(comparison, curves, ax), description.class_shares(predictions)
+    chance = shares[predictions.target.scored_class] if len(shares) == 2 else shares.mean()
+    ax.axhline(chance, linestyle=":", color=GREY, linewidth=0.8)
+    ax.set(xlabel="Recall", ylabel="Precision", xlim=_UNIT_RANGE, ylim=_UNIT_RANGE)
+    return ax
+
+
+def calibration(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+    """Plot how often an event happens against the probability that each model gave it, with a band.
+
+    A model whose probabilities can be taken at face value follows the diagonal.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for a run or a prediction table with probabilities.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> risk = np.linspace(0.01, 0.99, 400)
+    >>> table = pd.DataFrame({"truth": np.random.default_rng(0).random(400) < risk, "forest": risk})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
+    >>> es.plots.calibration(comparison).figure.savefig("calibration.svg")
+    """
+    models = selection.calibrated_models(comparison)[: selection.MOST_BANDS]
+    if comparison.calibration is None or not models:
+        raise EvalstatsError("A calibration curve needs probabilities, and enough rows of each class. Use plots.roc.")
+    tables = {model: comparison.calibration[comparison.calibration["model"] == model] for model in models}
+    curves = {model: (own["predicted"].to_numpy(), own["observed"].to_numpy()) for model, own in tables.items()}
+    ax = _draw(comparison, curves, ax)
+    for line, own in zip(list(ax.lines), tables.values(), strict=False):
+        ax.fill_between(own["predicted"], own["low"], own["high"], color=line.get_color(), alpha=0.14, linewidth=0)
+        if len(own) <= 20:
+            line.set(marker="o", markersize=2.5)
+    top = min(1.1 * max(own[["predicted", "observed"]].max(axis=None) for own in tables.values()), 1)
+    limits = (-0.02 * top, 1.02 * top)
+    ax.plot([0, 1], [0, 1], ":", color=GREY, linewidth=0.8)
+    ax.set(xlabel="Predicted probability", ylabel="Observed share", xlim=limits, ylim=limits)
+    return ax
+
+
+def decision_curve(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+    """Plot each model's net benefit against the probability from which one would act.
+
+    Net benefit is true positives per row, less false positives per row times the threshold's odds. A model is of use
+    where it lies above both acting on all rows and acting on none.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for a run or a prediction table with probabilities of two classes.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> risk = np.linspace(0.01, 0.99, 400)
+    >>> table = pd.DataFrame({"truth": np.random.default_rng(0).random(400) < risk, "forest": risk})
+    >>> comparison = es.compare(es.read_predictions(table, truth="truth"))
+    >>> es.plots.decision_curve(comparison).figure.savefig("decision_curve.svg")
+    """
+    predictions, models = class_predictions(comparison), selection.risk_models(comparison)[: selection.MOST_CURVES]
+    if not models:
+        raise EvalstatsError("A decision curve needs probabilities of two classes. Use plots.roc or plots.confusion.")
+    share = description.class_shares(predictions)[predictions.target.scored_class]
+    # Nobody waits for near certainty before acting on a rare event.
+    thresholds = np.linspace(0, np.clip(10 * share, 0.2, 0.95), 191)
+    curves = {model: (thresholds, description.net_benefits(predictions, model, thresholds)) for model in models}
+    ax = _draw(comparison, curves, ax)
+    ax.plot(thresholds, description.net_benefits_of_all(predictions, thresholds), ":", color=GREY, linewidth=1)
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set(xlabel="Threshold probability", ylabel="Net benefit", xlim=thresholds[[0, -1]])
+    ax.set_ylim(-0.15 * share, 1.05 * share)
+    return ax
+
+
+def _scored(comparison: Comparison) -> list[str]:
+    models = selection.scored_models(comparison)[: selection.MOST_CURVES]
+    if not models:
+        raise EvalstatsError("Curves need class scores, and test rows of every class. Use plots.confusion.")
+    return models
+
+
+def _draw(comparison: Comparison, curves: Mapping[str, Curve], ax: Axes | None) -> Axes:
+    """A line per model under a legend. A model has the same colour in all figures, as far as the colours go."""
+    labels, columns, lines = wrapped_legend(list(curves), ax)
+    ax = canvas(ax, min(0.72 * figure_width(ax), 22 * line_height()) + lines * line_height())
+    places = _places(comparison.order, list(curves))
+    handles: list[Line2D] = []
+    for place, curve in zip(places, curves.values(), strict=True):
+        handles += ax.plot(*curve, color=COLOURS[place], linestyle=_DASHES[place], linewidth=1.3)
+    legend_above(ax, handles, labels, columns)
+    ax.grid(color=FAINT)
+    return ax
+
+
+def _places(order: Sequence[str], models: Sequence[str]) -> list[int]:
+    places = [order.index(model) for model in models]
+    return places if max(places) < len(COLOURS) else list(range(len(models)))

@@ -1,0 +1,74 @@
+"""The single iterations or seeds behind the means, and the time that fitting took."""
+
+from collections.abc import Iterator
+
+from evalstats.core.errors import counted
+from evalstats.core.fitting import Fitting
+from evalstats.core.numbers import fixed
+from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import scale_of
+from evalstats.reporting.document import Block, Figure, Heading, Table
+from evalstats.reporting.iterations import has_iterations, is_paired, iteration_values
+from evalstats.reporting.sections import columns as col
+from evalstats.reporting.selection import MOST_DOTS, MOST_IN_A_FIGURE, MOST_SIDE_BY_SIDE, top_pair
+
+MOST_MODELS_BY_ITERATION = 6
+
+
+def iterations(comparison: Comparison) -> Iterator[Block]:
+    evidence = comparison.evidence
+    if not has_iterations(evidence):
+        return
+    values = iteration_values(evidence)
+    unit = "seed" if evidence.design.over_seeds else "group" if values.index.name == "group" else "iteration"
+    shown, scale = values.head(MOST_DOTS), scale_of(comparison)
+    remark = col.first_of(len(shown), len(values), unit, "first")
+    yield Heading(f"Each {unit}")
+    paired = is_paired(evidence) and len(comparison.pairs) > 0
+    if paired:
+        a, b = top_pair(comparison)
+        caption = (
+            f"The {evidence.metric.label} of {a} and {b}, {unit} by {unit} in the table's order. "
+            f"A line has the colour of the model that did better.{remark}"
+        )
+        yield Figure("iterations", caption, "iterations", comparison, (a, b), wide=len(shown) > 40)
+    models = comparison.order[:MOST_MODELS_BY_ITERATION]
+    columns = [col.words(str(key).capitalize(), shown.index.get_level_values(key)) for key in shown.index.names]
+    columns += [col.scaled(model, shown[model], scale) for model in models]
+    caption = f"The {evidence.metric.label}{scale.score_unit} in each {unit}."
+    if paired:
+        columns.append(col.scaled("Difference", shown[a] - shown[b], scale, signed=True))
+        caption += f" The difference is {a} − {b}."
+    caption += remark + col.first_of(len(models), len(comparison.order), "model")
+    yield Table("iterations", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
+
+
+def fit_times(comparison: Comparison) -> Iterator[Block]:
+    fitting, models = comparison.evidence.results.fitting, comparison.order
+    if fitting is None:
+        return
+    yield Heading("Fit times")
+    if len(models) > 1:
+        caption = f"Each model's {comparison.evidence.metric.label} against the time that one fit takes."
+        caption += col.first_of(MOST_SIDE_BY_SIDE, len(models), "model")
+        yield Figure("cost", caption, "fit_times", comparison)
+    yield _fit_times(fitting, models)
+
+
+def _fit_times(fitting: Fitting, models: list[str]) -> Table:
+    shown = models[: 2 * MOST_IN_A_FIGURE]
+    seconds = [fitting.by_model[model].seconds for model in shown]
+    columns = [
+        col.words("Model", shown),
+        col.numbers("Per fit (ms)", [each.mean() for each in seconds], lambda value: fixed(1000 * value, 1), 1000),
+        col.decimals("Total (s)", [each.sum() for each in seconds], 2),
+    ]
+    if any(fitting.by_model[model].shortcut for model in shown):
+        columns.append(col.words("Shortcut", [fitting.by_model[model].shortcut for model in shown]))
+    caption = f"Time to fit, over {counted(len(seconds[0]), 'iteration')}."
+    return Table(
+        "fit-times",
+        caption + col.first_of(len(shown), len(models), "model"),
+        columns,
+        folded=len(shown) > col.FOLD_ABOVE,
+    )
