@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.fitting import HALVES, Fitting, halves_missing
+from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
@@ -56,7 +58,8 @@ def combine(runs: Sequence[Predictions]) -> Predictions:
         by_model=by_model,
         source=Source(f"{len(runs)} runs on the same data and splits", paths),
         metrics=tuple(metrics.values()),
-        kept=_merged(run.kept for run in runs),
+        keys=_fullest_keys(runs),
+        kept=_kept(runs),
         findings=tuple(dict.fromkeys(findings)),
         refits=refits,
         fitting=_combined_fitting([fitting_of(run) for run in runs]),
@@ -73,6 +76,22 @@ def _merged(mappings: Iterable[Mapping[str, Value]]) -> dict[str, Value]:
     return {key: value for mapping in mappings for key, value in mapping.items()}
 
 
+def _fullest_keys(runs: Sequence[Predictions]) -> Keys:
+    """A run saved in an older format lacks some."""
+    return max((run.keys for run in runs), key=lambda keys: sum(key is not None for key in vars(keys).values()))
+
+
+def _kept(runs: Sequence[Predictions]) -> dict[str, pd.Categorical]:
+    kept = _merged(run.kept for run in runs)
+    for run in runs:
+        for name, column in run.kept.items():
+            if not np.array_equal(column, kept[name]):
+                raise EvalstatsError(
+                    f"Two runs keep a column named {name!r}, with different values. Give them the same keep=."
+                )
+    return kept
+
+
 def _check_same(model: str, one: ModelPredictions, other: ModelPredictions) -> None:
     if not all(np.array_equal(getattr(one, part), getattr(other, part)) for part in ("labels", "scores")):
         raise EvalstatsError(
@@ -86,8 +105,8 @@ def _check_paired(first: Predictions, other: Predictions, names: str) -> None:
     if ours.data_fingerprint != theirs.data_fingerprint:
         raise EvalstatsError(
             f"{names} were run on different data (fingerprints {ours.data_fingerprint} and "
-            f"{theirs.data_fingerprint}), so they cannot be paired. Run them on the same rows and columns, "
-            "or use rank to compare models over several data sets."
+            f"{theirs.data_fingerprint}), so they cannot be paired. Run them on the same rows, columns, groups, "
+            "times and weights, or use rank to compare models over several data sets."
         )
     if _split_fingerprints(first) != _split_fingerprints(other):
         raise EvalstatsError(

@@ -57,4 +57,7 @@ class Design:
             "seeds": f"{'paired' if self.paired else 'independent'} training seeds on one test set",
             "unknown": "splits of unstated design",
         }[self.kind]
-        return f"{text}, by group" if self.grouped else text
+        if not self.grouped:
+            return text
+        # Splits in time order do not move whole groups: a group may return.
+        return f"{text}, with groups" if self.kind == "forward" else f"{text}, by group"

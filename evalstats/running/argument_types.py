@@ -30,4 +30,5 @@ class Shaped(Protocol):
 
 Features: TypeAlias = Shaped | Sequence[object]
 Labels: TypeAlias = Shaped | Sequence[Hashable]
+Column: TypeAlias = Shaped | Sequence[object]
 StrategyLike: TypeAlias = Strategy | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]

@@ -9,6 +9,8 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, find_metric
 from evalstats.core.outcomes import Target
 
+OPEN_NAMES = {"specificity", "npv", "quadratic_kappa"}  # built in, but often written by hand: a user's own wins
+
 
 def read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
     if isinstance(metrics, Set | Mapping):
@@ -23,7 +25,7 @@ def read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
         metric = find_metric(given)
         if not isinstance(metric.name, str) or not metric.name.strip() or metric.function is None:
             raise EvalstatsError(f"The metric {metric.name!r} needs a name and a function of (y_true, y_pred).")
-        if METRICS.get(metric.name, metric) is not metric and not metric.built_in:
+        if METRICS.get(metric.name, metric) is not metric and not metric.built_in and metric.name not in OPEN_NAMES:
             raise EvalstatsError(f"{metric.name!r} is the name of a built-in metric. Give yours another name.")
         if metric.name in found:
             raise EvalstatsError(f"metrics= (--metric) holds {metric.name!r} twice. Give each metric once.")

@@ -48,7 +48,9 @@ class CacheFolder:
         keys, findings = {}, []
         for name, learner in job.learners.items():
             try:
-                keys[name] = model_key([learner.model, job.data.groups, versions(learner.model)])
+                keys[name] = model_key(
+                    [learner.model, learner.whole.arguments, job.data.groups, versions(learner.model)]
+                )
             except NoKeyError as reason:
                 text = f"{name!r} was fitted without the cache: {reason}."
                 findings.append(Finding("cache_not_used", text, {"model": name, "reason": str(reason)}))

@@ -112,7 +112,10 @@ class FitCollector:
         return [joined.take(slice(start, end)) for start, end in pairwise(ends)]
 
     def fitting(self) -> ModelFitting:
-        return ModelFitting(self._seconds[: len(self._parts[0])], describe(self._learner.model), self._shortcut)
+        parameters = describe(self._learner.model)
+        if arguments := self._learner.whole.arguments:
+            parameters += f", fitted with {describe(arguments)}"
+        return ModelFitting(self._seconds[: len(self._parts[0])], parameters, self._shortcut)
 
     def findings(self) -> list[Finding]:
         model, fits, findings = self.model, len(self._seconds), []

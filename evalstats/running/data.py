@@ -1,10 +1,11 @@
-"""The user's features, target and groups, checked once."""
+"""The user's features, target, groups, times and weights, checked once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils import _safe_indexing
 
@@ -12,7 +13,9 @@ from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
+from evalstats.running.columns import read_time, read_weights
 from evalstats.running.labels import read_groups, read_target
+from evalstats.running.units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +24,21 @@ class Data:
     target: Target
     groups: IntArray | None
     series: pd.Series | None  # y, if it was given as a Series
+    group_names: NDArray[Any] | None = None
+    time: NDArray[Any] | None = None
+    copies: IntArray | None = None  # a number that a row shares with its copies, if they were put in its group
 
     @classmethod
-    def of(cls, X: Any, y: Any, groups: Any, positive: object) -> Self:
+    def of(cls, X: Any, y: Any, groups: Any, positive: object, time: Any = None, weights: Any = None) -> Self:
         target = read_target(y, positive)
         rows = len(target.codes)
         _check_features(X, rows)
         if issparse(X) and X.format not in ("csr", "csc"):
             X = X.tocsr()  # the other formats give rows slowly or not at all
-        return cls(X, target, read_groups(groups, rows), y.infer_objects() if isinstance(y, pd.Series) else None)
+        target = replace(target, weights=read_weights(weights, rows))
+        numbers, names = read_groups(groups, rows)
+        series = y.infer_objects() if isinstance(y, pd.Series) else None
+        return cls(X, target, numbers, series, names, read_time(time, rows))
 
     @property
     def rows(self) -> int:
@@ -39,6 +48,10 @@ class Data:
     def features(self) -> int | None:
         shape: tuple[int, ...] = getattr(self.X, "shape", ())
         return int(shape[1]) if len(shape) == 2 else None
+
+    @property
+    def units(self) -> Units:
+        return Units(self.target.codes, self.groups, self.copies, self.time)
 
     def take(self, rows: IntArray, columns: IntArray | None = None) -> Any:
         """A copy of these rows of X, in X's own type. A precomputed kernel is cut to `columns` too."""

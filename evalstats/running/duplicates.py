@@ -49,7 +49,8 @@ def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
         f"kept on one side of each split, which leaves {count:,} independent groups. {OPT_OUT}"
     )
     values = {"rows": data.rows, "distinct_rows": distinct, "groups": count}
-    return replace(data, groups=compact(groups, count)), [Finding("duplicate_rows", text, values, in_verdict=True)]
+    grouped = replace(data, groups=compact(groups, count), group_names=None, copies=originals)
+    return grouped, [Finding("duplicate_rows", text, values, in_verdict=True)]
 
 
 def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:

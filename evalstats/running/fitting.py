@@ -14,6 +14,7 @@ from sklearn import config_context, get_config
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.running.data import Data
+from evalstats.running.fit_params import for_training
 from evalstats.running.halves import NoHalvesError
 from evalstats.running.inner_splits import bind_splitters, check_copies
 from evalstats.running.isolation import (
@@ -27,8 +28,8 @@ from evalstats.running.isolation import (
 )
 from evalstats.running.learners import Learner
 from evalstats.running.pipeline import Step, state_of
-from evalstats.running.plan import Plan
 from evalstats.running.predicting import predict
+from evalstats.running.split_plan import SplitPlan
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
 
@@ -45,7 +46,7 @@ class Fit:
 @dataclass(frozen=True, eq=False)
 class Job:
     data: Data
-    plan: Plan
+    plan: SplitPlan
     learners: Mapping[str, Learner]
     seed: int
     config: Mapping[str, Any] = field(default_factory=get_config)  # scikit-learn's, which workers do not inherit
@@ -150,6 +151,7 @@ class _Fold:
         learner, step, data = stage.learners[0], stage.step, self.job.data
         arguments = {} if data.groups is None else dict.fromkeys(learner.group_arguments, data.groups[self.train])
         with self._running(stage):
+            arguments |= for_training(step.arguments, self.train, data.rows)
             model, train, y = self._unfitted(step), self._input(stage, stage.train), self._y(step)
             start = perf_counter()
             model.fit(train, y, **arguments)
@@ -190,7 +192,8 @@ class _Fold:
             if step.one_thread:
                 stack.enter_context(one_openmp_thread())
             if step.validated:
-                stack.enter_context(config_context(skip_parameter_validation=True, assume_finite=stage.finite or None))
+                finite = stage.finite and not step.arguments
+                stack.enter_context(config_context(skip_parameter_validation=True, assume_finite=finite or None))
             if stage.learners[0].routed:
                 stack.enter_context(config_context(enable_metadata_routing=True))
             # Some steps have no random_state and draw from a global generator. Each goes on from the last.

@@ -1,5 +1,6 @@
 """The target and the groups, checked and numbered."""
 
+from collections.abc import Sized
 from numbers import Real
 from typing import Any
 
@@ -29,23 +30,29 @@ def read_target(y: Any, positive: object = None) -> Target:
     return Target(classes, codes, find_positive(classes, positive))
 
 
-def read_groups(groups: Any, rows: int) -> IntArray | None:
-    """Each row's group, numbered in the sorted order of the names."""
+def read_groups(groups: Any, rows: int) -> tuple[IntArray | None, NDArray[Any] | None]:
+    """Each row's group, numbered in the sorted order of the names; and those names."""
     if groups is None:
-        return None
+        return None, None
     names, codes = _encode(groups, GROUPS)
-    if len(codes) != rows:
-        raise EvalstatsError(f"{GROUPS} has {counted(len(codes), 'value')} but y has {rows:,}. Give one per row.")
+    check_length(codes, GROUPS, rows)
     if len(names) < 2:
         raise EvalstatsError(
             f"{GROUPS} holds a single group, which cannot be split. Give two or more, or leave it out."
         )
-    return codes
+    # A saved run holds the names as text or as finite numbers.
+    plain = names.dtype.kind in "biuU" or (names.dtype.kind == "f" and np.isfinite(names).all())
+    return codes, names if plain else np.array(pd.Index(names).astype(str).tolist())
+
+
+def check_length(column: Sized, argument: str, rows: int) -> None:
+    if len(column) != rows:
+        raise EvalstatsError(f"{argument} has {counted(len(column), 'value')} but y has {rows:,}. Give one per row.")
 
 
 def _encode(values: Any, argument: str) -> tuple[NDArray[Any], IntArray]:
     """The sorted distinct values, and each row's position among them."""
-    column = _one_column(values, argument)
+    column = one_column(values, argument)
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:
@@ -70,7 +77,7 @@ def _typed(items: NDArray[Any], argument: str) -> NDArray[Any]:
     return np.array([str(item) for item in items])
 
 
-def _one_column(values: Any, argument: str) -> NDArray[Any]:
+def one_column(values: Any, argument: str) -> NDArray[Any]:
     # As objects, or numpy would turn a list's 1 and "1", or NaN and "nan", into the same text.
     column = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if column.ndim == 0:

@@ -13,6 +13,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.metric import Metric
 from evalstats.running.adapters import adapted
 from evalstats.running.data import Data
+from evalstats.running.fit_params import addressed, read_fit_params
 from evalstats.running.inner_splits import nested, splits_by_group
 from evalstats.running.isolation import is_thread_safe
 from evalstats.running.parts import parts, seeded_copy, settings
@@ -38,16 +39,19 @@ class Learner:
         return self.name if identity is None else (identity, self.pairwise)
 
 
-def prepare(models: Any, data: Data, metrics: Sequence[Metric], seed: int, shortcuts: bool) -> list[Learner]:
+def prepare(
+    models: Any, fit_params: Any, data: Data, metrics: Sequence[Metric], seed: int, shortcuts: bool
+) -> list[Learner]:
     if not isinstance(models, Mapping) or not models:
         given = "empty" if isinstance(models, Mapping) else f"of type {type(models).__name__}"
         raise EvalstatsError(f"models is {given}. Give a mapping of names to models, as in {{'tree': tree}}.")
+    arguments = read_fit_params(fit_params, list(models), data.rows)
     learners = []
     for name, model in models.items():
         _check_name(name)
         _check_methods(name, model)
         try:
-            learner = _learner(name, model, seed, shortcuts)
+            learner = _learner(name, model, arguments.get(name, {}), seed, shortcuts)
         except EvalstatsError:
             raise
         except Exception as error:
@@ -60,7 +64,7 @@ def prepare(models: Any, data: Data, metrics: Sequence[Metric], seed: int, short
     return learners
 
 
-def _learner(name: str, model: Any, seed: int, shortcuts: bool) -> Learner:
+def _learner(name: str, model: Any, arguments: dict[str, Any], seed: int, shortcuts: bool) -> Learner:
     model = seeded_copy(model, seed)
     try:
         tags = get_tags(model)
@@ -72,11 +76,11 @@ def _learner(name: str, model: Any, seed: int, shortcuts: bool) -> Learner:
     # Only routing can follow the rows into a search or an ensemble that selects some of them.
     routed = any(map(splits_by_group, nested(model)))
     group_arguments = ("groups",) if routed else tuple(dict.fromkeys(_group_arguments(model)))
-    whole = Step(adapted(model, routed))
+    whole = Step(adapted(model, routed), arguments=arguments if routed else addressed(arguments, model))
     return Learner(
         name,
         model,
-        take_apart(whole.estimator) if shortcuts and not group_arguments else (whole,),
+        take_apart(whole) if shortcuts and not group_arguments else (whole,),
         whole,
         pairwise=bool(tags and tags.input_tags.pairwise),
         thread_safe=is_thread_safe(model),

@@ -14,11 +14,11 @@ from evalstats.core.splits import Split, Splits
 from evalstats.running.describing import describe
 from evalstats.running.duplicates import OPT_OUT
 from evalstats.running.limits import SizeLimit
-from evalstats.running.plan import Plan
+from evalstats.running.split_plan import SplitPlan
 from evalstats.running.units import Units
 
 
-def plan_own_splits(source: Any, arguments: tuple[Any, Any, Any], units: Units, limit: SizeLimit) -> Plan:
+def plan_own_splits(source: Any, arguments: tuple[Any, Any, Any], units: Units, limit: SizeLimit) -> SplitPlan:
     """`source` yields (train, test) pairs, or has a `split` method that takes `arguments`: X, y and groups."""
     is_splitter = hasattr(source, "split")
     try:
@@ -38,10 +38,51 @@ def plan_own_splits(source: Any, arguments: tuple[Any, Any, Any], units: Units, 
         "splits",
         repeats=len(splits),
         grouped=units.grouped,
-        ordered=all(train.max() < test.min() for train, test in splits),
+        ordered=_ordered(splits, units),
         splitter=shorten(describe(source), 120, placeholder=" ...)") if is_splitter else None,
     )
-    return Plan(design, splits)
+    return SplitPlan(design, splits)
+
+
+def _ordered(splits: Splits, units: Units) -> bool:
+    """Whether every split tests on later rows than it trains on. With times, it must."""
+    time = np.arange(units.rows) if units.time is None else units.time
+    for number, (train, test) in enumerate(splits):
+        if time[train].max() >= time[test].min():
+            if units.time is None:
+                return False
+            raise _bad(
+                number,
+                "trains on rows that are no earlier than some test rows, which would flatter the models. "
+                "Use evalstats.Forward, or leave out time= if the order does not matter.",
+            )
+    return True
+
+
+def check_apart(splits: Splits, units: Units, groups_may_return: bool) -> None:
+    """Refuse splits that have a group, or the copies of a row, on both sides."""
+    together = units.copies if groups_may_return else units.groups
+    if together is None:
+        return
+    for number, (train, test) in enumerate(splits):
+        if not np.isin(together[test], together[train]).any():
+            continue
+        if groups_may_return:
+            raise EvalstatsError(
+                "Some test rows are copies of earlier training rows, which would flatter the models. "
+                f"Remove the copies. {OPT_OUT}"
+            )
+        if units.copies is not None:
+            raise _bad(
+                number,
+                "has copies of one row, or rows of one group, on both sides, which would flatter the models. "
+                f"Remove the copies, or use evalstats.KFold, which keeps them together. {OPT_OUT}",
+            )
+        raise _bad(
+            number,
+            "has rows of one group on both sides, which would flatter the models. "
+            "Use a splitter that moves whole groups, such as evalstats.KFold or GroupKFold, or leave out groups=.",
+        )
 
 
 def _within_limit(pairs: Iterable[Split], announced: int, limit: SizeLimit) -> Iterator[Split]:
@@ -68,18 +109,6 @@ def _checked(pairs: Iterable[Any], units: Units) -> Iterator[Split]:
                 number,
                 f"both trains and tests on row {train[tested[train].argmax()]}, which would flatter the models. "
                 "Keep the two sets apart, or use Resubstitution().",
-            )
-        if units.groups is not None and np.isin(units.groups[test], units.groups[train]).any():
-            if units.duplicates:
-                raise _bad(
-                    number,
-                    "has copies of one row, or rows of one group, on both sides, which would flatter the models. "
-                    f"Remove the copies, or use evalstats.KFold, which keeps them together. {OPT_OUT}",
-                )
-            raise _bad(
-                number,
-                "has rows of one group on both sides, which would flatter the models. "
-                "Use a splitter that moves whole groups, such as evalstats.KFold or GroupKFold, or leave out groups=.",
             )
         yield train, test
     if number < 0:

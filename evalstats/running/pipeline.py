@@ -1,8 +1,9 @@
 """A pipeline taken apart, so that steps which several models share can be fitted once."""
 
 import pickle
+from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import isfunction
 from io import BytesIO
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from sklearn import clone, get_config
 from sklearn.pipeline import Pipeline
 
+from evalstats.running.fit_params import last_step_prefix
 from evalstats.running.inner_splits import may_split
 from evalstats.running.parts import parts, settings
 
@@ -20,6 +22,7 @@ class Step:
     builtin: bool = False  # scikit-learn's own, with no other code inside, and leaves its input as it is
     identity: bytes | None = None  # equal for transformers that do the same
     validated: bool = False  # a builtin step whose parameters one fit has accepted
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # of `fit`, for all rows
 
     def __post_init__(self) -> None:
         inside = [part for part in parts(self.estimator) if not isinstance(part, type)]
@@ -38,11 +41,15 @@ class Step:
         return copy(self.estimator) if self.builtin else clone(self.estimator, safe=False)
 
 
-def take_apart(model: Any) -> tuple[Step, ...]:
-    """The transformers in order, then the classifier."""
-    *transformers, classifier = _estimators(model)
+def take_apart(whole: Step) -> tuple[Step, ...]:
+    """The transformers in order, then the classifier. A pipeline whose transformers take arguments stays whole."""
+    *transformers, classifier = _estimators(whole.estimator)
+    prefix = last_step_prefix(whole.estimator, classifier)
+    if not all(name.startswith(prefix) for name in whole.arguments):
+        return (whole,)
+    arguments = {name.removeprefix(prefix): value for name, value in whole.arguments.items()}
     steps = [Step(each, _is_builtin(each), state_of(each)) for each in transformers]
-    return *steps, Step(classifier, _is_builtin(classifier))
+    return *steps, Step(classifier, _is_builtin(classifier), arguments=arguments)
 
 
 def _estimators(model: Any) -> list[Any]:

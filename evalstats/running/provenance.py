@@ -39,7 +39,9 @@ def _own_version() -> str:
 def data_fingerprint(data: Data) -> str:
     """Of the values alone: an array and a DataFrame that hold the same ones agree."""
     groups: Any = [] if data.groups is None else data.groups
-    pieces = chain(_pieces(data.X), [data.target.classes, data.target.codes, groups])
+    optional = {"time": data.time, "weights": data.target.weights}
+    named = [part for name, column in optional.items() if column is not None for part in ([name], column)]
+    pieces = chain(_pieces(data.X), [data.target.classes, data.target.codes, groups], named)
     return fingerprint(part for piece in pieces for part in _bytes(piece))
 
 

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import owners
 from evalstats.core.files import PathLike
 from evalstats.core.fitting import Fitting, ModelFitting
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.splits import Splits
 from evalstats.measuring.measure import measure_for_saving
+from evalstats.running.prediction_table import prediction_table
 from evalstats.storage import run_file
 
 
@@ -88,13 +87,20 @@ class Run(Predictions):
         table = pd.DataFrame(self.values(found), index=["pooled"] if self.pools(found) else None)
         return table.rename_axis("iteration")
 
-    def predictions(self) -> pd.DataFrame:
-        """Give every prediction as a table.
+    def predictions(self, *, scores: bool = False) -> pd.DataFrame:
+        """Give every prediction as a table, which `read_predictions` reads back.
+
+        Parameters
+        ----------
+        scores : bool, default False
+            Whether to add each model's class scores: ``MODEL_proba_CLASS`` for probabilities, ``MODEL_score_CLASS`` for
+            other scores, and ``MODEL_decision`` for the decision function of a two-class model that has both.
 
         Returns
         -------
         DataFrame
             A row per prediction, with the columns ``iteration``, ``row``, ``truth`` and each model's label.
+            A run with groups, times or weights adds ``group``, ``time`` or ``weight``, and resubstitution ``split``.
 
         Examples
         --------
@@ -103,9 +109,7 @@ class Run(Predictions):
         >>> list(run.predictions())
         ['iteration', 'row', 'truth', 'majority']
         """
-        classes = self.target.classes
-        keys = {"iteration": owners(self.edges), "row": self.rows.astype(np.intp), "truth": classes[self.truth.codes]}
-        return pd.DataFrame(keys | {model: classes[own.labels] for model, own in self.by_model.items()})
+        return prediction_table(self, scores)
 
     def save(self, path: PathLike) -> Path:
         """Write the run to a file that `load` reads back.

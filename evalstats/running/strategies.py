@@ -1,7 +1,8 @@
-"""The five ways to split rows into training and test sets."""
+"""The ways to split rows into training and test sets."""
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import pairwise
 from math import ceil, e
 from numbers import Integral, Real
 
@@ -15,7 +16,7 @@ from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, Refit, halves_missing
 from evalstats.core.splits import Split, Splits
 from evalstats.running.halves import FOLDS, NoHalvesError, split_halves
 from evalstats.running.limits import SizeLimit
-from evalstats.running.plan import Plan
+from evalstats.running.split_plan import SplitPlan
 from evalstats.running.units import Units
 
 MOST = 100_000  # folds, repeats or draws
@@ -30,11 +31,11 @@ class Strategy(ABC):
         """The number of splits and about how many test rows they hold in all, without making them."""
 
     @abstractmethod
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         """Make the splits."""
 
 
-def plan_strategy(strategy: Strategy, units: Units, random: Generator, limit: SizeLimit) -> Plan:
+def plan_strategy(strategy: Strategy, units: Units, random: Generator, limit: SizeLimit) -> SplitPlan:
     limit.check(*strategy._size(units))
     return strategy._plan(units, random)
 
@@ -58,9 +59,9 @@ class Resubstitution(Strategy):
     def _size(self, units: Units) -> tuple[int, int]:
         return 1, units.rows
 
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         rows = np.arange(units.rows)
-        return Plan(Design("resubstitution"), Splits.of(units.rows, [(rows, rows)]))
+        return SplitPlan(Design("resubstitution"), Splits.of(units.rows, [(rows, rows)]))
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Holdout(Strategy):
     def _size(self, units: Units) -> tuple[int, int]:
         return int(self.repeats), int(self.repeats) * ceil(self.test_size * units.rows)
 
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         tested = max(1, ceil(round(self.test_size * units.count, 9)))
         if tested >= units.count:
             raise EvalstatsError(
@@ -110,7 +111,7 @@ class Holdout(Strategy):
             )
         pairs = ((None, self._test_rows(units, tested, random)) for _ in range(self.repeats))
         design = Design("holdout", None, int(self.repeats), float(self.test_size), bool(self.stratify), units.grouped)
-        return Plan(design, Splits.of(units.rows, pairs))
+        return SplitPlan(design, Splits.of(units.rows, pairs))
 
     def _test_rows(self, units: Units, tested: int, random: Generator) -> IntArray:
         evenly_spaced = (np.arange(tested) * units.count + random.integers(units.count)) // tested
@@ -163,7 +164,7 @@ class KFold(Strategy):
         repeats, halves = int(self.repeats), int(self.halves)
         return min(int(self.k), units.count) * repeats + 2 * FOLDS * halves, (repeats + halves) * units.rows
 
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         if self.k > units.count:
             raise EvalstatsError(
                 f"There are more folds ({self.k:,}) than {units.noun}s ({units.count:,}). "
@@ -174,7 +175,7 @@ class KFold(Strategy):
         design = Design("kfold", int(self.k), int(self.repeats), None, bool(self.stratify), units.grouped)
         splits = Splits.of(units.rows, pairs)
         repeat, fold = np.divmod(np.arange(len(splits)), int(self.k))
-        plan = Plan(design, splits, repeat=repeat, fold=fold)
+        plan = SplitPlan(design, splits, repeat=repeat, fold=fold)
         if not self.halves:
             return plan
         try:
@@ -202,14 +203,14 @@ class LeaveOneOut(Strategy):
     def _size(self, units: Units) -> tuple[int, int]:
         return units.count, units.rows
 
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         owner = units.by_row(np.arange(units.count))
         test_rows = compact(np.argsort(owner, kind="stable"), units.rows)
         test_edges = np.append(0, np.bincount(owner).cumsum())
         splits = Splits(units.rows, test_rows, test_edges, test_rows[:0], np.zeros_like(test_edges))
         # Training sets that barely differ hide how much a model depends on them; five folds show it.
         five_folds = KFold(min(5, units.count))._plan(units, random).splits
-        return Plan(Design("loo", grouped=units.grouped), splits, {FIVE_FOLD: Refit(five_folds)})
+        return SplitPlan(Design("loo", grouped=units.grouped), splits, {FIVE_FOLD: Refit(five_folds)})
 
 
 @dataclass(frozen=True)
@@ -241,10 +242,10 @@ class Bootstrap(Strategy):
     def _size(self, units: Units) -> tuple[int, int]:
         return int(self.iterations), ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
 
-    def _plan(self, units: Units, random: Generator) -> Plan:
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))
         design = Design("bootstrap", repeats=int(self.iterations), grouped=units.grouped)
-        return Plan(design, splits, {ALL_ROWS: Refit(Resubstitution()._plan(units, random).splits)})
+        return SplitPlan(design, splits, {ALL_ROWS: Refit(Resubstitution()._plan(units, random).splits)})
 
     def _draw(self, units: Units, random: Generator) -> Split:
         while True:
@@ -252,6 +253,72 @@ class Bootstrap(Strategy):
             times = units.by_row(np.bincount(drawn, minlength=units.count))
             if not times.all():
                 return np.repeat(np.arange(units.rows), times), np.flatnonzero(times == 0)
+
+
+@dataclass(frozen=True)
+class Forward(Strategy):
+    """Train on the past and test on what follows. This is the default where `evaluate` is given ``time=``.
+
+    The rows are cut, in time order, into one more period than there are splits. Each period but the first is tested
+    after training on all before it. Rows with the same time stay together, and a group may return in later periods.
+    Without ``time=``, the rows are taken to be in time order.
+
+    Parameters
+    ----------
+    splits : int, default 5
+        The number of periods to test on.
+    gap : int, default 0
+        How many distinct times to leave out between training and testing: days, for daily data. Use it where a row's
+        class becomes known only later.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> days = [1, 1, 2, 2, 3, 3]
+    >>> run = es.evaluate({"majority": DummyClassifier()}, np.eye(6), [0, 1] * 3, time=days, strategy=es.Forward(2))
+    >>> [(train.tolist(), test.tolist()) for train, test in run.splits]
+    [([0, 1], [2, 3]), ([0, 1, 2, 3], [4, 5])]
+    """
+
+    splits: int = 5
+    gap: int = 0
+
+    def __post_init__(self) -> None:
+        _check_count(self.splits, "splits= (--splits)", least=1)
+        _check_count(self.gap, "gap= (--gap)", least=0)
+
+    def _size(self, units: Units) -> tuple[int, int]:
+        return int(self.splits), units.rows + int(self.splits) * units.rows // 8  # its stored training rows count too
+
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+        time = np.arange(units.rows) if units.time is None else units.time
+        # Models get their rows in time order, which an inner TimeSeriesSplit counts on.
+        order = np.argsort(time, kind="stable")
+        starts = np.append(np.unique(time[order], return_index=True)[1], units.rows)
+        cuts = self._cuts(starts)
+        if cuts[0] <= self.gap:
+            raise EvalstatsError(
+                f"A gap of {counted(self.gap, 'time')} leaves no row to train on: the first period has only "
+                f"{cuts[0]:,}. Lower gap= (--gap) or splits= (--splits)."
+            )
+        pairs = ((order[: starts[cut - self.gap]], order[starts[cut] : starts[end]]) for cut, end in pairwise(cuts))
+        design = Design("forward", repeats=int(self.splits), grouped=units.grouped, ordered=True)
+        return SplitPlan(design, Splits.of(units.rows, pairs))
+
+    def _cuts(self, starts: IntArray) -> list[int]:
+        """The times at which the periods end, so that their rows are as near to equal as the times allow."""
+        times, rows, splits = len(starts) - 1, int(starts[-1]), int(self.splits)
+        if times <= splits:
+            raise EvalstatsError(
+                f"{counted(splits, 'split')} forward in time would take {splits + 1:,} different times, and the rows "
+                f"have {times:,}. Lower splits= (--splits), or give finer times."
+            )
+        wanted = rows - rows // (splits + 1) * np.arange(1, splits + 1)  # from the last, as in TimeSeriesSplit
+        cuts = [times]
+        for nearest in np.interp(wanted, starts, np.arange(times + 1)).round():
+            earlier_periods = splits + 1 - len(cuts)  # each of which needs a time of its own
+            cuts.append(min(max(int(nearest), earlier_periods), cuts[-1] - 1))
+        return cuts[::-1]
 
 
 def _is_count(value: object, least: int) -> bool:

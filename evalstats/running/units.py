@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from evalstats.core.arrays import BoolArray, IntArray, owners
@@ -13,7 +15,8 @@ from evalstats.core.arrays import BoolArray, IntArray, owners
 class Units:
     codes: IntArray  # each row's class
     groups: IntArray | None
-    duplicates: bool = False  # whether the groups were made or joined to keep copies of a row together
+    copies: IntArray | None = None  # as in `Data`
+    time: NDArray[Any] | None = None
 
     @property
     def rows(self) -> int:
@@ -51,9 +54,9 @@ class Units:
         return self.by_row(folds)
 
     def take(self, rows: BoolArray) -> "Units":
-        """The units of these rows, numbered afresh."""
+        """The classes and groups of these rows, numbered afresh."""
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
-        return Units(self.codes[rows], groups, self.duplicates)
+        return Units(self.codes[rows], groups)
 
     @cached_property
     def _strata(self) -> IntArray:

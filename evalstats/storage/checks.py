@@ -18,6 +18,10 @@ def check_whole(run: Predictions) -> None:
     _require(run.keys.group is None or _are_indices(run.keys.group, rows, rows), "groups")
     columns = [run.keys.time, run.target.weights, *run.kept.values()]
     _require(all(column is None or column.shape == (rows,) for column in columns), "times, weights or kept columns")
+    _require(run.keys.time is None or run.keys.time.dtype.kind in "iufM", "times")
+    weights, names = run.target.weights, run.keys.group_names
+    _require(weights is None or bool((np.isfinite(weights) & (weights >= 0)).all()), "weights")
+    _require(names is None or (run.keys.group is not None and run.keys.group.max() < len(names)), "groups' names")
     _require(_NEEDED_REFIT.get(run.design.kind) in (None, *run.refits), "extra fits")
     _require(HALVES not in run.refits or run.refits[HALVES].repeat is not None, "halves")
     for predictions in (run, *map(run.refit, run.refits)):

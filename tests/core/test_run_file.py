@@ -37,7 +37,7 @@ def test_a_file_of_each_format_opens_whole(number):
     run = es.load(Path(__file__).with_name(f"format-{number}.evalstats"))
     assert (str(run.design), run.name, run.fitting.seed) == ("leave-one-out cross-validation, by group", "cancer", 7)
     assert run.target.positive_label == "malignant"
-    assert list(run.predictions()) == ["iteration", "row", "truth", "lda", "bayes"]
+    assert list(run.predictions()) == ["iteration", "row", "truth", "group", "lda", "bayes"]
     assert run.errors().mean().tolist() == pytest.approx([0.1, 0.15])
     assert run.scores("roc_auc").iloc[0].tolist() == pytest.approx([0.976, 0.952])
     assert run.scores("cost").iloc[0].tolist() == pytest.approx([0.4, 0.35])

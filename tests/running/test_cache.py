@@ -99,7 +99,7 @@ class Mortal(GaussianNB):
             os._exit(9)
         return super().fit(X, y)
 
-run = es.evaluate({"a": Mortal()}, *load_iris(return_X_y=True), cache="cache")
+run = es.evaluate({"a": Mortal()}, *load_iris(return_X_y=True), strategy=es.KFold(5, repeats=5), cache="cache")
 print(len(fits), run.fitting.data_fingerprint, run.by_model["a"].scores.tobytes().hex())
 """
 
@@ -112,7 +112,7 @@ def test_a_killed_run_resumes_and_processes_share_the_folder(tmp_path, iris, bay
 
     with start(dies_at=11) as killed:
         assert killed.wait() == 9
-    run = es.evaluate(bayes, *iris)
+    run = es.evaluate(bayes, *iris, strategy=es.KFold(5, repeats=5))
     for process in [start(0), start(0)]:
         fits, *results = process.communicate()[0].split()
         assert int(fits) <= 1 + 15

@@ -12,7 +12,7 @@ GROUPS = np.arange(100) // 2
 
 
 def plan(strategy, groups=None, seed=0):
-    return make_plan(strategy, (Y, Y, groups), Units(read_target(Y).codes, read_groups(groups, 100)), seed)
+    return make_plan(strategy, (Y, Y, groups), Units(read_target(Y).codes, read_groups(groups, 100)[0]), seed)
 
 
 def class_counts(rows):
@@ -90,7 +90,7 @@ def test_own_splits_are_kept_as_given():
 
 
 @pytest.mark.parametrize(
-    ("strategy", "fits"), [(None, 50), (es.Resubstitution(), 2), (es.LeaveOneOut(), 210), (es.Bootstrap(20), 42)]
+    ("strategy", "fits"), [(None, 250), (es.Resubstitution(), 2), (es.LeaveOneOut(), 210), (es.Bootstrap(20), 42)]
 )
 def test_count_fits_includes_the_extra_ones(strategy, fits):
     assert count_fits(strategy, Y, None, n_models=2) == fits

@@ -36,6 +36,8 @@ def fill_left_out(job: Job, collector: FitCollector) -> None:
     scaled = len(before) == 1 and type(before[0]) is StandardScaler and before[0].with_mean and before[0].with_std
     if job.plan.design.kind != "loo" or job.data.groups is not None or type(classifier) not in CLOSED_FORMS:
         return
+    if job.learners[collector.model].whole.arguments:
+        return
     if (before and not scaled) or (sample := _sample(job.data, scaled)) is None:
         return
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.design import Design
@@ -11,7 +14,7 @@ from evalstats.core.splits import Splits
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class SplitPlan:
     """Fits are numbered through the main splits, then each refit's, then those of the halves."""
 
     design: Design
@@ -20,6 +23,7 @@ class Plan:
     halves: Refit | None = None  # the one refit that a run can do without
     repeat: IntArray | None = None  # of each main split
     fold: IntArray | None = None
+    time: NDArray[Any] | None = None  # of each row, where the splits go forward in time
     findings: tuple[Finding, ...] = ()
 
     @property
