@@ -45,8 +45,8 @@ def simplify_keys(keys: pd.DataFrame, options: DesignOptions) -> pd.DataFrame:
         return keys.rename(columns={"iteration": "seed"})
     if "iteration" in keys and "fold" in keys and not _is_implied(keys, "iteration"):
         raise EvalstatsError(
-            "The scores have several iterations or splits in each fold. Rename that column to 'repeat' if they are "
-            "repeats of the cross-validation; otherwise keep one score per fold."
+            "The scores have several iterations or splits in each fold. If they are repeats of the cross-validation, "
+            "name that column with --column repeat=NAME; otherwise keep one score per fold."
         )
     if "iteration" in keys and ("fold" in keys or ("seed" in keys and keys["iteration"].nunique() == 1)):
         keys = keys.drop(columns="iteration")
@@ -56,6 +56,8 @@ def simplify_keys(keys: pd.DataFrame, options: DesignOptions) -> pd.DataFrame:
 def _simplify_seed(keys: pd.DataFrame, options: DesignOptions) -> pd.DataFrame:
     """With folds or iterations, seeds become repeats. Otherwise only one of `seed` and `repeat` stays."""
     if "fold" not in keys and "iteration" not in keys:
+        if options.test_size and "repeat" not in keys and not options.paired_seeds:  # each seed drew its own split
+            return keys.rename(columns={"seed": "repeat"})
         resampled = "repeat" in keys and (options.folds or options.test_size or keys["seed"].nunique() == 1)
         return keys.drop(columns="seed" if resampled else "repeat", errors="ignore")
     if _is_implied(keys, "seed"):
@@ -77,9 +79,14 @@ def find_design(index: pd.Index, stated: Design | None, options: DesignOptions) 
         if options.folds or options.test_size:
             raise EvalstatsError(
                 f"A seed column on its own means retrainings scored on one test set, which {options} contradicts. "
-                "Leave that out, or rename the column to 'repeat' if each seed drew its own split."
+                "Leave that out. If each score is the mean of a cross-validation, give the score of each fold instead."
             )
-        return Design("seeds", repeats=len(keys), paired=options.paired_seeds), None
+        text = (
+            "The seeds were taken as retrainings on one test set. If each seed drew its own split, "
+            "pass test_size= (--test-size)."
+        )
+        finding = None if options.paired_seeds else Finding("assumed_one_test_set", text, in_verdict=True)
+        return Design("seeds", repeats=len(keys), paired=options.paired_seeds), finding
     if stated and stated.kind != "unknown":
         return _confirmed(stated, options), None
     unknown = stated or Design("unknown")
@@ -106,13 +113,25 @@ def _from_folds(keys: pd.DataFrame, options: DesignOptions) -> tuple[Design, Fin
     elif folds <= MAX_ASSUMED_FOLDS and numbered:
         if options.folds:
             return _from_options(Design("unknown"), folds, options), None
-        return _confirmed(design, options), None
+        return _confirmed(design, options), _one_run_assumed(folds)
     else:
         doubt = f"The fold column counts {folds} splits, which could be one cross-validation or several repeats"
     if options.folds or options.test_size:
         return _from_options(Design("unknown"), len(keys), options), None
     text = f"{doubt}, so it does not show the design."
     return Design("unknown"), Finding("design_not_shown", text, {"folds": folds, "repeats": len(sizes)})
+
+
+def _one_run_assumed(splits: int) -> Finding | None:
+    """Ten numbered folds may be 5 × 2-fold. Five cannot be repeats."""
+    folds = next((folds for folds in range(2, splits) if splits % folds == 0), None)
+    if folds is None:
+        return None
+    text = (
+        f"The {splits} folds were taken as one {splits}-fold cross-validation. If they are repeats, such as "
+        f"{splits // folds} × {folds}-fold, the interval is too narrow: pass folds={folds} (--folds {folds})."
+    )
+    return Finding("assumed_one_repeat", text, {"folds": splits}, in_verdict=True)
 
 
 def _from_options(design: Design, splits: int, options: DesignOptions) -> Design:

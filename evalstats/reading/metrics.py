@@ -12,6 +12,7 @@ from evalstats.core.arrays import BoolArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
+from evalstats.reading.layouts.headers import names_training
 from evalstats.reading.layouts.records import UNNAMED, Records, Values
 from evalstats.reading.pairing import Pairing
 from evalstats.reading.tables.text import first, plain
@@ -69,7 +70,7 @@ def _only_metric(records: Records) -> str | None:
     candidates = [
         name
         for name, values in records.metrics.items()
-        if recognise(name) or (not plain(name).startswith("train") and (np.abs(np.modf(values.numbers)[0]) > 0).any())
+        if recognise(name) or (not names_training(name) and (np.abs(np.modf(values.numbers)[0]) > 0).any())
     ]
     names = candidates or list(records.metrics)
     return names[0] if len(names) == 1 else None
@@ -94,6 +95,8 @@ def identify(name: str, values: Values, higher_is_better: bool | None, *, maximi
         )
     if known:
         return known
+    if higher_is_better is None:
+        higher_is_better = values.higher_is_better
     if higher_is_better is None and not maximised:
         subject = "The scores do not say what they measure" if name == UNNAMED else f"{name!r} is not a known metric"
         raise EvalstatsError(

@@ -34,7 +34,7 @@ class Pairing:
             record = keys.iloc[first(repeated)]
             raise EvalstatsError(
                 f"{record['model']!r} has {describe(record)} twice{place(record)}. "
-                "Remove one, or add the dataset, repeat, fold or seed column that tells them apart."
+                "Remove one, or name the column that tells them apart, as in --column dataset=NAME."
             )
         columns, models = pd.factorize(keys["model"])
         rows = pd.DataFrame({level: _ranks(keys[level]) for level in levels}).groupby(levels).ngroup().to_numpy()

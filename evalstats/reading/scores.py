@@ -1,6 +1,7 @@
 """Scores made elsewhere, in any layout, as one checked and paired `Scores`."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +13,18 @@ from evalstats.core.findings import Finding
 from evalstats.core.scores import Scores, ScoreTable
 from evalstats.reading.designs import DesignOptions, find_design, simplify_keys
 from evalstats.reading.layouts.detect import ScoreSource, read_records
+from evalstats.reading.layouts.headers import names_training
 from evalstats.reading.layouts.keys import LEVELS
+from evalstats.reading.layouts.named_seeds import with_named_seeds
 from evalstats.reading.layouts.records import Records
+from evalstats.reading.layouts.request import SCORE_ROLES, Request
 from evalstats.reading.metrics import choose_metric, identify, is_about_first_class, with_scale
+from evalstats.reading.names import as_list, distinct_names
 from evalstats.reading.pairing import Pairing
 from evalstats.reading.tables.table import source_of
 from evalstats.reading.tables.text import plain, spell
+
+_FEWEST_ITEMS = 10
 
 
 def read_scores(
@@ -28,6 +35,8 @@ def read_scores(
     folds: int | None = None,
     test_size: float | None = None,
     dataset: str | None = None,
+    models: str | Iterable[str] | None = None,
+    columns: Mapping[str, str | None] | None = None,
     paired_seeds: bool = False,
     encoding: str = "utf-8",
     sheet: str | None = None,
@@ -37,7 +46,7 @@ def read_scores(
     Parameters
     ----------
     source : path, DataFrame, list of paths, mapping or fitted search
-        A table with a row or a column per model; Weka Experimenter results; a list of paths with one model each;
+        A table with a row or a column per model; another tool's export; a list of paths with one model each;
         a mapping of model name to a vector, a table or the result of ``cross_validate``; or a fitted scikit-learn
         search or its ``cv_results_``. Files may be CSV, TSV, xlsx, ARFF or Parquet.
     metric : str, optional
@@ -50,6 +59,12 @@ def read_scores(
         The scores come from random holdouts of this share of the rows. Give this or `folds`, not both.
     dataset : str, optional
         Picks one of several data sets.
+    models : str or iterable of str, optional
+        The models to read. In a table with a column per model, these columns are models and no others are.
+    columns : mapping of str to str, optional
+        The column for each role that you want to state: ``model``, ``dataset``, ``repeat``, ``fold``, ``seed``,
+        ``iteration``, ``metric`` or ``value``. A name may be ``"index"`` for the column without a header,
+        ``"a+b"`` for two columns together, or None for no column.
     paired_seeds : bool, default False
         Whether runs of different models with the same seed belong together.
     encoding : str, default "utf-8"
@@ -82,11 +97,15 @@ def read_scores(
     options = DesignOptions(folds, test_size, bool(paired_seeds))
     if higher_is_better not in (None, True, False) or not isinstance(metric, str | None):
         raise EvalstatsError("Pass the name of a metric as metric=, and True or False as higher_is_better=.")
-    records, files = read_records(source, encoding, sheet)
+    wanted = distinct_names(as_list(models))
+    request = Request(_checked(columns), wanted, metric, split_rows=bool(folds or test_size))
+    records, files = read_records(source, request, encoding, sheet)
+    records = _select_models(with_named_seeds(records, wanted), wanted)
     records, name = _select_dataset(records, dataset)
     records, chosen = choose_metric(records, metric, higher_is_better)
     keys = simplify_keys(records.keys, options)
     pairing = Pairing.of(keys, paired="seed" not in keys or options.paired_seeds)
+    _refuse_items(records, keys, chosen, options)
     tables, unusable = _tables(records, pairing, chosen, higher_is_better)
     design, designs, findings = _designs(tables[chosen or next(iter(tables))].values.index, records, name, options)
     return Scores(
@@ -95,11 +114,50 @@ def read_scores(
         design=design,
         source=source_of(records.layout, files),
         name=name,
-        findings=(*records.findings, *findings),
+        findings=(*(each for each in records.findings if each.values.get("metric", chosen) == chosen), *findings),
         searched=records.searched,
         designs=designs,
         unusable=unusable,
+        columns=records.columns,
     )
+
+
+def _checked(columns: Mapping[str, str | None] | None) -> dict[str, str]:
+    if not isinstance(columns, Mapping | None):
+        raise EvalstatsError("Pass columns= as a mapping of role to column, such as {'model': 'pipeline'}.")
+    for role in columns or {}:
+        if role not in SCORE_ROLES:
+            raise unknown("role in a score table called", role, SCORE_ROLES)
+    return {role: spell(name) for role, name in (columns or {}).items()}
+
+
+def _select_models(records: Records, wanted: list[str]) -> Records:
+    """Only the models that were asked for, in that order. What is wrong with the others does not matter."""
+    if not wanted:
+        return records
+    names = records.keys["model"]
+    rows = [np.flatnonzero(names == _match("model", name, list(names.unique()))) for name in wanted]
+    return records.take(np.concatenate(rows))
+
+
+def _match(kind: str, name: str, names: list[str]) -> str:
+    found = [each for each in names if each == name] or [each for each in names if plain(each) == plain(name)]
+    if len(found) != 1:
+        raise unknown(kind, name, names)
+    return found[0]
+
+
+def _refuse_items(records: Records, keys: pd.DataFrame, chosen: str | None, options: DesignOptions) -> None:
+    """Scores that are all 0 or 1 are right and wrong answers. As splits they get a wrong test, but in leave-one-out."""
+    numbers = records.metrics[chosen or next(iter(records.metrics))].numbers
+    if set(LEVELS) & set(keys) != {"iteration"} or set(np.unique(numbers)) != {0, 1}:
+        return
+    rows = keys["iteration"].nunique()
+    if rows >= _FEWEST_ITEMS and options.folds != rows:
+        raise EvalstatsError(
+            f"Every score is 0 or 1, so the {rows:,} rows seem to be test items, not splits. "
+            f"Read them with read_items (--items), or pass folds={rows} (--folds {rows}) after leave-one-out."
+        )
 
 
 def _select_dataset(records: Records, dataset: str | None) -> tuple[Records, str | None]:
@@ -110,11 +168,7 @@ def _select_dataset(records: Records, dataset: str | None) -> tuple[Records, str
         return records, None
     names = list(records.keys["dataset"].unique())
     if dataset is not None:
-        found = [name for name in names if name == spell(dataset)]
-        found = found or [name for name in names if plain(name) == plain(spell(dataset))]
-        if len(found) != 1:
-            raise unknown("data set", dataset, names)
-        names = found
+        names = [_match("data set", spell(dataset), names)]
     if len(names) > 1:
         return records, None
     records = records.take((records.keys["dataset"] == names[0]).to_numpy())
@@ -147,6 +201,11 @@ def _tables(
         try:
             if values.problem:
                 raise EvalstatsError(values.problem)
+            if names_training(name):
+                raise EvalstatsError(
+                    f"{name!r} is measured on the training rows, and does not show how a model does on new ones. "
+                    "Choose a held-out score with metric= (--metric)."
+                )
             frame = pairing.table(values.numbers, "score" if len(records.metrics) == 1 else name)
             metric = identify(name, values, higher_is_better if name == chosen else None, maximised=records.maximised)
             if is_about_first_class(records, name):
@@ -183,4 +242,7 @@ def _designs(
         designs[dataset] = found[case][0]
     common = Counter(designs.values()).most_common(1)[0][0]
     differing = {str(dataset): design for dataset, design in designs.items() if design != common}
-    return common, differing, list(dict.fromkeys(finding for _, finding in found.values() if finding))
+    findings = list(dict.fromkeys(finding for _, finding in found.values() if finding))
+    if len(parts) > 1:  # a ranking over data sets does not rest on how each was split
+        findings = [replace(finding, in_verdict=False) for finding in findings]
+    return common, differing, findings

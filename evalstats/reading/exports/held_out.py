@@ -4,16 +4,15 @@ from collections.abc import Mapping
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.reading.layouts.headers import names_training
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import quoted, words
-
-_TRAINING = {"train", "training", "tr", "trn", "insample", "resubstitution"}
+from evalstats.reading.tables.text import quoted
 
 
 def held_out(table: Table, metrics: Mapping[str, str]) -> tuple[dict[str, str], tuple[Finding, ...]]:
     """The metrics whose names do not say that they were measured on the training rows, and a note on the others."""
     keras = "loss" in metrics and "val_loss" in metrics  # Keras marks only the held-out scores
-    training = [name for name in metrics if _TRAINING & set(words(name)) or (keras and f"val_{name}" in metrics)]
+    training = [name for name in metrics if names_training(name) or (keras and f"val_{name}" in metrics)]
     if not training:
         return dict(metrics), ()
     if len(training) == len(metrics):

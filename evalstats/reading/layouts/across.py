@@ -5,25 +5,35 @@ from dataclasses import replace
 from evalstats.core.errors import EvalstatsError
 from evalstats.reading.layouts.extras import without_summaries
 from evalstats.reading.layouts.keys import ROLES, find_roles, read_keys, split_number
-from evalstats.reading.layouts.records import UNNAMED, Records, Values, holds_numbers, left_out, located, stacked
+from evalstats.reading.layouts.records import (
+    UNNAMED,
+    Records,
+    Values,
+    described,
+    holds_numbers,
+    left_out,
+    located,
+    stacked,
+)
+from evalstats.reading.layouts.request import Request
 from evalstats.reading.tables.table import Table
 
 
-def matches(table: Table) -> bool:
-    return "model" in find_roles(table) and has_split_columns(table)
+def matches(table: Table, request: Request) -> bool:
+    return "model" in find_roles(table, request) and has_split_columns(table)
 
 
 def has_split_columns(table: Table) -> bool:
     return len(_split_columns(table)) > 1
 
 
-def read(table: Table, model: str | None = None) -> Records:
+def read(table: Table, request: Request, model: str | None = None) -> Records:
     """`model` names the one model of a table whose rows are data sets."""
     splits = _split_columns(table)
-    roles = find_roles(table)
+    roles = find_roles(table, request)
     if model and "dataset" not in roles:
         table = _with_datasets(table, [header for header in table.columns if header not in splits])
-        roles = find_roles(table)
+        roles = find_roles(table, request)
     # Here a row called 'Mean' is a summary even under `model`, since it has no other key to lack.
     table = without_summaries(table, {role.replace("model", "row"): header for role, header in roles.items()})
     kinds = {role for role, _ in splits.values()}
@@ -35,7 +45,8 @@ def read(table: Table, model: str | None = None) -> Records:
     keys = stacked(keys, kinds.pop(), [number for _, number in splits.values()])
     values = Values.joined([Values.read(table, header) for header in splits])
     findings = left_out(table, [header for header in table.columns if header not in (*splits, *roles.values())])
-    return Records("table with a column per split", keys, {UNNAMED: values}, findings)
+    shown = described(roles, splits)
+    return Records("table with a column per split", keys, {UNNAMED: values}, findings, columns={table.name: shown})
 
 
 def _split_columns(table: Table) -> dict[str, tuple[str, int]]:

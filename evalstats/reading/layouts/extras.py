@@ -1,6 +1,7 @@
 """Rows and columns of a score table that hold no scores of their own: summaries, times and sizes."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from evalstats.core.metrics.table import recognise
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
+PARTS = {
+    "train": "training", "training": "training", "val": "validation", "valid": "validation",
+    "validation": "validation", "dev": "validation", "test": "test", "testing": "test",
+}  # fmt: skip
 AVERAGES = {"mean", "average", "avg", "median"}
 _SUMMARIES = AVERAGES | {
     "std", "sd", "stdev", "stddev", "deviation", "se", "sem", "var", "variance", "min", "max", "minimum", "maximum",
@@ -28,7 +33,7 @@ _COUNTS = {
 
 def without_summaries(table: Table, roles: dict[str, str]) -> Table:
     """Leave out rows such as 'Mean' and 'Std'. A model may be called 'mean', if its row has the other keys."""
-    keys = [table.text(header) for role, header in roles.items() if role != "model"]
+    keys = [table.text(header) for role, header in roles.items() if role not in ("model", "metric")]
     others = [column for header, column in table.columns.items() if header not in roles.values()]
     labels = [text for text in (table.index, *(keys or others)) if isinstance(text, Text)]
     marks = [text.where(is_summary) for text in labels]
@@ -45,6 +50,24 @@ def without_summaries(table: Table, roles: dict[str, str]) -> Table:
     names = dict.fromkeys(name for text, rows in zip(labels, marks, strict=True) for name in text[rows].values)
     message = f"Left out the summary rows of {table.name}: {listing(quoted(names))}."
     return table.take(~summary, Finding("summary_rows_left_out", message, {"table": table.name, "rows": list(names)}))
+
+
+def without_training_rows(table: Table) -> Table:
+    """Where a column says 'train', 'validation' or 'test', keep the test rows, or else the validation rows."""
+    for header, column in table.columns.items():
+        if not isinstance(column, Text) or len(column.values) > 4 or not all(plain(v) in PARTS for v in column.values):
+            continue
+        parts = column.map(lambda value: PARTS[plain(value)])
+        if len(parts.values) == 1 or plain(header) == "model":
+            continue
+        best = "test" if "test" in parts.values else "validation"
+        rows = parts.where(best.__eq__)
+        text = f"Only the {best} rows of {table.name} were read, and not those whose {header!r} is "
+        text += f"{listing(quoted(column[~rows].values), last='or')}."
+        chose = "validation" in parts[~rows].values
+        table = table.take(rows, Finding("held_out_rows", text, {"column": header, "kept": best}, in_verdict=chose))
+        return replace(table, columns={other: cells for other, cells in table.columns.items() if other != header})
+    return table
 
 
 def is_summary(name: str) -> bool:

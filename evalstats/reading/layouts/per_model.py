@@ -8,17 +8,21 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.table import recognise
-from evalstats.reading.layouts import across, long
-from evalstats.reading.layouts.keys import LEVELS, find_roles
-from evalstats.reading.layouts.records import UNNAMED, Records, Values
+from evalstats.reading.exports.tools import recognise_export
+from evalstats.reading.layouts import across, exported, long
+from evalstats.reading.layouts.cells import with_plain_numbers
+from evalstats.reading.layouts.extras import without_training_rows
+from evalstats.reading.layouts.keys import LEVELS, ROLES, find_roles
+from evalstats.reading.layouts.records import UNNAMED, Records, Values, by_metric
+from evalstats.reading.layouts.request import Request
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, words
+from evalstats.reading.tables.text import Text, plain, words
 
 
-def read(tables: Mapping[str, Table], layout: str, suffix: str = "") -> Records:
+def read(tables: Mapping[str, Table], request: Request, layout: str, suffix: str = "") -> Records:
     """`suffix` is the end that the files' names share, which may name the metric."""
-    parts = {model: _read_one(model, table) for model, table in _by_index(tables).items()}
+    parts = {model: _read_one(model, table, request) for model, table in _by_index(tables, request).items()}
     levels = {model: [level for level in LEVELS if level in part.keys] for model, part in parts.items()}
     first_model = next(iter(parts))
     for model in parts:
@@ -32,10 +36,17 @@ def read(tables: Mapping[str, Table], layout: str, suffix: str = "") -> Records:
     if list(metrics) == [UNNAMED]:
         metrics = {_metric_in(suffix): metrics[UNNAMED]}
     keys = pd.concat([part.keys for part in parts.values()], ignore_index=True)
-    findings = tuple(finding for part in parts.values() for finding in part.findings)
+    findings = tuple(dict.fromkeys(finding for part in parts.values() for finding in part.findings))
+    columns = {name: roles for part in parts.values() for name, roles in part.columns.items()}
     maximised = all(map(_test_columns, tables.values()))
     return replace(
-        parts[first_model], layout=layout, keys=keys, metrics=metrics, findings=findings, maximised=maximised
+        parts[first_model],
+        layout=layout,
+        keys=keys,
+        metrics=metrics,
+        findings=findings,
+        maximised=maximised,
+        columns=columns,
     )
 
 
@@ -52,11 +63,17 @@ def as_table(model: str, results: object) -> Table:
     return read_frame(name, frame.astype(object).where(frame.notna(), "NaN"))
 
 
-def _by_index(tables: Mapping[str, Table]) -> Mapping[str, Table]:
+def _is_keyed(table: Table) -> bool:
+    return any(ROLES.get(plain(header), "model") != "model" for header in table.columns) or across.has_split_columns(
+        table
+    )
+
+
+def _by_index(tables: Mapping[str, Table], request: Request) -> Mapping[str, Table]:
     """Rows without keys pair by their index if all models have the same one, as in pandas, and else by position."""
     indexes = [Text.of(np.arange(len(table))) if table.index is None else table.index for table in tables.values()]
     shared = all(index.unique and set(index.values) == set(indexes[0].values) for index in indexes)
-    keyed = any(find_roles(table).keys() - {"model"} or across.has_split_columns(table) for table in tables.values())
+    keyed = request.roles.keys() & set(LEVELS) or any(map(_is_keyed, tables.values()))
     if keyed or not shared:
         return tables
     return {
@@ -65,15 +82,19 @@ def _by_index(tables: Mapping[str, Table]) -> Mapping[str, Table]:
     }
 
 
-def _read_one(model: str, table: Table) -> Records:
-    header = find_roles(table).get("model")
+def _read_one(model: str, table: Table, request: Request) -> Records:
+    table, request = replace(request, models=()).resolve(table)
+    if export := recognise_export(table, request.roles):
+        return exported.read(export, request, model)
+    table = with_plain_numbers(without_training_rows(table), request)
+    header = find_roles(table, request).get("model")
     if header and len(table.text(header).values) > 1:
         raise EvalstatsError(
             f"{table.name} holds several models, but each of several files must hold one. "
             "Join the files into one table with the columns model and dataset."
         )
     layout = across if across.has_split_columns(table) else long
-    records = layout.read(table, model)
+    records = by_metric(layout.read(table, request, model))
     if tested := _test_columns(table):
         metrics = {
             header.removeprefix("test_"): records.metrics[header] for header in tested if header in records.metrics

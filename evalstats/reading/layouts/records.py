@@ -1,12 +1,12 @@
 """What every layout yields: a row per model and split, not yet checked or paired."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
@@ -23,6 +23,7 @@ class Values:
     numbers: FloatArray  # NaN where a score is missing
     percent: bool = False  # written with percent signs
     problem: str | None = None  # why they cannot be read, which matters only if they are asked for
+    higher_is_better: bool | None = None  # where the tool that wrote them defines it
 
     @classmethod
     def read(cls, table: Table, header: str) -> "Values":
@@ -36,7 +37,7 @@ class Values:
     def joined(cls, parts: Sequence["Values"]) -> "Values":
         problem = next((part.problem for part in parts if part.problem), None)
         percent = all(part.percent for part in parts)
-        return cls(np.concatenate([part.numbers for part in parts]), percent, problem)
+        return cls(np.concatenate([part.numbers for part in parts]), percent, problem, parts[0].higher_is_better)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,33 @@ class Records:
     maximised: bool = False  # scikit-learn's rule holds: higher is better, and losses are negated
     searched: bool = False  # the models are the candidates of a search
     from_weka: bool = False
+    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by table, each header's role in words
 
-    def take(self, rows: BoolArray) -> "Records":
+    def take(self, rows: BoolArray | IntArray) -> "Records":
         metrics = {name: replace(values, numbers=values.numbers[rows]) for name, values in self.metrics.items()}
-        return replace(self, keys=self.keys[rows].reset_index(drop=True), metrics=metrics)
+        return replace(self, keys=self.keys.iloc[rows].reset_index(drop=True), metrics=metrics)
+
+
+def by_metric(records: Records) -> Records:
+    """Where a key `metric` says what each score measures, spread the scores over those metrics."""
+    if "metric" not in records.keys:
+        return records
+    (values,) = records.metrics.values()
+    codes, names = pd.factorize(records.keys["metric"])
+    keys = records.keys.drop(columns="metric")
+    levels = [level for level in keys if level not in ("file", "line")]
+    # A repeated score gets a row of its own, so that pairing reports it.
+    occurrence = keys.groupby([*levels, codes]).cumcount()
+    rows = keys.groupby([*levels, occurrence], sort=False).ngroup().to_numpy()
+    spread = np.full((len(names), rows.max() + 1), np.nan)
+    spread[codes, rows] = values.numbers
+    metrics = {name: replace(values, numbers=numbers) for name, numbers in zip(names, spread, strict=True)}
+    return replace(records, keys=keys[~pd.Index(rows).duplicated()].reset_index(drop=True), metrics=metrics)
+
+
+def described(roles: Mapping[str, str], scores: Iterable[str]) -> dict[str, str]:
+    """The role of each key and each column of scores, by header."""
+    return {header: role for role, header in roles.items()} | dict.fromkeys(scores, "scores")
 
 
 def located(keys: pd.DataFrame, table: Table) -> pd.DataFrame:

@@ -12,18 +12,19 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.layouts.candidates import candidate_names
-from evalstats.reading.layouts.records import UNNAMED, Records, Values, located, stacked
+from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, located, stacked
+from evalstats.reading.layouts.request import Request
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.table import Table
 
 SPLIT_COLUMN = re.compile(r"split ?(\d+)[_ ]test[_ ](.+)", re.IGNORECASE)
 
 
-def matches(table: Table) -> bool:
+def matches(table: Table, request: Request) -> bool:
     return any(map(SPLIT_COLUMN.fullmatch, table.columns))
 
 
-def read(table: Table) -> Records:
+def read(table: Table, request: Request) -> Records:
     if table.find("n_resources"):
         raise EvalstatsError(
             "A successive-halving search scores its candidates on different amounts of data, so they do not pair. "
@@ -35,7 +36,8 @@ def read(table: Table) -> Records:
     splits = sorted(next(iter(headers.values())))
     if any(sorted(by_split) != list(range(len(splits))) for by_split in headers.values()):
         raise EvalstatsError(f"{table.name} lacks some of its split columns. Save all of cv_results_.")
-    names = np.array(candidate_names(table), dtype=object)
+    naming = request.roles.get("model")
+    names = table.filled(naming).cells if naming else np.array(candidate_names(table), dtype=object)
     # A fit that fails leaves NaN for every metric of its split.
     missing = np.array([[_is_missing(table, by_split[split]) for split in splits] for by_split in headers.values()])
     failed = np.asarray(missing.all(axis=0).any(axis=0))
@@ -46,7 +48,10 @@ def read(table: Table) -> Records:
         for metric, by_split in headers.items()
     }
     keys = stacked(located(pd.DataFrame({"model": names}), table), "iteration", splits)
-    return Records("scikit-learn search", keys, metrics, table.findings, maximised=True, searched=True)
+    shown = described(request.roles, [header for by_split in headers.values() for header in by_split.values()])
+    return Records(
+        "scikit-learn search", keys, metrics, table.findings, maximised=True, searched=True, columns={table.name: shown}
+    )
 
 
 def _failed_candidates(names: list[str]) -> Finding:
@@ -64,7 +69,7 @@ def results_table(results: Any) -> Table:
 
 
 def read_fitted(search: Any) -> Records:
-    records = read(results_table(search.cv_results_))
+    records = read(results_table(search.cv_results_), Request())
     if list(records.metrics) == [UNNAMED]:
         records = replace(records, metrics={_metric_name(search): records.metrics[UNNAMED]})
     refit = getattr(search, "refit", None)

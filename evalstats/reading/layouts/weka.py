@@ -6,7 +6,8 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
 from evalstats.reading.layouts.extras import without_summaries
 from evalstats.reading.layouts.keys import read_keys
-from evalstats.reading.layouts.records import Records, Values, located
+from evalstats.reading.layouts.records import Records, Values, described, located
+from evalstats.reading.layouts.request import Request
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain
 
@@ -14,24 +15,33 @@ _KEYS = {"model": "Key_Scheme", "dataset": "Key_Dataset", "repeat": "Key_Run", "
 _SIZES = "Number_of_training_instances", "Number_of_testing_instances"
 
 
-def matches(table: Table) -> bool:
+def matches(table: Table, request: Request) -> bool:
     return bool(table.find("Key_Scheme") and table.find("Key_Dataset"))
 
 
-def read(table: Table) -> Records:
+def read(table: Table, request: Request) -> Records:
     default = table.find("Percent_correct")
     if table.find("Avg_Percent_correct"):
         raise EvalstatsError(
             f"{table.name} holds averages over folds. In Weka, use CrossValidationResultProducer on its own."
         )
     roles = {role: header for role, name in _KEYS.items() if (header := table.find(name))}
+    roles = {role: header for role, header in (roles | dict(request.columns)).items() if header}
+    default = roles.pop("value", default)
     table = without_summaries(table, roles)
     keys = located(read_keys(table, roles), table)
     keys["model"] = _model_names(table, keys["model"])
     measures = [header for header in table.columns if not plain(header).startswith(("key", "datetime", "summary"))]
     metrics = {header: Values.read(table, header) for header in measures}
     return Records(
-        "Weka Experimenter results", keys, metrics, table.findings, default, _designs(table, keys), from_weka=True
+        "Weka Experimenter results",
+        keys,
+        metrics,
+        table.findings,
+        default,
+        _designs(table, keys),
+        from_weka=True,
+        columns={table.name: described(roles, measures)},
     )
 
 

@@ -1,0 +1,49 @@
+"""Scores as papers print them: '85.3 ± 0.4', '85.3 (0.4)', '**85.3**', '85.3†', and a dash for none."""
+
+import re
+from dataclasses import replace
+
+from evalstats.core.errors import listing
+from evalstats.core.findings import Finding
+from evalstats.reading.layouts.request import SCORE_ROLES, Request
+from evalstats.reading.tables.numbers import PLAIN_NUMBER, is_number
+from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import Text, plain, quoted
+
+_NUMBER = r"[+\-−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]?\d+)?"
+_EMPHASIS = re.compile(r"\\(?:textbf|mathbf|underline|emph|textit|bf)|[*${}_†‡•◦●○↑↓]|\\(?=%)")
+_WITH_SPREAD = re.compile(
+    rf"({_NUMBER}) ?(%?)\s*(?:(?:±|\+/?-|\\pm)\s*{_NUMBER}\s*%?)?\s*(?:[(\[][\d\s.,;%±+/–−-]+[)\]])?"
+)
+_KEYS = set(SCORE_ROLES) - {"value"}
+_DASH = re.compile(r"[-–—−]+")
+
+
+def with_plain_numbers(table: Table, request: Request) -> Table:
+    """The table with only the first number of each such cell. Keys stay as they are."""
+    keys = {header for role, header in request.roles.items() if role != "value"}
+    columns, spreads = dict(table.columns), []
+    for header, column in table.columns.items():
+        if header in keys or plain(header) in _KEYS or not isinstance(column, Text):
+            continue
+        if all(map(PLAIN_NUMBER.fullmatch, filter(None, column.values))):
+            continue
+        bare = column.map(_bare)
+        if bare.where(is_number).sum() > (~bare.blank).sum() / 2:
+            columns[header] = bare
+            if column.where(re.compile(r"[±(\[]|\+/?-|\\pm").search).any():
+                spreads.append(header)
+    findings = table.findings
+    if spreads:
+        text = f"In {listing(quoted(spreads))}, only the first number of each cell was read; what follows it is unused."
+        findings += (Finding("spreads_left_out", text, {"table": table.name, "columns": spreads}),)
+    return replace(table, columns=columns, findings=findings)
+
+
+def _bare(cell: str) -> str:
+    if _DASH.fullmatch(cell):
+        return ""
+    found = _WITH_SPREAD.fullmatch(_EMPHASIS.sub("", cell).strip())
+    if found is None:
+        return cell
+    return f"{found[1]}%" if found[2] or found[0].endswith("%") else found[1]

@@ -1,0 +1,69 @@
+"""Stopping where a column without a role seems to say which scores belong together."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from evalstats.core.metrics.table import recognise
+from evalstats.reading.identifiers import counts_rows
+from evalstats.reading.layouts.headers import names_a_model, names_items, suggested_role
+from evalstats.reading.layouts.records import holds_numbers
+from evalstats.reading.layouts.request import column_flag, unsettled
+from evalstats.reading.tables.table import Table
+
+
+def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> None:
+    """Refuse rows with the same keys, if another column tells them apart. `shown` has each column's role in words."""
+    keys = [table.text(header).codes for role, header in roles.items() if role != "value"]
+    if not keys or not pd.MultiIndex.from_arrays(keys).has_duplicates:
+        return
+    repeats = pd.MultiIndex.from_arrays(keys).duplicated().sum()
+    for header in table.columns:
+        text = table.text(header)
+        if header in roles.values() or recognise(header) or len(text.values) > len(table) / 2:
+            continue
+        if (
+            repeats >= len(table) / 4
+            and pd.MultiIndex.from_arrays([*keys, text.codes]).duplicated().sum() < repeats / 2
+        ):
+            problem = f"Rows of {table.name} have the same keys, and {header!r} tells them apart."
+            raise unsettled(table, problem, shown, key_choices(table, header, roles))
+
+
+def refuse_unknown_key(
+    table: Table, roles: Mapping[str, str], headers: Sequence[str], shown: Mapping[str, str]
+) -> None:
+    """Refuse to pair a long table by position if one of `headers` has each of its values once for every model."""
+    series = [table.text(roles[role]).codes for role in ("model", "metric") if role in roles]
+    count = len(set(zip(*series, strict=True))) if series else 1
+    for header in headers:
+        text = table.text(header)
+        once_each = len(text.values) * count == len(table) == len(set(zip(*series, text.codes, strict=True)))
+        whole = not recognise(header) and not table.parsed(header).has_fractions
+        plainly = count > 1 or counts_rows(table, header) or not holds_numbers(table, header)
+        if once_each and whole and plainly and len(text.values) > 1:
+            problem = f"{header!r} in {table.name} seems to say which scores belong together."
+            raise unsettled(table, problem, shown, key_choices(table, header, roles, may_be_model=False))
+
+
+def key_choices(table: Table, header: str, roles: Mapping[str, str], *, may_be_model: bool = True) -> dict[str, str]:
+    """The flags for each key that a column could be."""
+    if names_items(header):
+        return {f"--items {column_flag('id', header)}": "if each row is one test item (read_items)"}
+    choices = {}
+    if may_be_model and "model" in roles:
+        choices[column_flag("model", f"{roles['model']}+{header}")] = "if it is a setting of the models"
+    elif may_be_model:
+        choices[column_flag("model", header)] = "if it names the models"
+    names = table.text(header).values
+    if choices and (suggested_role(header) == "setting" or all(map(names_a_model, names))):
+        return choices
+    cases = {
+        "dataset": "if it names data sets",
+        "fold": "if it numbers the folds of a cross-validation",
+        "repeat": "if it numbers repeats, each with its own splits",
+        "seed": "if it numbers retrainings on the same splits",
+    }
+    if not holds_numbers(table, header) and not any(name[-1:].isdigit() for name in names):
+        cases = {role: cases[role] for role in ("dataset", "fold")} | {"fold": "if each was held out in turn"}
+    return choices | {column_flag(role, header): case for role, case in cases.items() if role not in roles}
