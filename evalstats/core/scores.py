@@ -61,8 +61,6 @@ class Scores:
         The data sets whose design differs from `design`.
     unusable : mapping of str to str
         Other metrics in the source, and what is wrong with each.
-    columns : mapping of str to mapping of str to str
-        For each table that was read, the role of each column that has one.
 
     Examples
     --------
@@ -79,7 +77,6 @@ class Scores:
     searched: bool = False
     designs: Mapping[str, Design] = field(default_factory=dict)
     unusable: Mapping[str, str] = field(default_factory=dict)
-    columns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     # What `Predictions` hold and scores lack.
     per_row: ClassVar[None] = None

@@ -21,7 +21,8 @@ from evalstats.reading.layouts.request import SCORE_ROLES, Request
 from evalstats.reading.metrics import choose_metric, identify, is_about_first_class, with_scale
 from evalstats.reading.names import as_list, distinct_names
 from evalstats.reading.pairing import Pairing
-from evalstats.reading.tables.table import source_of
+from evalstats.reading.roles import check_columns
+from evalstats.reading.tables.table import ReadSource
 from evalstats.reading.tables.text import plain, spell
 
 _FEWEST_ITEMS = 10
@@ -36,7 +37,7 @@ def read_scores(
     test_size: float | None = None,
     dataset: str | None = None,
     models: str | Iterable[str] | None = None,
-    columns: Mapping[str, str | None] | None = None,
+    columns: Mapping[str, str] | None = None,
     paired_seeds: bool = False,
     encoding: str = "utf-8",
     sheet: str | None = None,
@@ -64,7 +65,7 @@ def read_scores(
     columns : mapping of str to str, optional
         The column for each role that you want to state: ``model``, ``dataset``, ``repeat``, ``fold``, ``seed``,
         ``iteration``, ``metric`` or ``value``. A name may be ``"index"`` for the column without a header,
-        ``"a+b"`` for two columns together, or None for no column.
+        ``"a+b"`` for two columns together, or ``""`` for no column.
     paired_seeds : bool, default False
         Whether runs of different models with the same seed belong together.
     encoding : str, default "utf-8"
@@ -98,7 +99,7 @@ def read_scores(
     if higher_is_better not in (None, True, False) or not isinstance(metric, str | None):
         raise EvalstatsError("Pass the name of a metric as metric=, and True or False as higher_is_better=.")
     wanted = distinct_names(as_list(models))
-    request = Request(_checked(columns), wanted, metric, split_rows=bool(folds or test_size))
+    request = Request(check_columns(columns, SCORE_ROLES), wanted, metric, split_rows=bool(folds or test_size))
     records, files = read_records(source, request, encoding, sheet)
     records = _select_models(with_named_seeds(records, wanted), wanted)
     records, name = _select_dataset(records, dataset)
@@ -112,23 +113,13 @@ def read_scores(
         tables,
         metric=chosen,
         design=design,
-        source=source_of(records.layout, files),
+        source=ReadSource(records.layout, tuple(table.path for table in files if table.path), records.columns),
         name=name,
         findings=(*(each for each in records.findings if each.values.get("metric", chosen) == chosen), *findings),
         searched=records.searched,
         designs=designs,
         unusable=unusable,
-        columns=records.columns,
     )
-
-
-def _checked(columns: Mapping[str, str | None] | None) -> dict[str, str]:
-    if not isinstance(columns, Mapping | None):
-        raise EvalstatsError("Pass columns= as a mapping of role to column, such as {'model': 'pipeline'}.")
-    for role in columns or {}:
-        if role not in SCORE_ROLES:
-            raise unknown("role in a score table called", role, SCORE_ROLES)
-    return {role: spell(name) for role, name in (columns or {}).items()}
 
 
 def _select_models(records: Records, wanted: list[str]) -> Records:

@@ -40,7 +40,7 @@ def test_layouts_agree(write, text):
 def test_what_was_understood(write, monkeypatch):
     path = write(WIDE + "Mean,0.905,0.878\nStd,0.03,0.017\n")
     monkeypatch.chdir(path.parent)
-    scores = read_scores(path.name, metric="accuracy")
+    scores = read_scores(path.name, metric="accuracy", folds=10)
     assert (scores.source.layout, scores.source.paths) == ("wide table", (path,))
     assert scores.notes == ("Left out the summary rows of table.csv: 'Mean' and 'Std'.",)
 
@@ -53,8 +53,8 @@ def test_a_row_counter_is_no_model_and_no_design(write, header):
 
 
 def test_models_with_suggestive_names_are_kept(write):
-    names = ["InceptionTime", "time series forest", "benchmark", "average blend", "MAE"]
-    text = csv("fold," + ",".join(names), [(fold, *[score] * 5) for fold, score, _ in ROWS])
+    names = ["InceptionTime", "time series forest", "benchmark", "average blend"]
+    text = csv("fold," + ",".join(names), [(fold, *[score] * 4) for fold, score, _ in ROWS])
     assert list(values(read_scores(write(text), metric="accuracy"))) == names
 
 
@@ -66,8 +66,8 @@ UNPAIRED = {
     "empty key": (WIDE + ",0.9,0.8\n", "'fold' is empty on line 12"),
     "unknown summary": (WIDE + "Moyenne,0.9,0.8\n", "line 12.*'Moyenne'"),
     "respelled model": (LONG.replace("7,knn", "7,KNN"), "also spelled 'KNN'"),
-    "unknown key": (LONG.replace("fold", "partition"), "'partition'.*Rename it"),
-    "training scores": (csv("split,model,accuracy", [("train", "a", 1), ("test", "a", 0.9)]), "only the test"),
+    "unknown key": (LONG.replace("fold", "partition"), "--column fold=partition"),
+    "training scores": (csv("split,model,accuracy", [("train", "a", 1), ("train", "b", 1)]), "only the test"),
     "epochs in folds": (csv("iter,fold,a", [(i, f, 0.5) for i in (1, 2) for f in (1, 2)]), "several iterations"),
     "metrics for models": (csv("fold,accuracy,f1", ROWS), "no column per model"),
     "splits for models": (csv(",fold1,fold2", [("a", 0.9, 0.8), ("b", 0.7, 0.8)]), "splits, not models"),

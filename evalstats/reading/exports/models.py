@@ -13,8 +13,6 @@ from evalstats.reading.layouts.keys import LEVELS, ROLES
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
-NAMED = "model and settings"  # the header of the column that `name_models` adds
-
 # As parameters, these count the steps of training or the trials of a search.
 _NO_KEYS = {"iteration", "iter", "trial", "run", "runid"}
 
@@ -64,7 +62,9 @@ def name_models(table: Table, roles: Roles, settings: Sequence[str]) -> tuple[Ta
                 f"{header!r} in {table.name} tells runs apart, and seems to be no setting of a model. If it drew the "
                 f"splits, pass --column repeat={header}; if it only seeded the training, --column seed={header}."
             )
-    return with_columns(table, {NAMED: _names(table, roles.get("model"), used)}), {**roles, "model": NAMED}, used
+    model = roles.get("model")
+    header = "+".join([model, *used] if model else used)
+    return with_columns(table, {header: _names(table, model, used)}), {**roles, "model": header}, used
 
 
 def short_name(header: str) -> str:

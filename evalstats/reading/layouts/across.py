@@ -45,7 +45,7 @@ def read(table: Table, request: Request, model: str | None = None) -> Records:
     keys = stacked(keys, kinds.pop(), [number for _, number in splits.values()])
     values = Values.joined([Values.read(table, header) for header in splits])
     findings = left_out(table, [header for header in table.columns if header not in (*splits, *roles.values())])
-    shown = described(roles, splits)
+    shown = described(table, roles, splits)
     return Records("table with a column per split", keys, {UNNAMED: values}, findings, columns={table.name: shown})
 
 

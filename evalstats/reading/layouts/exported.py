@@ -5,8 +5,8 @@ from dataclasses import replace
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.reading.exports.export import Export
 from evalstats.reading.layouts.keys import LEVELS, read_keys
-from evalstats.reading.layouts.records import UNNAMED, Records, Values, by_metric, described, located
-from evalstats.reading.layouts.request import Request, column_flag, unsettled
+from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, by_metric, described, located
+from evalstats.reading.layouts.request import Request, ask, column_flag
 
 
 def read(export: Export, request: Request, model: str | None = None) -> Records:
@@ -17,7 +17,7 @@ def read(export: Export, request: Request, model: str | None = None) -> Records:
     roles = {role: header for role, header in export.columns.items() if request.columns.get(role) != ""}
     value = roles.pop("value", None)
     headers = export.metrics if value is None else {UNNAMED if "metric" in roles else value: value}
-    shown = described(roles, headers.values())
+    shown = described(table, roles, headers.values())
     keys = located(read_keys(table, roles), table)
     several = "model" in keys and keys["model"].nunique() > 1
     if model:
@@ -27,8 +27,8 @@ def read(export: Export, request: Request, model: str | None = None) -> Records:
             f"{table.name} holds the metrics of one model, from {export.tool}, and nothing to compare it with. "
             "Pass the other models' files with it."
         )
-        unused = [header for header in table.columns if header not in shown and len(table.text(header).values) > 1]
-        raise unsettled(table, problem, shown, {column_flag("model", h): "if it names the models" for h in unused[:3]})
+        unused = [header for header in table.columns if shown[header] == UNUSED and len(table.text(header).values) > 1]
+        raise ask(table, problem, shown, {column_flag("model", h): "if it names the models" for h in unused[:3]})
     if not roles.keys() & set(LEVELS):
         keys["iteration"] = 1
     if export.design and export.design.kind == "bootstrap" and "dataset" not in roles:

@@ -29,7 +29,9 @@ _TRAINING = {"train", "training", "tr", "trn", "insample", "resubstitution"}
 def suggested_role(header: str) -> str | None:
     """What the name suggests other than a model, such as 'size' or 'setting'."""
     parts = words(header)
-    counts = header.startswith("#") or (len(parts) > 1 and parts[0] in ("n", "num", "number", "no"))
+    counts = (
+        header.startswith("#") or parts[:2] == ["no", "of"] or (len(parts) > 1 and parts[0] in ("n", "num", "number"))
+    )
     if is_bookkeeping(header):
         return "time or count"
     if metric_in(header):

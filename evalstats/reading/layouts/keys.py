@@ -11,7 +11,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.layouts.extras import PARTS
 from evalstats.reading.layouts.records import holds_numbers
-from evalstats.reading.layouts.request import Request, column_flag, unsettled
+from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, plain, quoted
 
@@ -32,7 +32,7 @@ _NUMBERED = re.compile(r"([^\W\d_]*)[ _#-]*(-?[0-9]{1,18})(?:[.,]0*)?")
 
 
 def find_roles(table: Table, request: Request) -> dict[str, str]:
-    """The header for each key that the table has, and for the column of metrics' names. What was given is not guessed."""
+    """The header of each key, and of the column that names the metrics. A role that was given is not guessed."""
     given = {role: header for role, header in request.roles.items() if role != "value"}
     models = {header for name in request.models if (header := table.find(name)) and holds_numbers(table, header)}
     taken = {*request.roles.values(), *models}
@@ -46,7 +46,7 @@ def find_roles(table: Table, request: Request) -> dict[str, str]:
         if len(headers) > 1:
             problem = f"{listing(quoted(headers))} in {table.name} could each be the {role}."
             choices = {column_flag(role, header): f"if that is the {role}" for header in headers}
-            raise unsettled(table, problem, {header: role for header, role in claims.items() if role}, choices)
+            raise ask(table, problem, {header: role for header, role in claims.items() if role}, choices)
         if headers:
             roles[role] = headers[0]
     return {role: header for role, header in roles.items() if role in given or not _names_runs(table, roles, role)}

@@ -8,7 +8,7 @@ from evalstats.reading.layouts.extras import AVERAGES, is_summary, without_summa
 from evalstats.reading.layouts.headers import suggested_role
 from evalstats.reading.layouts.keys import LEVELS, find_roles, read_keys, with_named_rows
 from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, holds_numbers, left_out, located
-from evalstats.reading.layouts.request import Request, column_flag, unsettled
+from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.layouts.unused_keys import refuse_repeats, refuse_unknown_key
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, words
@@ -24,7 +24,7 @@ def read(table: Table, request: Request, model: str | None = None) -> Records:
     roles = find_roles(table, request)
     others = [header for header in table.columns if header not in (*roles.values(), request.roles.get("value"))]
     scores = _score_columns(table, roles, others, request)
-    shown = described(roles, scores)
+    shown = described(table, roles, scores)
     findings = left_out(table, [header for header in others if header not in scores])
     keys = located(read_keys(table, roles), table)
     if model:
@@ -58,7 +58,7 @@ def _score_columns(table: Table, roles: Mapping[str, str], others: Sequence[str]
         problem = f"{table.name} has {'several columns' if scores else 'no column'} of scores."
         if not choices:
             problem += " Add one that is named after its metric and holds a plain number per row."
-        raise unsettled(table, problem, described(roles, scores), choices)
+        raise ask(table, problem, described(table, roles, scores), choices)
     return scores
 
 

@@ -44,12 +44,11 @@ def sort_columns(table: Table, headers: Sequence[str], *, by_dataset: bool) -> S
         others = [each for other, each in usual.items() if other != header]
         oddity = _oddity(values, others, by_dataset=by_dataset)
         hint = hints.get(header)
-        if hint and (
-            oddity or not others or _counts(values, others) or (hint == "summary" and _sums_up(values, others))
-        ):
+        redundant = hint == "summary" and others and _sums_up(values, others)
+        if hint and others and (oddity or redundant or _counts(values, others)):
             roles[header] = hint
         elif hint:
-            doubts[header] = f"is named like a {hint}, but its values are like the models'"
+            doubts[header] = f"is named like a {hint}, but its values could be a model's"
         elif oddity and len(others) > 1 and not names_a_model(header):
             doubts[header] = oddity
         else:
@@ -87,12 +86,17 @@ def _hints(headers: Sequence[str]) -> dict[str, str]:
             hints[header] = "summary"
         elif "train" in words(header):
             hints[header] = "training score"
-        elif role := suggested_role(header):
+        elif (role := suggested_role(header)) and not _is_lettered(header, headers):
             hints[header] = role
     unmarked = [header for header in headers if header not in hints]
     if len(parts) > 1 and not unmarked and len({plain_name(metric) for _, metric in parts.values()}) == 1:
         return {header: hint for header, hint in hints.items() if header not in parts or hint != "metric"}
     return hints
+
+
+def _is_lettered(header: str, headers: Sequence[str]) -> bool:
+    """C after A and B is a model, and on its own the parameter of an SVM."""
+    return len(header) == 1 and chr(ord(header) - 1) in headers
 
 
 def _oddity(values: FloatArray, others: Sequence[FloatArray], *, by_dataset: bool) -> str | None:

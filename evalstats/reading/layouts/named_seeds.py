@@ -7,18 +7,20 @@ from dataclasses import replace
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.layouts.records import Records
+from evalstats.reading.names import split_seed
 from evalstats.reading.tables.text import quoted
 
-_NAME = re.compile(r"(.*?[^\W_]\)?)[\W_]+(seed|fold|run|rep|repeat)[\W_]?(\d{1,18})\)?", re.IGNORECASE)
+_FOLD = re.compile(r"(.+?)[\W_]+fold[\W_]*(\d+)\)?", re.IGNORECASE)
 
 
 def split_name(name: str) -> tuple[str, str | None, int]:
     """The method, the key and its number: ('ours', 'seed', 2). Any other name is a method's only run."""
-    found = _NAME.fullmatch(name)
-    if found is None:
+    if found := _FOLD.fullmatch(name):
+        return found[1], "fold", int(found[2])
+    method, number = split_seed(name)
+    if not method or number is None:
         return name, None, 0
-    key = found[2].casefold()
-    return found[1], key if key in ("seed", "fold") else "repeat", int(found[3])
+    return method, "seed" if "seed" in name.casefold() else "repeat", int(number)
 
 
 def with_named_seeds(records: Records, wanted: list[str]) -> Records:
@@ -29,6 +31,8 @@ def with_named_seeds(records: Records, wanted: list[str]) -> Records:
     if max(runs.values(), default=0) < 2 or numbered.keys() & set(wanted):
         return records
     roles = {str(role) for _, role, _ in numbered.values()}
+    if roles == {"repeat"} and len(runs) == 1 and len(numbered) == len(parts):
+        return records  # 'results_run1' against 'results_run2'
     if len(roles) > 1 or roles & set(records.keys):
         raise EvalstatsError(
             f"The names {listing(quoted(numbered), 3)} number runs, and so does another key or name. Number the runs "

@@ -14,6 +14,7 @@ from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import quoted
 
 UNNAMED = "score"  # the metric of a source that does not say what it measures
+UNUSED = "not used"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +76,10 @@ def by_metric(records: Records) -> Records:
     return replace(records, keys=keys[~pd.Index(rows).duplicated()].reset_index(drop=True), metrics=metrics)
 
 
-def described(roles: Mapping[str, str], scores: Iterable[str]) -> dict[str, str]:
-    """The role of each key and each column of scores, by header."""
-    return {header: role for role, header in roles.items()} | dict.fromkeys(scores, "scores")
+def described(table: Table, roles: Mapping[str, str], scores: Iterable[str]) -> dict[str, str]:
+    """What each column was taken for, by header."""
+    keys = {header: role for role, header in roles.items()}
+    return dict.fromkeys(table.columns, UNUSED) | keys | dict.fromkeys(scores, "scores")
 
 
 def located(keys: pd.DataFrame, table: Table) -> pd.DataFrame:

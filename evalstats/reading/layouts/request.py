@@ -1,17 +1,17 @@
 """What the user has said of a score table, and the error that asks for more."""
 
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.reading.roles import KEY_ROLES, flag, unsettled
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, quoted
+from evalstats.reading.tables.text import Text
 
-SCORE_ROLES = ("model", "dataset", "repeat", "fold", "seed", "iteration", "metric", "value")
+SCORE_ROLES = (*KEY_ROLES, "metric", "value")
 _INDEX = "index"  # what the user calls the column without a header
 
 
@@ -34,9 +34,6 @@ class Request:
             if name and not table.find(name):
                 table = _with_column(table, name)
             columns[role] = (table.find(name) or name) if name else ""
-        headers = list(filter(None, columns.values()))
-        if twice := [header for header in headers if headers.count(header) > 1]:
-            raise EvalstatsError(f"{twice[0]!r} is given two roles in columns= (--column). Give it one.")
         return table, replace(self, columns=columns)
 
 
@@ -56,24 +53,11 @@ def _with_column(table: Table, name: str) -> Table:
 
 
 def column_flag(role: str, header: str) -> str:
-    return f"--column {shlex.quote(f'{role}={header}')}"
+    return flag("column", f"{role}={header}")
 
 
-def models_flag(models: Iterable[str]) -> str:
-    return f"--models {shlex.quote(','.join(models))}"
-
-
-def unsettled(table: Table, problem: str, roles: Mapping[str, str], choices: Mapping[str, str]) -> EvalstatsError:
-    """The error for a table with several readings.
-
-    `roles` has what each column was taken for, by header, and `choices` the case that each flag is for.
-    """
-    by_role: dict[str, list[str]] = {}
-    for header in table.columns:
-        by_role.setdefault(roles.get(header, "unused"), []).append(header)
-    lines = [problem, "The columns were read as:"]
-    lines += [f"  {role}: {listing(quoted(headers), 12)}" for role, headers in by_role.items()]
-    if choices:
-        lines.append("Add what applies (in Python, models= or columns=):")
-        lines += [f"  {flag}   {case}" for flag, case in choices.items()]
-    return EvalstatsError("\n".join(lines))
+def ask(table: Table, problem: str, taken_for: Mapping[str, str], choices: Mapping[str, str]) -> EvalstatsError:
+    """The error for a table with several readings. `choices` has the case that each flag is for."""
+    offers = "; or ".join(f"{each} {case}" for each, case in choices.items())
+    remedy = f"Pass {offers}." if choices else "Say what a column is with columns= (--column ROLE=NAME)."
+    return unsettled(problem, table, taken_for, remedy)

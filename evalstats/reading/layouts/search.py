@@ -48,7 +48,7 @@ def read(table: Table, request: Request) -> Records:
         for metric, by_split in headers.items()
     }
     keys = stacked(located(pd.DataFrame({"model": names}), table), "iteration", splits)
-    shown = described(request.roles, [header for by_split in headers.values() for header in by_split.values()])
+    shown = described(table, request.roles, [header for by_split in headers.values() for header in by_split.values()])
     return Records(
         "scikit-learn search", keys, metrics, table.findings, maximised=True, searched=True, columns={table.name: shown}
     )

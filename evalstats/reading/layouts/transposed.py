@@ -7,8 +7,8 @@ from evalstats.reading.layouts.extras import is_summary, without_summaries
 from evalstats.reading.layouts.headers import suggested_role
 from evalstats.reading.layouts.keys import LEVELS, find_roles, read_keys
 from evalstats.reading.layouts.model_columns import plainly_no_model
-from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, left_out, located, stacked
-from evalstats.reading.layouts.request import Request, column_flag, unsettled
+from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, described, left_out, located, stacked
+from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, quoted
 
@@ -30,10 +30,10 @@ def read(table: Table, request: Request) -> Records:
     # A row called 'Mean' is a summary even under `model`, since it has no other key to lack.
     table = without_summaries(table, {role.replace("model", "row"): header for role, header in roles.items()})
     datasets = _datasets(table, roles)
-    shown = described(roles, ()) | dict.fromkeys(datasets, "data set")
+    shown = described(table, roles, ()) | dict.fromkeys(datasets, "data set")
     if "seed" in roles and not recognise(request.metric or ""):
         choices = {column_flag("value", header): "if it holds the scores" for header in datasets}
-        raise unsettled(table, f"{table.name} has several columns of scores.", shown, choices)
+        raise ask(table, f"{table.name} has several columns of scores.", shown, choices)
     keys = stacked(located(read_keys(table, roles), table), "dataset", datasets)
     values = Values.joined([Values.read(table, header) for header in datasets])
     text = (
@@ -41,7 +41,7 @@ def read(table: Table, request: Request) -> Records:
         f"ranked over; choose one, as in {column_flag('value', datasets[0])}."
     )
     findings = (
-        *left_out(table, [header for header in table.columns if header not in shown]),
+        *left_out(table, [header for header in table.columns if shown[header] == UNUSED]),
         Finding("columns_read_as_datasets", text, {"table": table.name, "columns": datasets}, in_verdict=True),
     )
     return Records("table with a row per model", keys, {UNNAMED: values}, findings, columns={table.name: shown})

@@ -8,7 +8,7 @@ from evalstats.core.metrics.table import recognise
 from evalstats.reading.identifiers import counts_rows
 from evalstats.reading.layouts.headers import names_a_model, names_items, suggested_role
 from evalstats.reading.layouts.records import holds_numbers
-from evalstats.reading.layouts.request import column_flag, unsettled
+from evalstats.reading.layouts.request import ask, column_flag
 from evalstats.reading.tables.table import Table
 
 
@@ -27,7 +27,7 @@ def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, s
             and pd.MultiIndex.from_arrays([*keys, text.codes]).duplicated().sum() < repeats / 2
         ):
             problem = f"Rows of {table.name} have the same keys, and {header!r} tells them apart."
-            raise unsettled(table, problem, shown, key_choices(table, header, roles))
+            raise ask(table, problem, {**shown, header: "in doubt"}, key_choices(table, header, roles))
 
 
 def refuse_unknown_key(
@@ -43,7 +43,9 @@ def refuse_unknown_key(
         plainly = count > 1 or counts_rows(table, header) or not holds_numbers(table, header)
         if once_each and whole and plainly and len(text.values) > 1:
             problem = f"{header!r} in {table.name} seems to say which scores belong together."
-            raise unsettled(table, problem, shown, key_choices(table, header, roles, may_be_model=False))
+            raise ask(
+                table, problem, {**shown, header: "in doubt"}, key_choices(table, header, roles, may_be_model=False)
+            )
 
 
 def key_choices(table: Table, header: str, roles: Mapping[str, str], *, may_be_model: bool = True) -> dict[str, str]:

@@ -41,7 +41,7 @@ def read(table: Table, request: Request) -> Records:
         default,
         _designs(table, keys),
         from_weka=True,
-        columns={table.name: described(roles, measures)},
+        columns={table.name: described(table, roles, measures)},
     )
 
 

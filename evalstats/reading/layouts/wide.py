@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.layouts.extras import without_summaries
 from evalstats.reading.layouts.headers import names_a_model, names_items
 from evalstats.reading.layouts.keys import LEVELS, ROLES, find_roles, read_keys, split_number, with_named_rows
 from evalstats.reading.layouts.model_columns import MODEL, Sorted, by_model_and_metric, sort_columns
 from evalstats.reading.layouts.named_seeds import split_name
-from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, left_out, located, stacked
-from evalstats.reading.layouts.request import Request, column_flag, models_flag, unsettled
+from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, described, left_out, located, stacked
+from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.layouts.unused_keys import key_choices, refuse_repeats
+from evalstats.reading.roles import flag
 from evalstats.reading.tables.header import is_numbering
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import plain, quoted
@@ -40,7 +42,7 @@ def read(table: Table, request: Request) -> Records:
         found = Sorted(found.roles | dict.fromkeys(parts, MODEL), {})
     elif request.models:
         found = _as_requested(table, found, request.models)
-    models, shown = found.models, described(roles, ()) | found.roles
+    models, shown = found.models, described(table, roles, ()) | found.roles
 
     _refuse_predictions(table, shown)
     if "value" in request.roles or (not request.models and all(map(recognise, [*models, *found.doubts]))):
@@ -61,6 +63,14 @@ def read(table: Table, request: Request) -> Records:
         keys["model"] = keys["model"].map(lambda header: parts[header][0])
     values = Values.joined([Values.read(table, model) for model in models])
     findings = left_out(table, [header for header in others if header not in models])
+    # A model that failed may be named after its setting, as in 'high_lr'.
+    maybe = [header for header, role in found.roles.items() if role in ("setting", "metric", "weight")]
+    if maybe and not request.models:
+        text = (
+            f"Not taken for models, by their names and values: {listing(quoted(maybe))}. "
+            f"To compare them too, pass {flag('models', [*models, *maybe])}."
+        )
+        findings += (Finding("not_taken_for_models", text, {"columns": maybe}, in_verdict=True),)
     return Records("wide table", keys, {UNNAMED: values}, findings, columns={table.name: shown})
 
 
@@ -72,16 +82,16 @@ def _as_requested(table: Table, found: Sorted, wanted: Sequence[str]) -> Sorted:
         if table.find(name) not in found.roles and not seeds:
             raise unknown("model", name, [*found.models, *found.doubts] or list(found.roles))
         models += [header] if (header := table.find(name)) in found.roles else seeds
-    rest = {header: "not asked for" if role in (MODEL, "in doubt") else role for header, role in found.roles.items()}
+    rest = {header: UNUSED if role in (MODEL, "in doubt") else role for header, role in found.roles.items()}
     return replace(found, roles=rest | dict.fromkeys(models, MODEL), doubts={})
 
 
 def _refuse_predictions(table: Table, shown: Mapping[str, str]) -> None:
     for header in table.columns:
-        if plain(header) in _TRUTHS and shown.get(header) not in (*LEVELS, "not asked for"):
+        if plain(header) in _TRUTHS and shown.get(header) not in (*LEVELS, UNUSED):
             problem = f"{table.name} has a column {header!r}, so it seems to hold predictions, not scores."
             choices = {f"--truth {header}": "if it holds the true classes (read_predictions)"}
-            raise unsettled(table, problem, shown, choices | key_choices(table, header, {}, may_be_model=False))
+            raise ask(table, problem, shown, choices | key_choices(table, header, {}, may_be_model=False))
 
 
 def _no_models(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> EvalstatsError:
@@ -92,7 +102,9 @@ def _no_models(table: Table, roles: Mapping[str, str], shown: Mapping[str, str])
     problem = f"{table.name} has no column per model, and no column was taken for the models' names."
     if not choices:
         problem += " If these are the metrics of one model, pass the other models' files with it."
-    return unsettled(table, problem, {h: "metric" if recognise(h) else role for h, role in shown.items()}, choices)
+        numeric = [header for header, role in shown.items() if role in (MODEL, "in doubt")]
+        choices = {flag("models", numeric): "only if they are models after all"} if len(numeric) > 1 else {}
+    return ask(table, problem, {h: "metric" if recognise(h) else role for h, role in shown.items()}, choices)
 
 
 def _refuse_unnamed_rows(table: Table, request: Request, shown: Mapping[str, str], *, from_index: bool) -> None:
@@ -105,12 +117,11 @@ def _refuse_unnamed_rows(table: Table, request: Request, shown: Mapping[str, str
     if sum(splits) == len(models) > 0 or (label and is_numbering(models)):
         problem = f"The columns of {table.name} seem to be splits, not models."
         problem += " If its rows are one model's data sets, pass the other models' files with it."
-        raise unsettled(table, problem, shown, {column_flag("model", name): "if its rows are models"} if name else {})
-    if items := next(filter(names_items, table.columns), None):
-        if table.text(items).unique and not table.parsed(items).has_fractions:
-            problem = f"The rows of {table.name} seem to be test items, not splits."
-            choices = key_choices(table, items, {}) | {column_flag("iteration", items): "if they are splits after all"}
-            raise unsettled(table, problem, shown, choices)
+        raise ask(table, problem, shown, {column_flag("model", name): "if its rows are models"} if name else {})
+    items = next(filter(names_items, table.columns), None)
+    if items and table.text(items).unique and not table.parsed(items).has_fractions:
+        choices = key_choices(table, items, {}) | {column_flag("iteration", items): "if they are splits after all"}
+        raise ask(table, f"The rows of {table.name} seem to be test items, not splits.", shown, choices)
     if label is None or name is None or (request.models and from_index):
         return
     text = table.text(label)
@@ -120,16 +131,16 @@ def _refuse_unnamed_rows(table: Table, request: Request, shown: Mapping[str, str
         if text.unique:
             choices[column_flag("dataset", name)] = "if its rows are data sets"
             choices[column_flag("fold", name)] = "if each was held out in turn"
-        raise unsettled(table, f"It is not clear what the rows of {table.name} are.", shown, choices)
+        raise ask(table, f"It is not clear what the rows of {table.name} are.", shown, choices)
 
 
 def _in_doubt(table: Table, found: Sorted, shown: Mapping[str, str]) -> EvalstatsError:
     reasons = [f"{header!r} {reason}" for header, reason in found.doubts.items()]
     problem = f"It is not clear which columns of {table.name} are models: {'; '.join(reasons[:4])}."
     doubtful = listing(quoted(found.doubts), 4)
-    choices = {models_flag(found.models): f"to leave out {doubtful}"} if len(found.models) > 1 else {}
-    choices[models_flag([*found.models, *found.doubts])] = f"to compare {doubtful} too"
-    return unsettled(table, problem, shown, choices)
+    choices = {flag("models", found.models): f"to leave out {doubtful}"} if len(found.models) > 1 else {}
+    choices[flag("models", [*found.models, *found.doubts])] = f"to compare {doubtful} too"
+    return ask(table, problem, shown, choices)
 
 
 def _refuse_failed_runs(table: Table, roles: Mapping[str, str], models: Sequence[str]) -> None:
