@@ -40,7 +40,7 @@ def read(export: Export, request: Request, model: str | None = None) -> Records:
     stated = not request.columns.keys() & {"fold", "repeat", "iteration", "seed"}
     records = by_metric(
         Records(
-            f"table from {export.tool}",
+            f"table written by {export.tool}",
             keys,
             {name: Values.read(table, header) for name, header in headers.items()},
             (*table.findings, *export.findings),

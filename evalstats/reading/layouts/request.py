@@ -59,5 +59,5 @@ def column_flag(role: str, header: str) -> str:
 def ask(table: Table, problem: str, taken_for: Mapping[str, str], choices: Mapping[str, str]) -> EvalstatsError:
     """The error for a table with several readings. `choices` has the case that each flag is for."""
     offers = "; or ".join(f"{each} {case}" for each, case in choices.items())
-    remedy = f"Pass {offers}." if choices else "Say what a column is with columns= (--column ROLE=NAME)."
+    remedy = f"Pass {offers}." if choices else "If a column was misread, give its role with --column ROLE=NAME."
     return unsettled(problem, table, taken_for, remedy)
