@@ -38,6 +38,11 @@ class Target:
         return np.bincount(self.codes, minlength=len(self.classes))
 
     @property
+    def has_every_class(self) -> bool:
+        """Whether each class has a row that counts."""
+        return bool(np.bincount(self.codes, self.weights, len(self.classes)).all())
+
+    @property
     def positive_label(self) -> Label | None:
         return None if self.positive is None else self.classes.tolist()[self.positive]
 

@@ -1,14 +1,21 @@
 """Error rates on one test set: exact McNemar with Tango's (1998) interval, and Cochran's Q."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import copysign, inf, nan, sqrt
+from math import nan
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.special import ndtr
+from scipy.special import betainc, chdtrc, ndtr, ndtri
 
-from evalstats.stats.estimate import Estimate
+from evalstats.stats.estimate import Estimate, Floats
+from evalstats.stats.estimates import Estimates
+
+# One number or an array. The formulas below take either, since numpy is slow on single numbers.
+Numbers = Any
+HALVINGS = 50
+ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class McNemar(Estimate):
 
     @property
     def standard_error(self) -> float:  # type: ignore[override]
-        return sqrt(max((self.only_a + self.only_b) / self.rows - self.value**2, 0) / self.rows)
+        return float(_standard_error(self.only_a, self.only_b, self.rows))
 
     @property
     def statistic(self) -> float:
@@ -34,42 +41,113 @@ class McNemar(Estimate):
 
     @property
     def p_value(self) -> float:
-        from statsmodels.stats.contingency_tables import mcnemar  # slow to import, and a gate needs no p-value
-
-        return float(mcnemar([[0, self.only_a], [self.only_b, 0]], exact=True).pvalue)
+        return float(_exact_p_value(self.only_a, self.only_b))
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        swapped = McNemar(self.only_b, self.only_a, self.rows)
-        return self._lower(tail), -swapped._lower(tail)
+        return _bounds(self.only_a, self.only_b, self.rows, tail)
 
     def below(self, x: float) -> float:
-        return float(ndtr(-self._score(x))) if abs(x) < 1 else 0.5 if x == self.value else float(x > 0)
+        return float(_below(self.only_a, self.only_b, self.rows, x))
 
     def grown(self, factor: float) -> "McNemar":
         return McNemar(self.only_a * factor, self.only_b * factor, self.rows * factor)
 
-    def _lower(self, tail: float) -> float:
-        if self.value == -1:
-            return -1.0
-        return float(brentq(lambda x: self.below(x) - tail, -1, self.value, xtol=1e-14))
 
-    def _score(self, difference: float) -> float:
-        """Tango's statistic, with the variance at its most likely value given this true difference."""
-        excess = self.only_a - self.only_b - self.rows * difference
-        linear = difference * (2 * self.rows - self.only_a + self.only_b) - self.only_a - self.only_b
-        constant = self.only_b * difference * (difference - 1)
-        share_b = (sqrt(max(linear**2 - 8 * self.rows * constant, 0)) - linear) / (4 * self.rows)
-        variance = self.rows * (2 * share_b + difference * (1 - difference))
-        return excess / sqrt(variance) if variance > 0 else copysign(inf, excess) if excess else 0.0
+class ManyMcNemars(Estimates):
+    def __init__(self, only_a: NDArray[np.integer[Any]], only_b: NDArray[np.integer[Any]], rows: int) -> None:
+        self.only_a, self.only_b, self.rows = only_a, only_b, rows
+        # Many pairs share their two counts, so each distinct two are solved once.
+        distinct, self._kind = np.unique(only_a * (rows + 1) + only_b, return_inverse=True)
+        self._counts = tuple(each.astype(float) for each in np.divmod(distinct, rows + 1))
+
+    def __getitem__(self, position: int) -> McNemar:
+        return McNemar(int(self.only_a[position]), int(self.only_b[position]), self.rows)
+
+    @property
+    def value(self) -> Floats:
+        return (self.only_a - self.only_b) / self.rows
+
+    @property
+    def standard_error(self) -> Floats:
+        return np.asarray(_standard_error(self.only_a, self.only_b, self.rows))
+
+    @property
+    def df(self) -> Floats:
+        return np.full(len(self.only_a), nan)
+
+    @property
+    def statistic(self) -> Floats:
+        return np.asarray(np.minimum(self.only_a, self.only_b))
+
+    @property
+    def p_value(self) -> Floats:
+        return np.asarray(_exact_p_value(*self._counts))[self._kind]
+
+    def bounds(self, tail: float) -> tuple[Floats, Floats]:
+        only_a, only_b = self._counts
+        low, high = _bounds(only_a, only_b, self.rows, tail)
+        return low[self._kind], high[self._kind]
+
+    def below(self, x: float) -> Floats:
+        return np.asarray(_below(self.only_a, self.only_b, self.rows, x))
+
+
+def wrong_together(wrong: Sequence[NDArray[np.bool_]]) -> NDArray[np.int64]:
+    """For each two models, the number of rows that both get wrong."""
+    together = np.zeros((len(wrong), len(wrong)), dtype=np.int64)
+    for start in range(0, len(wrong[0]), ROWS_AT_ONCE):
+        part = np.array([each[start : start + ROWS_AT_ONCE] for each in wrong], dtype=np.float32)
+        together += (part @ part.T).astype(np.int64)
+    return together
 
 
 def cochran_q(wrong: NDArray[np.bool_]) -> dict[str, float]:
     """Whether any models differ; `wrong` has a line per row and a column per model."""
-    from statsmodels.stats.contingency_tables import cochrans_q
+    models = wrong.shape[1]
+    by_model, by_row = wrong.sum(axis=0), wrong.sum(axis=1)
+    disputed = int(by_row @ (models - by_row))
+    q = models**2 * (models - 1) * float(by_model.var()) / disputed if disputed else 0.0
+    return {"q": q, "df": models - 1, "p_value": float(chdtrc(models - 1, q))}
 
-    df = wrong.shape[1] - 1
-    disputed = wrong[wrong.any(axis=1) & ~wrong.all(axis=1)]
-    if not len(disputed):
-        return {"q": 0.0, "df": df, "p_value": 1.0}
-    result = cochrans_q(disputed)
-    return {"q": float(result.statistic), "df": df, "p_value": float(result.pvalue)}
+
+def _standard_error(only_a: Numbers, only_b: Numbers, rows: float) -> Numbers:
+    return abs(only_a + only_b - (only_a - only_b) ** 2 / rows) ** 0.5 / rows
+
+
+def _exact_p_value(only_a: Numbers, only_b: Numbers) -> Numbers:
+    """Twice the binomial probability of so uneven a split."""
+    fewer, more = np.minimum(only_a, only_b), np.maximum(only_a, only_b)
+    return np.where(more > fewer, np.minimum(2 * betainc(more, fewer + 1, 0.5), 1), 1.0)
+
+
+def _bounds(only_a: Numbers, only_b: Numbers, rows: float, tail: float) -> tuple[Numbers, Numbers]:
+    z = -float(ndtri(tail))
+    return _lower(only_a, only_b, rows, z), -_lower(only_b, only_a, rows, z)
+
+
+def _lower(only_a: Numbers, only_b: Numbers, rows: float, z: float) -> Numbers:
+    """The true difference at which Tango's statistic is z, by bisection."""
+    low, width = -1.0, (only_a - only_b) / rows + 1
+    for _ in range(HALVINGS):
+        width = width / 2
+        excess, spread = _score(only_a, only_b, rows, low + width)
+        low = low + width * (excess > z * spread)
+    return low
+
+
+def _below(only_a: Numbers, only_b: Numbers, rows: float, x: float) -> Numbers:
+    excess, spread = _score(only_a, only_b, rows, min(max(x, -1), 1))
+    if abs(x) > 1:
+        return np.full(np.shape(excess), float(x > 0))
+    return ndtr(-excess / np.maximum(spread, 1e-100))
+
+
+def _score(only_a: Numbers, only_b: Numbers, rows: float, difference: Numbers) -> tuple[Numbers, Numbers]:
+    """The top and bottom of Tango's statistic, with the variance at its most likely value given this true difference.
+
+    `abs` keeps rounding from taking a root's argument below zero.
+    """
+    linear = difference * (2 * rows - only_a + only_b) - only_a - only_b
+    product = difference * (1 - difference)
+    share_b = (abs(linear**2 + 8 * rows * only_b * product) ** 0.5 - linear) / (4 * rows)
+    return only_a - only_b - rows * difference, abs(rows * (2 * share_b + product)) ** 0.5

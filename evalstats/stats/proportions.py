@@ -1,31 +1,69 @@
 """Intervals for one model's score that respect the ends of its range."""
 
-from math import exp
+from math import exp, inf, sqrt
 
-from scipy.special import ndtr
+from scipy.special import ndtri, stdtrit
 
 from evalstats.stats.estimate import StudentT
 
 
 def wilson(share: float, rows: float, alpha: float) -> tuple[float, float]:
-    from statsmodels.stats.proportion import proportion_confint  # slow to import, and a gate does not need it
-
-    low, high = proportion_confint(share * rows, rows, alpha, method="wilson")
-    return float(low), float(high)
+    return _wilson(share, rows, -float(ndtri(alpha / 2)))
 
 
 def within_range(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
-    """Wilson's interval on the number of rows that would give this variance; a loss takes the log scale."""
+    """Wilson's interval on the number of rows that would give this variance, at most half the range over the step.
+
+    A loss takes the log scale.
+    """
+    span = highest - lowest
+    if span == inf or not estimate.scale > 0:
+        return _without_upper_end(estimate, alpha, lowest, highest)
+    share = min(max((estimate.value - lowest) / span, 0), 1)
+    rows = span / (2 * estimate.step) if estimate.step else inf
+    if 0 < share < 1 and estimate.standard_error:
+        rows = min(rows, _rows_for(share, estimate.standard_error / span))
+    low, high = _wilson(share, rows, -float(stdtrit(estimate.df, alpha / 2)))
+    return lowest + span * low, lowest + span * high
+
+
+def fitted_within_range(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
+    """The same for a fitted model, where the allowance for unseen rows fades as events grow many.
+
+    Wilson's interval for no events reaches z² rows. So each side reaches at least z² steps, or as far as Wilson's
+    on rows of one step each if that is less. A variance of more than about four squared steps reaches further anyway.
+    """
+    span = highest - lowest
+    if span == inf or not estimate.scale > 0:
+        return _without_upper_end(estimate, alpha, lowest, highest)
+    share, step = min(max((estimate.value - lowest) / span, 0), 1), estimate.step / span
+    low = high = share
+    if step:
+        z = -float(ndtri(alpha / 2))
+        low, high = _wilson(share, 1 / step, z)
+        low, high = max(low, share - z**2 * step), min(high, share + z**2 * step)
+    if 0 < share < 1 and estimate.standard_error:
+        rows = _rows_for(share, estimate.standard_error / span)
+        seen_low, seen_high = _wilson(share, rows, -float(stdtrit(estimate.df, alpha / 2)))
+        low, high = min(low, seen_low), max(high, seen_high)
+    return lowest + span * low, lowest + span * high
+
+
+def _wilson(share: float, rows: float, z: float) -> tuple[float, float]:
+    if not rows:
+        return 0.0, 1.0
+    pull = z**2 / rows
+    centre, reach = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max((centre - reach) / (1 + pull), 0.0), 1.0 if share == 1 else min((centre + reach) / (1 + pull), 1.0)
+
+
+def _rows_for(share: float, standard_error: float) -> float:
+    return share * (1 - share) / standard_error**2
+
+
+def _without_upper_end(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
     low, high = estimate.bounds(alpha / 2)
-    span, above = highest - lowest, estimate.value - lowest
-    if span < float("inf") and estimate.scale > 0:
-        share = min(max(above / span, 0), 1)
-        rows = span / (2 * estimate.step) if estimate.step else float("inf")
-        if 0 < share < 1 and estimate.standard_error:
-            rows = min(rows, share * (1 - share) * (span / estimate.standard_error) ** 2)
-        # The t distribution's heavier tails carry over as a stricter level.
-        low, high = wilson(share, rows, 2 * float(ndtr((low - estimate.value) / estimate.scale)))
-        return lowest + span * low, lowest + span * high
-    if 0 < above < float("inf"):
+    above = estimate.value - lowest
+    if 0 < above < inf:
         high = lowest + above * exp(min((high - estimate.value) / above, 1)) + max(high - estimate.value - above, 0)
     return max(low, lowest), min(high, highest)

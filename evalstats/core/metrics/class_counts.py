@@ -10,9 +10,11 @@ from evalstats.core.arrays import FloatArray, IntArray, owners
 from evalstats.core.metrics.formula import Formula
 from evalstats.core.outcomes import ModelPredictions, Target
 
+COUNTS_AT_ONCE = 200_000
+
 
 class Counts(NamedTuple):
-    """Each has a line per sample and a column per class."""
+    """Each has a line per sample and a column per class. Rows count by their weight."""
 
     right: FloatArray
     true: FloatArray
@@ -25,15 +27,22 @@ Summary = Callable[[Counts, int | None], FloatArray]
 def count(target: Target, predictions: ModelPredictions, samples: IntArray | None = None) -> Counts:
     """The counts for each sample; `samples` says which one each row is in. By default all rows are one."""
     assert predictions.labels is not None
-    samples = np.zeros(len(target.codes), dtype=int) if samples is None else samples
-    shape = (int(samples.max()) + 1, len(target.classes))
-    true, predicted = samples * shape[1] + target.codes, samples * shape[1] + predictions.labels
-    cells = (true[true == predicted], true, predicted)
-    return Counts(*(np.bincount(c, minlength=shape[0] * shape[1]).reshape(shape).astype(float) for c in cells))
+    shape = (1 if samples is None else int(samples.max()) + 1, len(target.classes))
+    true, predicted, weights = target.codes, predictions.labels, target.weights
+    if samples is not None and shape[0] > 1:
+        true, predicted = samples * shape[1] + true, samples * shape[1] + predicted
+
+    def total(cells: IntArray, weights: FloatArray | None) -> FloatArray:
+        return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(float)
+
+    right = true == predicted
+    return Counts(
+        total(true[right], None if weights is None else weights[right]), total(true, weights), total(predicted, weights)
+    )
 
 
 def confusion(target: Target, predictions: ModelPredictions) -> IntArray:
-    """Counts with a line per true class and a column per predicted class."""
+    """Numbers of rows, with a line per true class and a column per predicted class."""
     classes = len(target.classes)
     return np.bincount(cell_of_each(target, predictions), minlength=classes**2).reshape(classes, classes)
 
@@ -48,23 +57,31 @@ class FromCounts(Formula):
     summary: Summary
 
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
-        return self.summary(count(target, predictions, owners(edges)), target.positive)
+        return self.summary(count(target, predictions, owners(edges) if len(edges) > 2 else None), target.positive)
 
-    def weighted(self, target: Target, predictions: ModelPredictions, weights: IntArray) -> FloatArray:
+    def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
         each_row = count(target, predictions, np.arange(len(target.codes)))
-        return self.summary(Counts(*(weights.astype(float) @ part for part in each_row)), target.positive)
+        return self.summary(Counts(*(times.astype(float) @ part for part in each_row)), target.positive)
 
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
-        classes = len(target.classes)
-        # Rows in one cell of the confusion matrix all have the same effect.
-        cell_of_row = cell_of_each(target, predictions)
-        cells = np.flatnonzero(np.bincount(cell_of_row))
         totals = count(target, predictions)
+        if target.weights is not None:
+            return self._less_each(totals, target, predictions)
+        # Rows in one cell of the confusion matrix all have the same effect.
+        classes, cell_of_row = len(target.classes), cell_of_each(target, predictions)
+        cells = np.flatnonzero(np.bincount(cell_of_row))
         values = np.empty(cells[-1] + 1)
-        for batch in np.array_split(cells, 1 + len(cells) * classes // 1_000_000):
-            one = count(
-                Target(target.classes, batch // classes), ModelPredictions(batch % classes), np.arange(len(batch))
-            )
-            rest = Counts(*(total - part for total, part in zip(totals, one, strict=True)))
-            values[batch] = self.summary(rest, target.positive)
+        values[cells] = self._less_each(
+            totals, Target(target.classes, cells // classes, target.positive), ModelPredictions(cells % classes)
+        )
         return values[cell_of_row]
+
+    def _less_each(self, totals: Counts, target: Target, predictions: ModelPredictions) -> FloatArray:
+        """The metric on the totals less each of these rows."""
+        values, batch = np.empty(len(target.codes)), 1 + COUNTS_AT_ONCE // len(target.classes)
+        for start in range(0, len(values), batch):
+            rows = slice(start, start + batch)
+            one = count(target.take(rows), predictions.take(rows), np.arange(len(values[rows])))
+            rest = Counts(*(total - part for total, part in zip(totals, one, strict=True)))
+            values[rows] = self.summary(rest, target.positive)
+        return values

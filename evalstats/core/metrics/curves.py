@@ -1,4 +1,4 @@
-"""Areas under the ROC and precision-recall curves. Many classes take the mean of one against the rest."""
+"""Metrics of the ROC and precision-recall curves. Many classes take the mean of one against the rest."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact, owners
-from evalstats.core.metrics.formula import Formula
+from evalstats.core.metrics.formula import Formula, row_weights
 from evalstats.core.outcomes import ModelPredictions, Target
 
 
 class Levels(NamedTuple):
-    """Positive and negative rows at each distinct score, highest first, along the last axis."""
+    """The weight of the positive and the negative rows at each distinct score, highest first, along the last axis."""
 
     positives: FloatArray
     negatives: FloatArray
@@ -37,11 +37,17 @@ class Ordering:
 
     order: IntArray
     positive: BoolArray  # in that order
+    weights: FloatArray  # in that order
     firsts: IntArray  # the first position of each level
     starts: IntArray
 
-    def levels(self, weights: IntArray | None = None) -> Levels:
-        ordered = np.ones(len(self.order)) if weights is None else weights[:, self.order].astype(float)
+    @property
+    def level(self) -> IntArray:
+        """The level of each row, in that order."""
+        return owners(np.append(self.firsts, len(self.order)))
+
+    def levels(self, times: IntArray | None = None) -> Levels:
+        ordered = self.weights if times is None else times[:, self.order] * self.weights
         positives = ordered * self.positive
         parts = (positives, ordered - positives)
         if len(self.firsts) < len(self.order):
@@ -49,40 +55,50 @@ class Ordering:
         return Levels(*parts, self.starts)
 
 
+def ordering(target: Target, predictions: ModelPredictions, label: int, edges: IntArray | None = None) -> Ordering:
+    """For one class against the rest."""
+    edges = np.array([0, len(target.codes)]) if edges is None else edges
+    scores = -predictions.ranking(label)
+    order = np.argsort(scores)
+    if len(edges) > 2:
+        order = order[np.argsort(compact(owners(edges), len(edges))[order], kind="stable")]
+    scores = scores[order]
+    begins = np.append(True, scores[1:] != scores[:-1])
+    begins[edges[:-1]] = True
+    firsts = np.flatnonzero(begins)
+    weights = row_weights(target) if target.weights is None else target.weights[order]
+    return Ordering(order, target.codes[order] == label, weights, firsts, np.searchsorted(firsts, edges[:-1]))
+
+
 def orderings(target: Target, predictions: ModelPredictions, edges: IntArray | None = None) -> Iterator[Ordering]:
     """An ordering for the positive class of two, or for each of many."""
-    edges = np.array([0, len(target.codes)]) if edges is None else edges
     for label in [target.scored_class] if len(target.classes) == 2 else range(len(target.classes)):
-        scores = -predictions.ranking(label)
-        order = np.argsort(scores)
-        if len(edges) > 2:
-            order = order[np.argsort(compact(owners(edges), len(edges))[order], kind="stable")]
-        scores = scores[order]
-        begins = np.append(True, scores[1:] != scores[:-1])
-        begins[edges[:-1]] = True
-        firsts = np.flatnonzero(begins)
-        yield Ordering(order, target.codes[order] == label, firsts, np.searchsorted(firsts, edges[:-1]))
+        yield ordering(target, predictions, label, edges)
 
 
 class Curve(Formula):
     @abstractmethod
-    def area(self, levels: Levels) -> FloatArray: ...
+    def value(self, levels: Levels) -> FloatArray:
+        """The metric in each iteration."""
 
     @abstractmethod
-    def area_without(self, levels: Levels) -> tuple[FloatArray, FloatArray]:
-        """The area without one positive row, and without one negative row, of each level."""
+    def value_without(self, rows: Ordering) -> FloatArray:
+        """The metric without each row, in the ordering's order."""
+
+    def curves(self, target: Target, predictions: ModelPredictions, edges: IntArray | None) -> Iterator[Ordering]:
+        """Those that the metric is the mean of."""
+        return orderings(target, predictions, edges)
 
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
-        return np.mean([self.area(rows.levels()) for rows in orderings(target, predictions, edges)], axis=0)
+        return np.mean([self.value(rows.levels()) for rows in self.curves(target, predictions, edges)], axis=0)
 
-    def weighted(self, target: Target, predictions: ModelPredictions, weights: IntArray) -> FloatArray:
-        return np.mean([self.area(rows.levels(weights))[:, 0] for rows in orderings(target, predictions)], axis=0)
+    def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
+        curves = self.curves(target, predictions, None)
+        return np.mean([self.value(rows.levels(times))[:, 0] for rows in curves], axis=0)
 
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
         total, curves = np.zeros(len(target.codes)), 0
-        for rows in orderings(target, predictions):
-            level = owners(np.append(rows.firsts, len(total)))
-            less_positive, less_negative = self.area_without(rows.levels())
-            total[rows.order] += np.where(rows.positive, less_positive[level], less_negative[level])
+        for rows in self.curves(target, predictions, None):
+            total[rows.order] += self.value_without(rows)
             curves += 1
         return total / curves

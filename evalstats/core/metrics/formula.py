@@ -1,4 +1,7 @@
-"""The three things that every family of metrics can compute. NaN means that the truth leaves it undefined."""
+"""The three things that every family of metrics can compute. NaN means that the truth leaves it undefined.
+
+Each honours the target's weights, as scikit-learn does `sample_weight`. A row of weight 0 is as good as absent.
+"""
 
 from abc import ABC, abstractmethod
 
@@ -14,15 +17,26 @@ class Formula(ABC):
         """The metric on each stretch of rows between `edges`."""
 
     @abstractmethod
-    def weighted(self, target: Target, predictions: ModelPredictions, weights: IntArray) -> FloatArray:
-        """The metric once for each line of `weights`, which says how often each row counts."""
+    def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
+        """The metric once for each line of `times`, which says how often each row counts."""
 
     @abstractmethod
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
         """The metric on all rows but one, for each row."""
 
+    def check_target(self, target: Target) -> None:
+        """Refuse classes or weights that it cannot be computed on."""
+        return
+
     def overall(self, target: Target, predictions: ModelPredictions) -> float:
         return float(self.by_iteration(target, predictions, np.array([0, len(target.codes)]))[0])
+
+
+def row_weights(target: Target, times: IntArray | None = None) -> FloatArray:
+    """How much each row counts; with `times`, in each of its lines."""
+    if target.weights is None:
+        return np.ones(len(target.codes)) if times is None else times.astype(float)
+    return target.weights if times is None else times * target.weights
 
 
 def ratio(above: FloatArray | IntArray, below: FloatArray | IntArray, otherwise: float = np.nan) -> FloatArray:

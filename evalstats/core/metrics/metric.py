@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from evalstats.core.arrays import FloatArray, IntArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.custom import Custom
 from evalstats.core.metrics.formula import Formula
 from evalstats.core.metrics.row_means import RowMean
-from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.outcomes import DOUBT, ModelPredictions, Target
 
 Needs = Literal["labels", "scores", "probabilities", "item_values"]
-MetricFunction = Callable[[np.ndarray, np.ndarray], float]
+MetricFunction = Callable[..., float]  # of (y_true, y_pred), and of sample_weight where rows have weights
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,13 @@ class Traits:
     synonyms: str = ""  # its names in other tools, separated by spaces
     share_of: Literal["wrong", "right"] | None = None  # it is the share of the rows that are so
     share_of_pairs: bool = False  # it is the share of positive and negative pairs in the right order
+    # It is a proportion of some rows, and this says which.
+    among: Callable[[Target, ModelPredictions], BoolArray] | None = None
     about_positive: bool = False  # it is about one class
+    mean_of_many_classes: bool = False  # but with more than two, it is the mean over all
+    has_averages: bool = False  # it also comes with _macro and _weighted
+    picks_threshold: bool = False  # it is measured at a threshold that the test rows decide
+    doubt: float = DOUBT  # a probability so low that it counts as ruling a class out
     zero_if_unpredicted: bool = False  # a class that a model never predicts counts as 0
     punishes_confidence: bool = False  # one confident mistake can cost as much as many ordinary ones
     # The guarded t-test's allowance for training, tuned by simulation. A learner steadies its error, but not which
@@ -42,7 +48,8 @@ class Metric:
     name : str
         What tables and arguments call it.
     function : callable
-        Takes ``(y_true, y_pred)`` and returns one number. It gets the original labels.
+        Takes ``(y_true, y_pred)`` and returns one number. It gets the original labels. Where rows have weights, it
+        gets them as ``sample_weight=``.
     higher_is_better : bool
         The metric's direction. It must be given.
     needs : {"labels", "scores", "probabilities"}, default "labels"
@@ -103,6 +110,14 @@ class Metric:
         return isinstance(self.function, RowMean)
 
     @property
+    def is_share(self) -> bool:
+        """Whether each row is just right or wrong, and it is the share of one kind.
+
+        :meta private:
+        """
+        return self.traits.share_of is not None or (self.is_row_mean and self.traits.among is not None)
+
+    @property
     def formula(self) -> Formula:
         """What computes it."""
         if self.function is None:
@@ -133,8 +148,10 @@ class Metric:
         values = self.formula.by_iteration(truth, predictions, edges)
         for iteration in np.flatnonzero(np.isnan(values)):
             part = truth.take(slice(edges[iteration], edges[iteration + 1]))
+            if part.weights is not None and not part.weights.any():
+                continue
             perfect = ModelPredictions.nearly_sure(part.codes, len(part.classes))
-            if part.counts.all() or not np.isnan(self.formula.overall(part, perfect)):
+            if part.has_every_class or not np.isnan(self.formula.overall(part, perfect)):
                 raise EvalstatsError(
                     f"{self.name} is not a finite number for {model!r} in iteration {iteration}, whose rows hold "
                     f"{listing(part.classes[part.counts > 0])}. Make the metric give a number for any predictions."
@@ -148,17 +165,20 @@ class Metric:
         return values
 
     def check_target(self, target: Target) -> None:
-        """Refuse classes that leave open which one the metric is about.
+        """Refuse classes that leave open which one the metric is about, and a target that its formula cannot take.
 
         :meta private:
         """
+        if self.function is not None:
+            self.formula.check_target(target)
         two_classes, of_labels = len(target.classes) == 2, self.needs == "labels"
         # A custom metric gets the scores of one class, and could silently take them for the other's.
         gets_one_column = callable(self.function) and not of_labels
-        about_one = (self.traits.about_positive and (of_labels or two_classes)) or (gets_one_column and two_classes)
+        about_one = self.traits.about_positive and (two_classes or not self.traits.mean_of_many_classes)
+        about_one = about_one or (gets_one_column and two_classes)
         if not about_one or target.positive is not None:
             return
-        averages = f", or use {self.name}_macro or {self.name}_weighted" if of_labels else ""
+        averages = f", or use {self.name}_macro or {self.name}_weighted" if self.traits.has_averages else ""
         raise EvalstatsError(
             f"{self.name} is about one class. Name it with positive= (--positive), "
             f"one of {listing(map(repr, target.classes.tolist()), last='or')}{averages}."

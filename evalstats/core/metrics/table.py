@@ -8,12 +8,15 @@ from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.parameters import FAMILIES, from_name, read_name
 
 # The files in built_in/.
 _FILES = [
     "error",
     "beyond_chance",
     "precision_recall",
+    "negatives",
+    "ordered",
     "areas",
     "losses",
 ]
@@ -21,6 +24,7 @@ METRICS: dict[str, Metric] = {
     metric.name: metric for file in _FILES for metric in import_module(f"{__package__}.built_in.{file}").METRICS
 }
 _CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
+_CANONICAL |= dict.fromkeys(["top5", "top5_accuracy", "top_5_accuracy"], "top_k:5")
 
 # Weka computes these for the first class only. They are no synonyms, so that asking for "auc" does not select one.
 WEKA_NAMES = {
@@ -36,10 +40,10 @@ WEKA_NAMES = {
 # Metrics that only tables hold: their direction is known, and nothing here computes them.
 _TABLE_ONLY = {
     **dict.fromkeys(
-        ["specificity", "true_negative_rate", "f1_micro", "micro_f1", "precision_micro", "recall_micro", "jaccard",
-         "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", "top_k_accuracy", "top5_accuracy",
-         "top5", "top_5_accuracy", "weighted_avg_area_under_roc", "weighted_avg_area_under_prc",
-         "weighted_avg_true_positive_rate", "weighted_avg_true_negative_rate", "npv"],
+        ["true_negative_rate", "f1_micro", "micro_f1", "precision_micro", "recall_micro", "jaccard",
+         "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", "top_k_accuracy",
+         "weighted_avg_area_under_roc", "weighted_avg_area_under_prc",
+         "weighted_avg_true_positive_rate", "weighted_avg_true_negative_rate"],
         Metric("", None, True, bounds=(0, 1)),
     ),
     **dict.fromkeys(
@@ -52,9 +56,16 @@ _TABLE_ONLY = {
 
 def plain_name(name: str) -> str:
     """A metric's name without case, punctuation, or wrapping such as 'test_', '_score' and '(%)'."""
-    words = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-    words = re.sub(r"^(mean_)?(test|val|valid|validation|eval)_(?=.)", "", words).removesuffix("_score")
+    family, _, parameters = name.partition(":")
+    if parameters and (with_parameters := read_name(_plain_words(family), parameters)):
+        return with_parameters
+    words = _plain_words(name)
     return _CANONICAL.get(words, words)
+
+
+def _plain_words(name: str) -> str:
+    words = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return re.sub(r"^(mean_)?(test|val|valid|validation|eval)_(?=.)", "", words).removesuffix("_score")
 
 
 def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
@@ -67,18 +78,19 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
         )
     known = {**METRICS, **{each.name: each for each in own}}
     plain = plain_name(metric)
-    found = known.get(metric) or known.get(WEKA_NAMES.get(plain, plain))
+    found = known.get(metric) or known.get(WEKA_NAMES.get(plain, plain)) or from_name(plain)
     if found is None:
-        raise unknown("metric", metric, known)
+        if family := FAMILIES.get(_plain_words(metric.partition(":")[0])):
+            raise EvalstatsError(f"The metric {metric!r} needs {family.needs}, as in {family.example}.")
+        raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values())])
     return found
 
 
 def recognise(name: str) -> Metric | None:
     """What a table's metric of this name is, if the name says. Its values come from the table."""
     plain = WEKA_NAMES.get(plain_name(name), plain_name(name))
-    known = METRICS | _TABLE_ONLY
-    if plain in known:
-        return replace(known[plain], name=name, function=None, label=known[plain].label or name)
+    if known := METRICS.get(plain) or _TABLE_ONLY.get(plain) or from_name(plain):
+        return replace(known, name=name, function=None, label=known.label or name)
     if plain.startswith("neg_"):  # scikit-learn negates losses so that higher is always better
         return Metric(name, None, True, bounds=(-inf, 0))
     return None

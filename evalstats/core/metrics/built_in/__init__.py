@@ -1,1 +1,1 @@
-"""The built-in metrics. Each file lists its own in `METRICS`, and has a line in `table.py`."""
+"""The built-in metrics. A file lists its own in `METRICS` for `table.py`, or gives `parameters.py` a function."""

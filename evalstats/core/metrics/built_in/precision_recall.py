@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.metrics.class_counts import Counts, FromCounts
 from evalstats.core.metrics.formula import ratio
 from evalstats.core.metrics.metric import Metric, Traits
+from evalstats.core.outcomes import ModelPredictions, Target
 
 PerClass = Callable[[Counts], FloatArray]
 
@@ -26,6 +27,14 @@ def f1(counts: Counts) -> FloatArray:
     return ratio(2 * counts.right, counts.true + counts.predicted, 0)
 
 
+def positives(target: Target, predictions: ModelPredictions) -> BoolArray:
+    return np.asarray(target.codes == target.positive)
+
+
+def called_positive(target: Target, predictions: ModelPredictions) -> BoolArray:
+    return np.asarray(predictions.labels == target.positive)
+
+
 def _of_positive(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
     return np.where(counts.true[:, positive] > 0, per_class(counts)[:, positive], np.nan)
 
@@ -40,10 +49,10 @@ def _weighted(per_class: PerClass, counts: Counts, positive: int | None) -> Floa
 
 def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_weight: float, weka: str) -> list[Metric]:
     name, score = label.lower(), partial(Metric, higher_is_better=True, bounds=(0, 1))
-    averaged = replace(traits, training_weight=averaged_weight)
+    averaged = replace(traits, training_weight=averaged_weight, among=None)
     macro = replace(averaged, synonyms=f"macro_{name}")
     weighted = replace(averaged, synonyms=f"weighted_{name} weighted_avg_{weka}")
-    one_class = replace(traits, about_positive=True)
+    one_class = replace(traits, about_positive=True, has_averages=True)
     return [
         score(name, FromCounts(partial(_of_positive, per_class)), label=label, traits=one_class),
         score(f"{name}_macro", FromCounts(partial(_macro, per_class)), label=f"macro {label}", traits=macro),
@@ -53,8 +62,8 @@ def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_wei
     ]
 
 
-_PRECISION = Traits("ppv", zero_if_unpredicted=True, training_weight=1.0)
-_RECALL = Traits("sensitivity tpr", training_weight=1.7)
+_PRECISION = Traits("ppv", among=called_positive, zero_if_unpredicted=True, training_weight=1.0)
+_RECALL = Traits("sensitivity tpr", among=positives, training_weight=1.7)
 _F1 = Traits("f_meas fscore", zero_if_unpredicted=True, training_weight=1.0)
 METRICS = [
     *_with_averages("precision", precision, _PRECISION, averaged_weight=0.6, weka="ir_precision"),
