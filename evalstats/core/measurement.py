@@ -20,3 +20,4 @@ class Measurement:
     scatter: FloatArray  # its sum of squares is the variance of a shift that is only the luck of the test rows
     refit_values: Mapping[str, FloatArray]  # by refit, the value in each of its splits
     resamples: FloatArray | None = None  # a saved run on one test set: the value in each bootstrap resample
+    mean_fall: float = 0.0  # what was taken off the influences to centre them

@@ -23,6 +23,7 @@ class Target:
     codes: IntArray
     positive: int | None = None
     weights: FloatArray | None = None
+    invalid: int | None = None  # the stand-in class of answers that are no class; no row has it
 
     @classmethod
     def of_items(cls, items: int, weights: FloatArray | None = None) -> Self:
@@ -40,7 +41,11 @@ class Target:
     @property
     def has_every_class(self) -> bool:
         """Whether each class has a row that counts."""
-        return bool(np.bincount(self.codes, self.weights, len(self.classes)).all())
+        return bool(np.bincount(self.codes, self.weights, len(self.classes))[self.real_classes].all())
+
+    @property
+    def real_classes(self) -> list[int]:
+        return [label for label in range(len(self.classes)) if label != self.invalid]
 
     @property
     def positive_label(self) -> Label | None:
@@ -97,7 +102,10 @@ def without_absent_classes(
     if present.all() or present.sum() < 2:
         return target, by_model
     number = np.cumsum(present) - 1
-    positive = int(number[target.positive]) if target.positive is not None and present[target.positive] else None
+    positive, invalid = (
+        int(number[label]) if label is not None and present[label] else None
+        for label in (target.positive, target.invalid)
+    )
     narrowed = {
         model: replace(
             own,
@@ -106,7 +114,8 @@ def without_absent_classes(
         )
         for model, own in by_model.items()
     }
-    return replace(target, classes=target.classes[present], codes=number[target.codes], positive=positive), narrowed
+    classes, codes = target.classes[present], number[target.codes]
+    return replace(target, classes=classes, codes=codes, positive=positive, invalid=invalid), narrowed
 
 
 def find_positive(classes: NDArray[Any], positive: object) -> int | None:

@@ -11,11 +11,14 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.row_means import RowMean
 from evalstats.core.predictions import Predictions
 from evalstats.inference.inputs import Results
 from evalstats.measuring.measure import measure
+from evalstats.stats.row_level import degrees_of_freedom
 from evalstats.stats.t_tests import same_scores
 from evalstats.stats.unequal_groups import unseen_group_variance
+from evalstats.stats.weighted import HeavyRows, effective_rows, heavy_rows
 
 
 class TooLittleDataError(EvalstatsError):
@@ -89,12 +92,15 @@ class Evidence:
 
     @cached_property
     def wrong(self) -> Mapping[str, BoolArray]:
-        """By model, whether each label or item is wrong."""
-        truth, wrong_value = self.per_row.truth.codes, 0 if self.metric.higher_is_better else 1
-        return {
-            model: np.asarray(own.item_values == wrong_value if own.labels is None else own.labels != truth)
-            for model, own in self.per_row.by_model.items()
-        }
+        """By model, whether each row is wrong, for a metric that is a share of the rows."""
+        formula, wrong_value = self.metric.formula, 0 if self.metric.higher_is_better else 1
+        assert isinstance(formula, RowMean)
+        truth = self.per_row.truth
+        return {model: formula.per_row(truth, own) == wrong_value for model, own in self.per_row.by_model.items()}
+
+    @property
+    def weighted(self) -> bool:
+        return self.predictions is not None and self.predictions.target.weights is not None
 
     def mean(self, a: str, b: str | None = None) -> float:
         return self.means[a] - (0 if b is None else self.means[b])
@@ -117,9 +123,16 @@ class Evidence:
         return max(each.resolution * each.design_effect for each in (self.measured[a], self.measured[b or a]))
 
     def unseen_group_variance(self, a: str, b: str | None) -> float:
-        if not self.per_row.grouped:
-            return 0.0
-        return unseen_group_variance(self.influence(a, b), np.bincount(self.per_row.units).astype(float))
+        """An allowance for the large groups or the heavy rows that the sample did not happen to hold."""
+        if self.per_row.grouped:
+            return unseen_group_variance(self.influence(a, b), self._unit_weights)
+        return self._heavy_rows(a, b).variance if self.weighted else 0.0
+
+    def degrees_of_freedom(self, a: str, b: str | None) -> float:
+        """Of the variance over rows or groups: few where a few of them make it up, or carry the weight."""
+        if self.weighted and not self.per_row.grouped:
+            return self._heavy_rows(a, b).df
+        return degrees_of_freedom(self.influence(a, b))
 
     def has_refit(self, name: str) -> bool:
         return self.predictions is not None and name in self.predictions.refits
@@ -145,6 +158,23 @@ class Evidence:
             "design": str(self.design),
             "rows": self.rows,
         }
+
+    @cached_property
+    def _unit_weights(self) -> FloatArray:
+        """The weight of each row or group that was tested; without weights, its number of predictions."""
+        predictions = self.per_row
+        if predictions.truth.weights is None:
+            return np.bincount(predictions.units).astype(float)
+        times_tested = np.bincount(predictions.rows)[predictions.rows]
+        return np.bincount(predictions.units, predictions.truth.weights / times_tested).astype(float)
+
+    def _heavy_rows(self, a: str, b: str | None) -> HeavyRows:
+        predictions, influence = self.per_row, self.influence(a, b)
+        if len(influence) < predictions.unit_count:  # by block, which hides each row's part
+            return HeavyRows(0.0, min(degrees_of_freedom(influence), effective_rows(self._unit_weights)))
+        classes = np.empty(predictions.unit_count, dtype=int)
+        classes[predictions.units] = predictions.truth.codes
+        return heavy_rows(influence + self.measured_difference("mean_fall", a, b), self._unit_weights, classes)
 
     @cached_property
     def _series(self) -> Mapping[str, FloatArray]:
@@ -193,13 +223,17 @@ def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> No
     if predictions.unit_count < 2:
         unit = "group" if predictions.grouped else "row"
         raise TooLittleDataError(f"One test {unit} says nothing of the uncertainty. Test on more {unit}s.")
+    weights = predictions.truth.weights
+    if weights is not None and np.count_nonzero(np.bincount(predictions.units, weights)) < 2:
+        raise TooLittleDataError("Fewer than two test rows or groups have a weight above 0. Test on more.")
     possible = len(predictions.edges_for(metric)) - 1
     if defined >= min(possible, 2):
         return
     if possible == 1:
-        present = predictions.target.classes[predictions.class_counts > 0]
+        present = predictions.target.classes[np.flatnonzero(np.bincount(predictions.truth.codes, weights))]
+        rows = "test rows" if weights is None else "test rows with a weight above 0"
         raise TooLittleDataError(
-            f"{metric.name} is undefined, because the test rows hold only {listing(map(repr, present.tolist()))}. "
+            f"{metric.name} is undefined, because the {rows} hold only {listing(map(repr, present.tolist()))}. "
             "Use a test set with every class, or another metric."
         )
     raise TooLittleDataError(
@@ -218,6 +252,7 @@ def _check_scores(values: Mapping[str, FloatArray], design: Design) -> None:
     if design.test_train_ratio is None and not design.over_seeds:
         raise EvalstatsError(
             "The scores do not say how the data were split, and the test depends on it. Pass folds= (--folds) for "
-            "cross-validation or test_size= (--test-size) for repeated holdout, or add a seed column for "
-            "retrainings on one test set."
+            "cross-validation or test_size= (--test-size) for repeated holdout, or name a column of seeds with "
+            "--column seed=NAME for retrainings on one test set. If each row is one test item, read them with "
+            "read_items (--items)."
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalstats.core.arrays import FloatArray, owners
+from evalstats.core.metrics.formula import ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
@@ -23,32 +24,61 @@ class Effects(NamedTuple):
     design_effect: float
     shifts: FloatArray
     scatter: FloatArray
+    mean_fall: float
 
 
 def jackknife(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Effects:
     own = predictions.by_model[model]
     if metric.built_in:
         return _by_row(predictions, metric, own)
-    if metric.needs != "labels" or len(predictions.truth.classes) ** 2 > MOST_BLOCKS:
+    if goes_by_block(predictions, metric):
         return _by_block(predictions, metric, own, values)
-    # A metric that adds up, such as a total cost, is as many times larger on pooled rows as there are iterations.
-    adds_up = np.isclose(metric.formula.overall(predictions.truth, own), np.nansum(values))
-    return _by_row(predictions, metric, own, scale=1 / len(values) if adds_up else 1)
+    return _by_row(predictions, metric, own, 1 / len(values) if adds_up(predictions, metric, model, values) else 1)
+
+
+def goes_by_block(predictions: Predictions, metric: Metric) -> bool:
+    """Whether a custom metric has too many kinds of row to leave out one of each."""
+    return metric.needs != "labels" or len(predictions.truth.classes) ** 2 > MOST_BLOCKS
+
+
+def adds_up(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> bool:
+    """Whether it is a total, such as a cost, that is as many times larger on pooled rows as there are iterations."""
+    if len(values) == 1:
+        return False
+    return bool(np.isclose(metric.formula.overall(predictions.truth, predictions.by_model[model]), np.nansum(values)))
 
 
 def _by_row(predictions: Predictions, metric: Metric, own: ModelPredictions, scale: float = 1) -> Effects:
     """All iterations are pooled, so that a fold with one rare row still says what that row does."""
+    falls = _falls(predictions, metric, own)
+    if predictions.splits is None and not predictions.grouped:
+        influence = falls
+    else:
+        falls *= scale * _worth_of_iterations(predictions, metric)
+        influence = np.bincount(predictions.units, falls).astype(float)
+    design_effect, mean = 1.0, float(influence.mean())
+    if predictions.grouped:
+        apart, size = float((np.bincount(predictions.rows, falls) ** 2).sum()), predictions.group_size
+        design_effect = float(np.clip(influence @ influence / apart, 1, size)) if apart > 1e-24 else size
+    return Effects(influence - mean, design_effect, *_between_iterations(predictions, falls), mean)
+
+
+def _falls(predictions: Predictions, metric: Metric, own: ModelPredictions) -> FloatArray:
+    """How far the metric falls without each prediction; 0 where it would be undefined."""
     without = metric.formula.without_each(predictions.truth, own)
     known = ~np.isnan(without)
-    falls = np.where(known, without[known].mean() - without, 0) if known.any() else np.zeros(len(without))
-    sizes = np.diff(predictions.edges_for(metric))
-    falls *= np.repeat(scale * sizes.mean() / sizes, sizes)  # iterations count equally, whatever their size
-    influence = np.bincount(predictions.units, falls).astype(float)
-    apart = float((np.bincount(predictions.rows, falls) ** 2).sum()) if predictions.grouped else 0
-    design_effect = (
-        np.clip(influence @ influence / apart, 1, predictions.group_size) if apart > 1e-24 else predictions.group_size
-    )
-    return Effects(influence - influence.mean(), float(design_effect), *_between_iterations(predictions, falls))
+    if predictions.truth.weights is not None:  # a row of no weight must fall by nothing
+        return np.nan_to_num(metric.formula.overall(predictions.truth, own) - without)
+    if known.all():
+        return without.mean() - without
+    return np.where(known, without[known].mean() - without, 0) if known.any() else np.zeros(len(without))
+
+
+def _worth_of_iterations(predictions: Predictions, metric: Metric) -> FloatArray:
+    """For each prediction, the factor that makes iterations count equally, whatever their size or weight."""
+    edges, weights = predictions.edges_for(metric), predictions.truth.weights
+    sizes = np.diff(edges) if weights is None else np.add.reduceat(weights, edges[:-1])
+    return np.repeat(ratio(np.asarray(sizes.mean()), sizes, 0), np.diff(edges))
 
 
 def _between_iterations(predictions: Predictions, falls: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -81,6 +111,5 @@ def _by_block(predictions: Predictions, metric: Metric, own: ModelPredictions, v
     iterations = max(int(defined.sum()), 1)
     influence = np.nan_to_num(falls).sum(axis=0) / iterations
     shifts = np.where(defined, values - values[defined].sum() / iterations, 0)
-    return Effects(
-        influence - influence.mean(), predictions.group_size, shifts, np.nan_to_num(falls).ravel() / sqrt(iterations)
-    )
+    scatter, mean = np.nan_to_num(falls).ravel() / sqrt(iterations), float(influence.mean())
+    return Effects(influence - mean, predictions.group_size, shifts, scatter, mean)

@@ -6,65 +6,80 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
+from evalstats.measuring.jackknife import goes_by_block
 
 RESAMPLES = 2000
 SEED = 0
-# With more distinct outcomes or groups than this, the bootstrap's variance has settled on the jackknife's.
-MOST_DISTINCT = 1000
+# With more rows or groups than this, the bootstrap's variance has settled on the jackknife's.
+MOST_UNITS = 1000
+# The jackknife of a custom metric of scores is rougher, so up to this many rows it gets fewer resamples instead.
+MOST_ROWS_IN_BLOCKS, FEWER_RESAMPLES = 10_000, 500
 
 
 def resample(predictions: Predictions, metric: Metric) -> dict[str, FloatArray] | None:
-    """Each model's value in each resample, or None where the test set is too large to need them or has seeds.
+    """Each model's value in each resample, or None where the jackknife serves as well.
 
     Rows with the same outcome are interchangeable, so counts of outcomes are drawn rather than rows.
     """
     if stored := predictions.stored(metric):
         return {model: each.resamples for model, each in stored.items() if each.resamples is not None} or None
-    if predictions.keys.seed:
-        return None
-    if predictions.unit_count > MOST_DISTINCT and (
-        predictions.grouped or metric.needs != "labels" or not metric.built_in
-    ):
+    if not _needs_resamples(predictions, metric):
         return None
     firsts, outcome_of_row = _distinct_outcomes(predictions, metric)
-    if len(firsts) > MOST_DISTINCT:
-        return None
-    if predictions.grouped:
+    resamples = RESAMPLES if max(len(firsts), predictions.unit_count) <= MOST_UNITS else FEWER_RESAMPLES
+    if not predictions.grouped:
+        times = _draw(tuple(np.bincount(outcome_of_row).tolist()), resamples)
+    elif len(firsts) <= MOST_UNITS:
         contents = np.zeros((predictions.unit_count, len(firsts)))
         np.add.at(contents, (predictions.units, outcome_of_row), 1)
-        weights = (_draw((1,) * predictions.unit_count) @ contents).astype(int)
+        times = (_draw((1,) * predictions.unit_count, resamples) @ contents).astype(int)
     else:
-        weights = _draw(tuple(np.bincount(outcome_of_row).tolist()))
+        return None
     target = predictions.truth.take(firsts)
     return {
-        name: metric.formula.weighted(target, own.take(firsts), weights) for name, own in predictions.by_model.items()
+        name: metric.formula.weighted(target, own.take(firsts), times) for name, own in predictions.by_model.items()
     }
 
 
+def _needs_resamples(predictions: Predictions, metric: Metric) -> bool:
+    if predictions.keys.seed:
+        return False
+    if not metric.built_in:  # each resample is a call of the user's function
+        return goes_by_block(predictions, metric) and predictions.unit_count <= MOST_ROWS_IN_BLOCKS
+    # Where a few rows carry the weight, resamples vary too little. A threshold's luck is in the influences.
+    plain = predictions.truth.weights is None and not metric.traits.picks_threshold
+    return plain and predictions.unit_count <= MOST_UNITS
+
+
 @lru_cache(maxsize=2)  # drawing takes longer than scoring, and metrics of one test set share their draws
-def _draw(counts: tuple[int, ...]) -> IntArray:
-    return np.random.default_rng(SEED).multinomial(sum(counts), np.divide(counts, sum(counts)), size=RESAMPLES)
+def _draw(counts: tuple[int, ...], resamples: int) -> IntArray:
+    drawn = np.random.default_rng(SEED).multinomial(sum(counts), np.divide(counts, sum(counts)), size=resamples)
+    return drawn.astype(np.int32)
 
 
 def _distinct_outcomes(predictions: Predictions, metric: Metric) -> tuple[IntArray, IntArray]:
     """A row of each outcome, and each row's outcome, in an order that no shuffle of rows or models changes."""
     outcome: IntArray = predictions.truth.codes.astype(np.int64)
-    size = len(predictions.truth.classes)
-    for name in sorted(predictions.by_model):
-        own = predictions.by_model[name]
-        if metric.needs == "labels":
-            assert own.labels is not None
-            column, levels = own.labels, len(predictions.truth.classes)
-        else:
-            assert own.scores is not None
-            parts = [own.scores] if own.decision_values is None else [own.scores, own.decision_values]
-            distinct, column = np.unique(np.column_stack(parts), axis=0, return_inverse=True)
-            levels = len(distinct)
-        outcome, size = _renumber(outcome * levels + column.ravel(), size * levels)
+    size = max(len(predictions.truth.classes), 1)
+    columns = [_outputs(predictions.by_model[name], metric) for name in sorted(predictions.by_model)]
+    for column in columns if predictions.truth.weights is None else [*columns, predictions.truth.weights]:
+        distinct, codes = np.unique(column, axis=0 if column.ndim > 1 else None, return_inverse=True)
+        outcome, size = _renumber(outcome * len(distinct) + codes.ravel(), size * len(distinct))
     firsts = np.empty(size, dtype=int)
     firsts[outcome] = np.arange(len(outcome))
     return firsts, outcome
+
+
+def _outputs(own: ModelPredictions, metric: Metric) -> FloatArray | IntArray:
+    """What the metric sees of a model's predictions."""
+    if metric.needs in ("labels", "item_values"):
+        outputs = own.labels if metric.needs == "labels" else own.item_values
+        assert outputs is not None
+        return outputs
+    assert own.scores is not None
+    return own.scores if own.decision_values is None else np.column_stack([own.scores, own.decision_values])
 
 
 def _renumber(codes: IntArray, size: int) -> tuple[IntArray, int]:

@@ -16,13 +16,14 @@ from evalstats.stats.crossed import pool_influences
 
 def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Measurement:
     """The influence is on the mean over seeds. The scatter is what seeds differ by only through the rows' luck."""
-    resolutions, design_effects = [], []
+    resolutions, design_effects, mean_falls = [], [], []
 
     def influences() -> Iterator[FloatArray]:
         for number, seed in enumerate(predictions.each_seed(model)):
             effects = jackknife(seed, metric, model, values[[number]])
             resolutions.append(resolution(seed, metric, model))
             design_effects.append(effects.design_effect)
+            mean_falls.append(effects.mean_fall)
             yield effects.influence
 
     influence, interaction = pool_influences(influences())
@@ -35,4 +36,5 @@ def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: 
         values - values.mean(),
         scatter,
         {},
+        mean_fall=float(np.mean(mean_falls)),
     )

@@ -11,8 +11,10 @@ def wilson(share: float, rows: float, alpha: float) -> tuple[float, float]:
     return _wilson(share, rows, -float(ndtri(alpha / 2)))
 
 
-def within_range(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
-    """Wilson's interval on the number of rows that would give this variance, at most half the range over the step.
+def within_range(
+    estimate: StudentT, alpha: float, lowest: float, highest: float, cap: float = 0.5
+) -> tuple[float, float]:
+    """Wilson's interval on the number of rows that would give this variance, at most `cap` ranges over the step.
 
     A loss takes the log scale.
     """
@@ -20,7 +22,7 @@ def within_range(estimate: StudentT, alpha: float, lowest: float, highest: float
     if span == inf or not estimate.scale > 0:
         return _without_upper_end(estimate, alpha, lowest, highest)
     share = min(max((estimate.value - lowest) / span, 0), 1)
-    rows = span / (2 * estimate.step) if estimate.step else inf
+    rows = cap * span / estimate.step if estimate.step else inf
     if 0 < share < 1 and estimate.standard_error:
         rows = min(rows, _rows_for(share, estimate.standard_error / span))
     low, high = _wilson(share, rows, -float(stdtrit(estimate.df, alpha / 2)))

@@ -1,12 +1,16 @@
+import json
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
 import evalstats as es
-from evalstats.core.metrics.table import METRICS, find_metric, recognise
+from evalstats.core.metrics.table import METRICS, find_metric, plain_name, recognise
 from evalstats.core.outcomes import ModelPredictions, Target, find_positive
+from tests.weighted_rows import risks
 
 OF_LABELS = {
     "error": sk.zero_one_loss,
@@ -27,6 +31,44 @@ OF_SCORES = {
 }
 
 
+def of_positive(function, **options):
+    return lambda truth, said, **weights: function(truth == 1, said == 1, **options, **weights)
+
+
+def cost(truth, said, sample_weight):
+    (_, false_alarms), (misses, _) = matrix = sk.confusion_matrix(truth, said, sample_weight=sample_weight)
+    return (2 * false_alarms + 5 * misses) / matrix.sum()
+
+
+def net_benefit(truth, risk, sample_weight):
+    (_, false), (_, true) = matrix = sk.confusion_matrix(truth, risk >= 0.25, sample_weight=sample_weight)
+    return (true - false / 3) / matrix.sum()
+
+
+def recall_at_specificity(truth, score, sample_weight):
+    false_alarms, recall, _ = sk.roc_curve(truth, score, sample_weight=sample_weight, drop_intermediate=False)
+    return recall[false_alarms <= 0.25 + 1e-12].max()
+
+
+def recall_at_precision(truth, score, sample_weight):
+    precision, recall, _ = sk.precision_recall_curve(truth, score, sample_weight=sample_weight)
+    return recall[precision >= 0.6 - 1e-12].max()
+
+
+OF_LABELS |= {
+    "specificity": of_positive(sk.recall_score, pos_label=False),
+    "npv": of_positive(sk.precision_score, pos_label=False),
+    "cost:2:5": of_positive(cost),
+    "quadratic_kappa": partial(sk.cohen_kappa_score, weights="quadratic"),
+}
+OF_SCORES["top_k:1"] = partial(sk.top_k_accuracy_score, k=1)
+OF_POSITIVE_SCORES = {
+    "net_benefit:0.25": net_benefit,
+    "recall_at_specificity:0.75": recall_at_specificity,
+    "recall_at_precision:0.6": recall_at_precision,
+}
+
+
 def sample(classes, rows=60):
     random = np.random.default_rng(classes)
     truth = np.tile(np.arange(classes), rows // classes)
@@ -40,25 +82,113 @@ def sample(classes, rows=60):
 
 
 def by_sklearn(name, target, output, rows):
+    target, output = target.take(rows), output.take(rows)
+    weights = {"sample_weight": target.weights}
     if name in OF_LABELS:
-        return OF_LABELS[name](target.codes[rows], output.labels[rows])
-    scores = output.scores[rows]
-    return OF_SCORES[name](target.codes[rows], scores[:, 1] if scores.shape[1] == 2 else scores)
+        return OF_LABELS[name](target.codes, output.labels, **weights)
+    if name in OF_POSITIVE_SCORES:
+        return OF_POSITIVE_SCORES[name](target.codes == 1, output.scores[:, 1], **weights)
+    return OF_SCORES[name](target.codes, output.scores[:, 1] if len(target.classes) == 2 else output.scores, **weights)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("classes", [2, 5])
-@pytest.mark.parametrize("name", METRICS)
-def test_every_way_of_computing_a_metric_equals_scikit_learn(name, classes):
+@pytest.mark.parametrize("name", dict.fromkeys([*METRICS, *OF_LABELS, *OF_SCORES, *OF_POSITIVE_SCORES]))
+def test_every_way_of_computing_a_metric_equals_scikit_learn(name, classes, weighted):
     target, output = sample(classes)
-    formula, expected = METRICS[name].formula, partial(by_sklearn, name, target, output)
     rows = np.arange(60)
+    if weighted:
+        target = replace(target, weights=np.random.default_rng(1).lognormal(0, 1.5, 60) * (rows % 14 != 7))
+    metric, expected = find_metric(name), partial(by_sklearn, name, target, output)
     edges = np.array([0, 15, 40, 60])
-    assert formula.by_iteration(target, output, edges) == pytest.approx(
-        [expected(r) for r in np.split(rows, edges[1:-1])]
+    by_iteration = metric.formula.by_iteration(target, output, edges)
+    assert by_iteration == pytest.approx([expected(r) for r in np.split(rows, edges[1:-1])])
+    times = np.random.default_rng(0).integers(0, 4, (2, 60))
+    assert metric.formula.weighted(target, output, times) == pytest.approx([expected(rows.repeat(t)) for t in times])
+    if not metric.traits.picks_threshold:
+        without = metric.formula.without_each(target, output)[::7]
+        assert without == pytest.approx([expected(rows != row) for row in rows[::7]])
+
+
+def test_weighted_average_precision_without_each_row_equals_scikit_learn_on_distinct_scores():
+    random, rows = np.random.default_rng(0), np.arange(80)
+    truth, weights = random.random(80) < 0.4, random.lognormal(0, 3, 80)
+    predictions = risks(truth, {"m": 0.3 * truth + 0.7 * random.random(80)}, weights)
+    target, output = predictions.target, predictions.by_model["m"]
+    expected = [by_sklearn("average_precision", target, output, rows != row) for row in rows]
+    assert METRICS["average_precision"].formula.without_each(target, output) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_top_k_breaks_ties_as_scikit_learn_does(k):
+    target, output = sample(5)
+    expected = sk.top_k_accuracy_score(target.codes, output.scores, k=k)
+    assert find_metric(f"top_k:{k}").formula.overall(target, output) == pytest.approx(expected)
+
+
+def test_the_metrics_of_a_risk_model_equal_r(reference):
+    table = pd.read_csv(reference / "tools" / "risks.csv")
+    figures = json.loads((reference / "tools" / "expected.json").read_text())["risks"]
+    predictions = risks(table["truth"], {"m": table["risk"].to_numpy()})
+    output = replace(predictions.by_model["m"], labels=(table["risk"].to_numpy() >= 0.3).astype(int))
+    expected = figures["threshold_0.3"] | {"recall_at_specificity:0.8": figures["recall_at_specificity_0.8"]}
+    expected["net_benefit:0.3"] = expected.pop("net_benefit")
+    assert {name: find_metric(name).formula.overall(predictions.target, output) for name in expected} == pytest.approx(
+        expected
     )
-    weights = np.random.default_rng(0).integers(0, 4, (2, 60))
-    assert formula.weighted(target, output, weights) == pytest.approx([expected(np.repeat(rows, w)) for w in weights])
-    assert formula.without_each(target, output)[::7] == pytest.approx([expected(rows != row) for row in rows[::7]])
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes not in y_true")
+@pytest.mark.parametrize("name", OF_LABELS)
+def test_a_predicted_label_that_no_row_has_counts_as_in_scikit_learn(name):
+    target, output = sample(5)
+    rows = target.codes != 3
+    found = find_metric(name).formula.overall(target.take(rows), output.take(rows))
+    assert found == pytest.approx(by_sklearn(name, target, output, rows))
+
+
+def test_an_answer_that_is_no_class_is_wrong_and_is_no_class_to_average_over():
+    truth, said = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 3, 1, 3, 2, 1])
+    target, output = Target(np.array(["a", "b", "c", "[invalid]"]), truth, 1, invalid=3), ModelPredictions(said)
+    expected = {
+        "f1_macro": sk.f1_score(truth, said, labels=[0, 1, 2], average="macro"),
+        "specificity": 2 / 4,
+        "npv": 2 / 3,
+        "cost:1:5": (2 + 5) / 6,
+    }
+    assert {name: find_metric(name).formula.overall(target, output) for name in expected} == pytest.approx(expected)
+
+
+def test_quadratic_kappa_orders_numbers_by_value_and_refuses_words():
+    truth, said = np.array([1, 2, 10, 10, 2, 1]), np.array([2, 2, 10, 1, 10, 1])
+    classes = np.array(["1", "10", "2"])
+    target = Target(classes, classes.searchsorted(truth.astype(str)))
+    found = METRICS["quadratic_kappa"].formula.overall(target, ModelPredictions(classes.searchsorted(said.astype(str))))
+    assert found == pytest.approx(sk.cohen_kappa_score(truth, said, weights="quadratic"))
+    with pytest.raises(es.EvalstatsError, match="Number them in order"):
+        METRICS["quadratic_kappa"].check_target(replace(target, classes=np.array(["high", "low", "medium"])))
+
+
+def test_top_k_refuses_a_k_that_holds_every_class():
+    with pytest.raises(es.EvalstatsError, match="only 5 classes"):
+        find_metric("top_k:5").check_target(sample(5)[0])
+
+
+def test_a_name_with_parameters_has_one_spelling():
+    assert find_metric("Recall at specificity: .90") is find_metric("recall_at_specificity:0.9")
+    assert plain_name("cost:1.5:5") != plain_name("cost:1:5.5")
+    assert find_metric("top5_accuracy").name == "top_k:5"
+    assert not recognise("test_cost:1:5").higher_is_better
+    assert recognise("cost") is None
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["cost", "cost:1", "cost:-1:5", "cost:0:0", "cost:1:nan", "top_k:2.5", "top_k:inf", "net_benefit:30", "top_k:"],
+)
+def test_wrong_parameters_get_an_example(name):
+    with pytest.raises(es.EvalstatsError, match=rf"as in {name.partition(':')[0]}:\d"):
+        find_metric(name)
 
 
 def test_compact_labels_of_many_classes_do_not_overflow():

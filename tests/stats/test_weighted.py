@@ -3,16 +3,14 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from evalstats.stats.weighted import effective_rows, weighted_t
+from evalstats.inference.evidence import gather
+from evalstats.inference.methods import default_method
+from tests.weighted_rows import weighted_items
 
 
 def weighted_mean(differences, weights, classes=None):
-    shares = weights / weights.sum()
-    value = shares @ differences
-    classes = np.zeros(len(shares), dtype=int) if classes is None else classes
-    return weighted_t(
-        value, shares * (differences - value) / (1 - shares), weights, classes, 1 / effective_rows(weights)
-    )
+    evidence = gather(weighted_items({"a": differences, "b": 0 * differences}, weights, classes), None)
+    return default_method(evidence).difference("a", "b")
 
 
 def test_equal_weights_give_the_standard_error_of_the_mean():

@@ -1,7 +1,7 @@
 """Metrics that follow from three counts per class: rows in it, predictions of it, and right ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,15 @@ def count(target: Target, predictions: ModelPredictions, samples: IntArray | Non
     )
 
 
+def against_the_rest(target: Target, predictions: ModelPredictions) -> ModelPredictions:
+    """For the positive class against all others: an answer that is no class is a false alarm on a negative row."""
+    if target.invalid is None:
+        return predictions
+    assert predictions.labels is not None
+    false_alarm = (predictions.labels == target.invalid) & (target.codes != target.positive)
+    return replace(predictions, labels=np.where(false_alarm, target.scored_class, predictions.labels))
+
+
 def confusion(target: Target, predictions: ModelPredictions) -> IntArray:
     """Numbers of rows, with a line per true class and a column per predicted class."""
     classes = len(target.classes)
@@ -55,16 +64,17 @@ def cell_of_each(target: Target, predictions: ModelPredictions) -> IntArray:
 @dataclass(frozen=True)
 class FromCounts(Formula):
     summary: Summary
+    count: Callable[[Target, ModelPredictions, IntArray | None], Counts] = count
 
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
-        return self.summary(count(target, predictions, owners(edges) if len(edges) > 2 else None), target.positive)
+        return self.summary(self.count(target, predictions, owners(edges) if len(edges) > 2 else None), target.positive)
 
     def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
-        each_row = count(target, predictions, np.arange(len(target.codes)))
+        each_row = self.count(target, predictions, np.arange(len(target.codes)))
         return self.summary(Counts(*(times.astype(float) @ part for part in each_row)), target.positive)
 
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
-        totals = count(target, predictions)
+        totals = self.count(target, predictions, None)
         if target.weights is not None:
             return self._less_each(totals, target, predictions)
         # Rows in one cell of the confusion matrix all have the same effect.
@@ -72,7 +82,7 @@ class FromCounts(Formula):
         cells = np.flatnonzero(np.bincount(cell_of_row))
         values = np.empty(cells[-1] + 1)
         values[cells] = self._less_each(
-            totals, Target(target.classes, cells // classes, target.positive), ModelPredictions(cells % classes)
+            totals, replace(target, codes=cells // classes), ModelPredictions(cells % classes)
         )
         return values[cell_of_row]
 
@@ -81,7 +91,7 @@ class FromCounts(Formula):
         values, batch = np.empty(len(target.codes)), 1 + COUNTS_AT_ONCE // len(target.classes)
         for start in range(0, len(values), batch):
             rows = slice(start, start + batch)
-            one = count(target.take(rows), predictions.take(rows), np.arange(len(values[rows])))
+            one = self.count(target.take(rows), predictions.take(rows), np.arange(len(values[rows])))
             rest = Counts(*(total - part for total, part in zip(totals, one, strict=True)))
             values[rows] = self.summary(rest, target.positive)
         return values

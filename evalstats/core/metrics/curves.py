@@ -72,7 +72,7 @@ def ordering(target: Target, predictions: ModelPredictions, label: int, edges: I
 
 def orderings(target: Target, predictions: ModelPredictions, edges: IntArray | None = None) -> Iterator[Ordering]:
     """An ordering for the positive class of two, or for each of many."""
-    for label in [target.scored_class] if len(target.classes) == 2 else range(len(target.classes)):
+    for label in [target.scored_class] if len(target.classes) == 2 else target.real_classes:
         yield ordering(target, predictions, label, edges)
 
 

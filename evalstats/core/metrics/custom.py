@@ -64,7 +64,9 @@ class Custom(Formula):
             distinct, firsts = np.unique(weights[members], return_index=True)
             picked = np.unique(np.searchsorted(distinct, distinct[-1] * np.array(SHARES_OF_HEAVIEST)))
             falls = np.array([whole - self.on(target, output, rows != row) for row in members[firsts[picked]]])
-            values[members] -= weights[members] * np.interp(weights[members], distinct[picked], falls / distinct[picked])
+            values[members] -= weights[members] * np.interp(
+                weights[members], distinct[picked], falls / distinct[picked]
+            )
         return values
 
     def on(self, target: Target, output: ModelPredictions, rows: Selection) -> float:

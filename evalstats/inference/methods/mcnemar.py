@@ -1,10 +1,15 @@
-"""McNemar's exact test, for error or accuracy on one test set of independent rows."""
+"""McNemar's exact test, for a share of right or wrong rows on one test set of independent rows."""
+
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.references import WILSON, Prose, Reference
+from evalstats.inference.methods.method import Pairs
 from evalstats.inference.methods.one_test_set import OneTestSet
-from evalstats.stats.mcnemar import McNemar, cochran_q
+from evalstats.stats.mcnemar import ManyMcNemars, McNemar, cochran_q, wrong_together
 from evalstats.stats.proportions import wilson
 
 MCNEMAR = Reference(
@@ -15,6 +20,8 @@ TANGO = Reference(
     "tango1998", ("Tango, T.",), 1998,
     "Equivalence test and confidence interval for the difference in proportions for the paired-sample design",
     "Statistics in Medicine", 17, "8", "891–908")  # fmt: skip
+_COLUMNS = ("only_a_wrong", "only_b_wrong")
+Count = TypeVar("Count", int, IntArray)
 
 
 class McNemarTest(OneTestSet):
@@ -22,20 +29,26 @@ class McNemarTest(OneTestSet):
     title = "McNemar's exact test"
 
     def fits(self) -> bool:
-        return self.has_plain_rows and self.evidence.metric.traits.share_of is not None
+        return self.has_plain_rows and self.evidence.metric.is_share
 
     def difference(self, a: str, b: str) -> McNemar:
-        only_a, only_b = self._only_wrong(a, b)
-        if self.evidence.metric.traits.share_of == "wrong":
-            return McNemar(only_a, only_b, self.evidence.per_row.row_count)
-        return McNemar(only_b, only_a, self.evidence.per_row.row_count)
+        return McNemar(*self._raising_first(*self._only_wrong(a, b)), self.evidence.per_row.row_count)
+
+    def differences(self, pairs: Pairs) -> ManyMcNemars:
+        return ManyMcNemars(*self._raising_first(*self._only_wrong_in(pairs)), self.evidence.per_row.row_count)
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         return wilson(self.evidence.mean(model), self.evidence.per_row.row_count, alpha)
 
+    def influences(self, model: str) -> FloatArray:
+        wrong = self.evidence.wrong[model]
+        return (wrong.mean() - wrong) * (self.evidence.metric.sign / (len(wrong) - 1))
+
     def pair_columns(self, a: str, b: str) -> dict[str, float]:
-        only_a, only_b = self._only_wrong(a, b)
-        return {"only_a_wrong": only_a, "only_b_wrong": only_b}
+        return dict(zip(_COLUMNS, self._only_wrong(a, b), strict=True))
+
+    def columns_of_pairs(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        return dict(zip(_COLUMNS, self._only_wrong_in(pairs), strict=True))
 
     def disagreements(self, a: str, b: str) -> tuple[float, float, float]:
         estimate = self.difference(a, b)
@@ -43,7 +56,7 @@ class McNemarTest(OneTestSet):
 
     def omnibus(self) -> dict[str, float] | None:
         models = self.evidence.models
-        return cochran_q(np.column_stack([self.evidence.wrong[model] for model in models])) if len(models) > 2 else None
+        return cochran_q(np.array([self.evidence.wrong[model] for model in models]).T) if len(models) > 2 else None
 
     def description(self) -> Prose:
         return [self.title, MCNEMAR, ", with ", *self.bounds_description()]
@@ -58,6 +71,25 @@ class McNemarTest(OneTestSet):
         """The numbers of rows that only a gets wrong, and that only b does."""
         first, second = self.evidence.wrong[a], self.evidence.wrong[b]
         return int(np.count_nonzero(first & ~second)), int(np.count_nonzero(second & ~first))
+
+    def _only_wrong_in(self, pairs: Pairs) -> tuple[IntArray, IntArray]:
+        models = self.evidence.models
+        if len(pairs) <= len(models):  # as against a baseline, where most of the product would go unused
+            only_a, only_b = np.array([self._only_wrong(a, b) for a, b in pairs], dtype=int).reshape(-1, 2).T
+            return only_a, only_b
+        place, together = {model: number for number, model in enumerate(models)}, self._wrong_together
+        first, second = np.array([place[a] for a, _ in pairs]), np.array([place[b] for _, b in pairs])
+        return together[first, first] - together[first, second], together[second, second] - together[first, second]
+
+    @cached_property
+    def _wrong_together(self) -> IntArray:
+        return wrong_together([self.evidence.wrong[model] for model in self.evidence.models])
+
+    def _raising_first(self, only_a_wrong: Count, only_b_wrong: Count) -> tuple[Count, Count]:
+        """The rows that raise a − b, and those that lower it."""
+        if self.evidence.metric.higher_is_better:
+            return only_b_wrong, only_a_wrong
+        return only_a_wrong, only_b_wrong
 
 
 METHOD = McNemarTest

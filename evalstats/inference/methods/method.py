@@ -1,7 +1,7 @@
 """What a test of two models on one data set must provide, and what it may."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf, nan
 from typing import ClassVar
 
@@ -14,7 +14,9 @@ from evalstats.core.references import Prose
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate
+from evalstats.stats.estimates import Estimates
 
+Pairs = Sequence[tuple[str, str]]
 FEW_EVENTS = 10
 LOPSIDED = 0.8
 
@@ -56,6 +58,10 @@ class Method(ABC):
     def interval_description(self) -> Prose:
         """The end of a sentence that starts with "Each model's own interval"."""
 
+    def differences(self, pairs: Pairs) -> Estimates:
+        """The same as `difference`, for many pairs at once."""
+        return Estimates([self.difference(a, b) for a, b in pairs])
+
     def description(self) -> Prose:
         """Its name and citation, for a methods section."""
         return [self.title]
@@ -80,6 +86,11 @@ class Method(ABC):
         """Further columns of `Comparison.pairs`."""
         return {}
 
+    def columns_of_pairs(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        """The same as `pair_columns`, for many pairs at once."""
+        records = [self.pair_columns(a, b) for a, b in pairs]
+        return {name: np.array([each[name] for each in records]) for name in (records[0] if records else ())}
+
     def omnibus(self) -> dict[str, float] | None:
         """A test of whether any of the models differ."""
         return None
@@ -103,15 +114,25 @@ class Method(ABC):
         evidence = self.evidence
         if evidence.predictions is None:
             return None
-        # A gate must allow for a whole group that breaks, whether or not any in the sample did.
-        resolution = max(evidence.measured[model].resolution for model in (a, b)) * evidence.predictions.group_size
-        if not resolution:
+        if not (mistake := self._one_mistake(a, b)):
             return None
-        moves, rows = evidence.influence(a, b), 1 / resolution
+        moves, rows = evidence.influence(a, b) / mistake, self.disagreement_unit(a, b) / mistake
         # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
         lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
-        events = min(float(moves @ moves) * rows**2, inf if lopsided else FEW_EVENTS, rows / 2)
+        events = min(float(moves @ moves), inf if lopsided else FEW_EVENTS, rows / 2)
         return events, events, rows
+
+    def disagreement_unit(self, a: str, b: str) -> float:
+        """How far a − b would move if all the rows of `disagreements` did."""
+        metric = self.evidence.metric
+        span = metric.bounds[1] - metric.bounds[0]
+        if self.evidence.predictions is None or metric.traits.punishes_confidence or span <= 2:
+            return 1.0
+        return span if span < inf else self._one_mistake(a, b) * self.evidence.predictions.unit_count
+
+    def _one_mistake(self, a: str, b: str) -> float:
+        """A gate must allow for a whole group that breaks, whether or not any in the sample did."""
+        return max(self.evidence.measured[model].resolution for model in (a, b)) * self.evidence.per_row.group_size
 
     def applies(self) -> bool:
         return all(map(self.evidence.has_refit, self.refits)) and self.fits()

@@ -11,8 +11,11 @@ from evalstats.inference.scopes import Scope
 class OneTestSet(Method):
     @property
     def has_plain_rows(self) -> bool:
-        """Whether the textbook tests apply: a built-in metric on one test set of independent rows."""
-        return self.evidence.one_test_set and self.evidence.metric.built_in and not self.evidence.per_row.grouped
+        """Whether the textbook tests apply: a built-in metric on one test set of independent, equal rows."""
+        evidence = self.evidence
+        return (
+            evidence.one_test_set and evidence.metric.built_in and not (evidence.per_row.grouped or evidence.weighted)
+        )
 
     def scope(self) -> Scope:
         return scopes.fitted_models(self.evidence)

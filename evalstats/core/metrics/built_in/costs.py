@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
+from evalstats.core.metrics.class_counts import against_the_rest
 from evalstats.core.metrics.metric import Metric, Traits
 from evalstats.core.metrics.row_means import RowMean
 from evalstats.core.outcomes import ModelPredictions, Target
@@ -38,7 +39,7 @@ def net_benefit(name: str, threshold: float) -> Metric:
 
 
 def _cost(false_alarm: float, miss: float, target: Target, predictions: ModelPredictions) -> FloatArray:
-    positive, called = target.codes == target.positive, predictions.labels == target.positive
+    positive, called = target.codes == target.positive, against_the_rest(target, predictions).labels == target.positive
     return np.where(positive == called, 0.0, np.where(positive, miss, false_alarm))
 
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from evalstats.core.arrays import BoolArray, FloatArray
-from evalstats.core.metrics.class_counts import Counts, FromCounts
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
+from evalstats.core.metrics.class_counts import Counts, FromCounts, against_the_rest, count
 from evalstats.core.metrics.formula import ratio
 from evalstats.core.metrics.metric import Metric, Traits
 from evalstats.core.outcomes import ModelPredictions, Target
@@ -28,7 +28,11 @@ def negatives(target: Target, predictions: ModelPredictions) -> BoolArray:
 
 
 def called_negative(target: Target, predictions: ModelPredictions) -> BoolArray:
-    return np.asarray(predictions.labels != target.positive)
+    return np.asarray(against_the_rest(target, predictions).labels != target.positive)
+
+
+def _count(target: Target, predictions: ModelPredictions, samples: IntArray | None) -> Counts:
+    return count(target, against_the_rest(target, predictions), samples)
 
 
 def _of_others(counts: FloatArray, positive: int | None) -> FloatArray:
@@ -40,6 +44,6 @@ _share = partial(Metric, higher_is_better=True, bounds=(0, 1))
 _SPECIFICITY = Traits("tnr", among=negatives, about_positive=True, training_weight=1.7)
 _NPV = Traits("negative_predictive_value", among=called_negative, about_positive=True, training_weight=1.0)
 METRICS = [
-    _share("specificity", FromCounts(specificity), traits=_SPECIFICITY),
-    _share("npv", FromCounts(npv), label="negative predictive value", traits=_NPV),
+    _share("specificity", FromCounts(specificity, _count), traits=_SPECIFICITY),
+    _share("npv", FromCounts(npv, _count), label="negative predictive value", traits=_NPV),
 ]

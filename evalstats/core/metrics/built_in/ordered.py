@@ -23,6 +23,11 @@ class QuadraticKappa(Formula):
         return _kappa(terms.sum(axis=1, keepdims=True) - terms)
 
     def check_target(self, target: Target) -> None:
+        if target.invalid is not None:
+            raise EvalstatsError(
+                "quadratic_kappa cannot say how far off an answer is that is no class. "
+                "Replace those answers with a class, or use cohen_kappa."
+            )
         if len(target.classes) > 2 and _as_numbers(target) is None:
             raise EvalstatsError(
                 f"quadratic_kappa needs the classes' order, which {listing(map(repr, target.classes.tolist()))} "
@@ -35,7 +40,9 @@ def _terms(target: Target, predictions: ModelPredictions) -> FloatArray:
     numbers = _as_numbers(target)
     places = np.arange(len(target.classes)) if numbers is None else numbers.argsort().argsort()
     true, predicted = places[target.codes], places[predictions.labels]
-    return row_weights(target) * np.array([np.ones(len(true)), true, predicted, true**2, predicted**2, true * predicted])
+    return row_weights(target) * np.array(
+        [np.ones(len(true)), true, predicted, true**2, predicted**2, true * predicted]
+    )
 
 
 def _kappa(sums: FloatArray) -> FloatArray:

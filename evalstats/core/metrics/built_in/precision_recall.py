@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from evalstats.core.arrays import BoolArray, FloatArray
-from evalstats.core.metrics.class_counts import Counts, FromCounts
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
+from evalstats.core.metrics.class_counts import Counts, FromCounts, count
 from evalstats.core.metrics.formula import ratio
 from evalstats.core.metrics.metric import Metric, Traits
 from evalstats.core.outcomes import ModelPredictions, Target
@@ -39,6 +39,13 @@ def _of_positive(per_class: PerClass, counts: Counts, positive: int | None) -> F
     return np.where(counts.true[:, positive] > 0, per_class(counts)[:, positive], np.nan)
 
 
+def _count_real_classes(target: Target, predictions: ModelPredictions, samples: IntArray | None) -> Counts:
+    counts = count(target, predictions, samples)
+    if target.invalid is not None:
+        counts.predicted[:, target.invalid] = 0
+    return counts
+
+
 def _macro(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
     return ratio(per_class(counts).sum(axis=1), (counts.true + counts.predicted > 0).sum(axis=1))
 
@@ -55,7 +62,12 @@ def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_wei
     one_class = replace(traits, about_positive=True, has_averages=True)
     return [
         score(name, FromCounts(partial(_of_positive, per_class)), label=label, traits=one_class),
-        score(f"{name}_macro", FromCounts(partial(_macro, per_class)), label=f"macro {label}", traits=macro),
+        score(
+            f"{name}_macro",
+            FromCounts(partial(_macro, per_class), _count_real_classes),
+            label=f"macro {label}",
+            traits=macro,
+        ),
         score(
             f"{name}_weighted", FromCounts(partial(_weighted, per_class)), label=f"weighted {label}", traits=weighted
         ),

@@ -17,9 +17,9 @@ class TopK(RowMean):
     k: int
 
     def check_target(self, target: Target) -> None:
-        if self.k >= len(target.classes):
+        if self.k >= len(target.real_classes):
             raise EvalstatsError(
-                f"top_k:{self.k} is 100% for any model, since there are only {len(target.classes)} classes. "
+                f"top_k:{self.k} is 100% for any model, since there are only {len(target.real_classes)} classes. "
                 "Use a smaller k, or accuracy."
             )
 
