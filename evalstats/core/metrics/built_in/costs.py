@@ -25,7 +25,7 @@ def cost(name: str, false_alarm: float, miss: float) -> Metric:
 
 
 def net_benefit(name: str, threshold: float) -> Metric:
-    """Vickers and Elkin's (2006): true positives less false ones at the threshold's odds, when acting from that risk."""
+    """Vickers and Elkin's (2006): acting from this risk on, true positives less false ones at its odds."""
     odds = threshold / (1 - threshold)
     return Metric(
         name,
