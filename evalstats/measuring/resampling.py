@@ -14,6 +14,8 @@ RESAMPLES = 2000
 SEED = 0
 # With more rows or groups than this, the bootstrap's variance has settled on the jackknife's.
 MOST_UNITS = 1000
+# For a custom metric each resample is a call, and one of labels has an exact jackknife in a few dozen.
+MOST_UNITS_FOR_CALLS = 200
 # The jackknife of a custom metric of scores is rougher, so up to this many rows it gets fewer resamples instead.
 MOST_ROWS_IN_BLOCKS, FEWER_RESAMPLES = 10_000, 500
 
@@ -46,8 +48,11 @@ def resample(predictions: Predictions, metric: Metric) -> dict[str, FloatArray] 
 def _needs_resamples(predictions: Predictions, metric: Metric) -> bool:
     if predictions.keys.seed:
         return False
-    if not metric.built_in:  # each resample is a call of the user's function
-        return goes_by_block(predictions, metric) and predictions.unit_count <= MOST_ROWS_IN_BLOCKS
+    if not metric.built_in:
+        if goes_by_block(predictions, metric):
+            return predictions.unit_count <= MOST_ROWS_IN_BLOCKS
+        if predictions.unit_count > MOST_UNITS_FOR_CALLS:
+            return False
     # Where a few rows carry the weight, resamples vary too little. A threshold's luck is in the influences.
     plain = predictions.truth.weights is None and not metric.traits.picks_threshold
     return plain and predictions.unit_count <= MOST_UNITS

@@ -32,6 +32,7 @@ class Method(ABC):
     title: ClassVar[str]  # in a sentence
     refits: ClassVar[tuple[str, ...]] = ()  # those that it cannot do without
     risk: ClassVar[str] = ""  # what to tell a user who picks it in place of the default
+    why_untested: ClassVar[str] = "a difference that never varies cannot be tested"
     has_posterior: ClassVar[bool] = True  # its estimate can give probabilities for rope=
     textbook_column: ClassVar[str | None] = None  # the column of `pairs` that holds its p-value in any case
 
