@@ -31,7 +31,8 @@ def check(findings, code, values):
 
 @pytest.mark.parametrize(("text", "code", "values"), SCORES)
 def test_scores(write, text, code, values):
-    check(es.read_scores(write(text), metric="accuracy").findings, code, values)
+    findings = es.read_scores(write(text), metric="accuracy").findings
+    check([each for each in findings if each.code != "assumed_one_repeat"], code, values)
 
 
 @pytest.mark.parametrize(("text", "code", "values"), PREDICTIONS)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from evalstats.core.errors import listing
 from evalstats.core.findings import Finding
+from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.layouts.request import SCORE_ROLES, Request
-from evalstats.reading.tables.numbers import PLAIN_NUMBER, is_number
+from evalstats.reading.tables.numbers import is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted
 

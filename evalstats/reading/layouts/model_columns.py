@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.metrics.table import plain_name
@@ -139,11 +140,10 @@ def _are_whole(values: FloatArray) -> bool:
 
 def _sums_up(values: FloatArray, others: Sequence[FloatArray]) -> bool:
     """Whether a column is a statistic of the others, but for rounding. An ensemble called 'mean' is not."""
-    matrix = np.ma.masked_invalid(others)
+    table = pd.DataFrame(np.array(others))
     decimals = next((digits for digits in range(6) if np.allclose(values, values.round(digits), 0, 1e-9, True)), 6)
-    statistics = [matrix.mean(0), np.ma.median(matrix, 0), matrix.min(0), matrix.max(0), matrix.sum(0)]
-    statistics += [matrix.std(0), matrix.std(0, ddof=1)]
-    return any(np.allclose(values, each.filled(np.nan), 0, 10.0**-decimals, equal_nan=True) for each in statistics)
+    statistics = [table.mean(), table.median(), table.min(), table.max(), table.sum(), table.std(), table.std(ddof=0)]
+    return any(np.allclose(values, each, 0, 10.0**-decimals, equal_nan=True) for each in statistics)
 
 
 def by_model_and_metric(headers: Sequence[str]) -> Mapping[str, tuple[str, str]] | None:
