@@ -185,6 +185,14 @@ class Predictions:
         """
         return find_metric(metric or self._default_metric(), self.metrics)
 
+    def gives(self, model: str, metric: Metric) -> bool:
+        """Whether a model's predictions are of the kind that a metric needs.
+
+        :meta private:
+        """
+        own = self.by_model[model]
+        return own.probabilities if metric.needs == "probabilities" else metric.needs in own.arrays
+
     def stored(self, metric: Metric) -> Mapping[str, Measurement] | None:
         """What a saved run holds of a custom metric whose function is gone.
 

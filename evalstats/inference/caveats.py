@@ -8,15 +8,23 @@ from evalstats.core.arrays import owners
 from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.class_counts import count
+from evalstats.core.numbers import Scale
+from evalstats.inference.calibration import calibration_findings
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.imbalance import imbalance_findings
 from evalstats.inference.methods.method import Method
+from evalstats.inference.pairs import is_equivalent, leading
+from evalstats.inference.parts import part_findings
+from evalstats.stats.sample_size import POWER
 
 Pairs = list[list[str]]
 
 
 def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
     method, default = comparison.method, comparison.default_method
+    if comparison.test:
+        yield from _verdict_findings(comparison)
     yield from evidence_findings(default)
     if method is not default:
         text = f"The test {method.name} was asked for in place of the default, {default.name}. {method.risk}"
@@ -31,11 +39,30 @@ def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
         )
 
 
+def _verdict_findings(comparison: Comparison) -> Iterator[Finding]:
+    """What should stop a reader who is about to act on the headline."""
+    evidence, models = comparison.evidence, comparison.order[:1]
+    pairs = leading(comparison)
+    if len(pairs):
+        pair = pairs["a"].iloc[0], pairs["b"].iloc[0]
+        yield from part_findings(evidence, comparison.slices, comparison.tasks, pair, comparison.alpha)
+        models = list(dict.fromkeys([*models, *pair]))
+    yield from imbalance_findings(comparison)
+    yield from calibration_findings(evidence, models, comparison.alpha)
+    undecided = pairs[pairs["better"].isna() & pairs["detectable"].notna() & ~is_equivalent(pairs)]
+    if len(undecided):
+        a, b, size = undecided.iloc[0][["a", "b", "detectable"]]
+        between = "" if len(comparison.order) == 2 else f" between {a} and {b}"
+        gap = Scale.of(evidence.metric, [size]).showing(size).gap(size)
+        text = f"The smallest difference{between} that these data would show four times in five is about {gap}."
+        yield Finding("detectable", text, {"a": a, "b": b, "detectable": size, "power": POWER}, in_verdict=True)
+
+
 def evidence_findings(default: Method) -> Iterator[Finding]:
     evidence, metric = default.evidence, default.evidence.metric
     yield from evidence.results.findings
     yield from default.design_findings()
-    if evidence.design.ordered:
+    if evidence.design.ordered and (evidence.predictions is None or evidence.predictions.keys.time is None):
         yield Finding(
             "ordered_splits",
             "The splits are ordered, as for a time series. The tests assume exchangeable rows, "
@@ -56,7 +83,7 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
             f"and the t-tests use jackknife pseudo-values.{bias}",
             {"metric": metric.name},
         )
-    if evidence.predictions is not None and metric.traits.zero_if_unpredicted:
+    if evidence.predictions is not None and not evidence.tasks and metric.traits.zero_if_unpredicted:
         yield from _unpredicted_classes(evidence)
 
 
@@ -104,15 +131,16 @@ def _score_findings(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _unpredicted_classes(evidence: Evidence) -> Iterator[Finding]:
-    predictions, about_positive = evidence.per_row, evidence.metric.traits.about_positive
-    iterations = owners(predictions.edges_for(evidence.metric))
-    classes = [predictions.target.scored_class] if about_positive else slice(None)
-    for model, own in predictions.by_model.items():
-        counts = count(predictions.truth, own, iterations)
+    about_positive = evidence.metric.traits.about_positive
+    classes = [evidence.per_row.target.scored_class] if about_positive else slice(None)
+    noun = "seeds" if evidence.design.over_seeds else "iterations"
+    for model in evidence.models:
+        own = evidence.per_row.of_model(model)
+        counts = count(own.truth, own.by_model[model], owners(own.edges_for(evidence.metric)))
         never = ((counts.predicted == 0) & (counts.true > 0))[:, classes].any(axis=1)
         if times := int(np.count_nonzero(never)):
             what = "no positives" if about_positive else "no row of some class"
-            where = f" in {times} of {len(never)} iterations" if len(never) > 1 else ""
+            where = f" in {times} of {len(never)} {noun}" if len(never) > 1 else ""
             text = f"{model} predicted {what}{where}; that class's precision and F1 count as 0 there."
             yield Finding("unpredicted_class", text, {"model": model, "iterations": times})
 

@@ -1,20 +1,18 @@
 """One check of a gate: the candidate's gain on one metric, against one threshold."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from math import ceil, exp, isnan, log, nan
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from math import ceil, isnan, nan
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtri
 
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Method
 from evalstats.stats.estimate import Estimate
 from evalstats.stats.rare_events import confident_mistakes, exact_reach, most_events
+from evalstats.stats.sample_size import MOST_ROWS, RANGE_TAIL, detectable, growth_needed
 
-POWER = 0.8
-MOST_ROWS_NEEDED = 10**10
 # A gate that planned one look has spent its alpha. A second at a fifth of it takes 5% to 6% at most.
 UNPLANNED_LOOKS = 5
 
@@ -50,53 +48,67 @@ class Check:
         return self.method.difference(*self.ordered_models)
 
     def record(self) -> dict[str, object]:
-        low, high = self.evidence.metric.clip_difference(self.bounds())
+        bounds = self.lower_bound(1, self.low_tail / self.looks), self.upper_bound(1, self.high_tail / self.looks)
+        low, high = self.evidence.metric.clip_difference(bounds)
         if self.evidence.identical(self.candidate, self.baseline):
             low = high = nan
-        status, rows_needed = "pass" if low > self.threshold else "fail", None
-        if not (low > self.threshold or high < self.threshold):
-            status, rows_needed = "inconclusive", replace(self, looks=next_looks(self.looks)).rows_needed()
-        return {
+        record: dict[str, object] = {
             "gain": self.estimate.value,
             "low": low,
             "high": high,
-            "status": status,
-            "rows_needed": rows_needed,
             "test": self.method.name,
             "candidate_score": self.evidence.mean(self.candidate),
             "baseline_score": self.evidence.mean(self.baseline),
         }
+        if low > self.threshold or high < self.threshold:
+            return record | {"status": "pass" if low > self.threshold else "fail"}
+        record["status"] = "inconclusive"
+        if isnan(low):
+            return record
+        return record | {"detectable": self._detectable(1, self.looks), **self._rows_needed()}
 
-    def bounds(self, growth: float = 1) -> tuple[float, float]:
-        """One-sided bounds from `growth` times the rows, never narrower than exact binomial ones."""
+    def lower_bound(self, growth: float, tail: float) -> float:
+        """From `growth` times the rows, and never above an exact binomial bound."""
         estimate = self.estimate.grown(growth)
-        low_tail, high_tail = self.low_tail / self.looks, self.high_tail / self.looks
-        low, high = estimate.bounds(low_tail)[0], estimate.bounds(high_tail)[1]
+        low = estimate.bounds(tail)[0]
         if self._confident_mistakes is not None:
             seen, cost, rows = self._confident_mistakes
-            unseen = most_events(seen * growth, rows * growth, low_tail) - seen * growth
+            unseen = most_events(seen * growth, rows * growth, tail) - seen * growth
             low = min(low, estimate.value - cost * unseen / (rows * growth))
-        if self._disagreements is None:
-            return low, high
-        gained, lost, rows = (count * growth for count in self._disagreements)
-        return (
-            min(low, estimate.value - exact_reach(gained, lost, rows, low_tail) / rows),
-            max(high, estimate.value + exact_reach(lost, gained, rows, high_tail) / rows),
-        )
+        if self._disagreements is not None:
+            gained, lost, rows = (count * growth for count in self._disagreements)
+            low = min(low, estimate.value - exact_reach(gained, lost, rows, tail) / rows)
+        return low
 
-    def rows_needed(self) -> int | None:
-        """The rows at which the bound clears the threshold with 80% power, if what was seen holds."""
-        rows, room = self.evidence.rows, self.estimate.value - self.threshold
-        if rows is None or isnan(self.estimate.standard_error):
-            return None
+    def upper_bound(self, growth: float, tail: float) -> float:
+        """From `growth` times the rows, and never below an exact binomial bound."""
+        estimate = self.estimate.grown(growth)
+        high = estimate.bounds(tail)[1]
+        if self._disagreements is not None:
+            gained, lost, rows = (count * growth for count in self._disagreements)
+            high = max(high, estimate.value + exact_reach(lost, gained, rows, tail) / rows)
+        return high
 
-        def clearance(log_growth: float) -> float:
-            low, high = self.bounds(exp(log_growth))
-            luck = float(ndtri(POWER)) * self.estimate.grown(exp(log_growth)).standard_error
-            return (low - self.threshold if room > 0 else self.threshold - high) - luck
+    def _detectable(self, growth: float, looks: int) -> float:
+        """The least distance from the threshold, on the side of the observed gain, that would be decided."""
+        gain = self.estimate.value
+        if gain >= self.threshold:
+            reach = gain - self.lower_bound(growth, self.low_tail / looks)
+        else:
+            reach = self.upper_bound(growth, self.high_tail / looks) - gain
+        return detectable(reach, self.estimate.grown(growth).standard_error)
 
-        most = log(MOST_ROWS_NEEDED / rows)
-        return ceil(rows * exp(brentq(clearance, 0, most))) if clearance(0) <= 0 < clearance(most) else None
+    def _rows_needed(self) -> dict[str, int | None]:
+        """If the observed gain holds; and, for the range, if the true one lies further from the threshold or nearer."""
+        rows = self.evidence.rows
+        if rows is None:
+            return {}
+        at_next_look = cache(partial(self._detectable, looks=next_looks(self.looks)))
+        distance = abs(self.estimate.value - self.threshold)
+        doubt = -float(ndtri(RANGE_TAIL)) * self.estimate.standard_error
+        distances = {"rows_needed": distance, "rows_needed_low": distance + doubt, "rows_needed_high": distance - doubt}
+        growths = {key: growth_needed(at_next_look, each, 1, MOST_ROWS / rows) for key, each in distances.items()}
+        return {key: None if growth is None else ceil(rows * growth) for key, growth in growths.items()}
 
     @cached_property
     def _confident_mistakes(self) -> tuple[float, float, float] | None:

@@ -2,20 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import comb
+
+import numpy as np
+import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, find_correction, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
+from evalstats.inference.best import MOST_MODELS_IN_ALL_PAIRS, contenders, models_luck
 from evalstats.inference.caveats import comparison_findings
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import gather
-from evalstats.inference.imbalance import imbalance_findings, majority_score
+from evalstats.inference.imbalance import majority_score
 from evalstats.inference.inputs import as_results
 from evalstats.inference.methods import default_method, named_method
-from evalstats.inference.pairwise import compare_pairs
+from evalstats.inference.methods.method import Method
+from evalstats.inference.pairwise import tested_pairs, with_verdicts
+from evalstats.inference.parts import column_names, slice_table, task_table
+from evalstats.inference.summary import summarise
+from evalstats.stats.corrections import adjust
+from evalstats.stats.simultaneous import Luck, joint_level
 
 
 def compare(
@@ -23,6 +33,7 @@ def compare(
     *,
     metric: str | Metric | None = None,
     baseline: str | None = None,
+    by: str | Sequence[str] | None = None,
     alpha: float = 0.05,
     test: str = "auto",
     correction: str = "holm",
@@ -39,6 +50,8 @@ def compare(
         By default, the results' own: a run's first metric, a table's scores, or the error of predicted labels.
     baseline : str, optional
         Compare each model with this one only.
+    by : str or list of str, optional
+        Columns within whose every value the models are compared too. Name them in ``keep=`` when you read or fit.
     alpha : float, default 0.05
         The rate of false verdicts to allow. Intervals have the level 1 − alpha.
     test : str, default "auto"
@@ -74,6 +87,41 @@ def compare(
         if not method.has_posterior:
             raise EvalstatsError(f"{test} gives no probabilities for rope= (--rope). Use the default test.")
     baseline = None if baseline is None else find_model(baseline, evidence.models)
-    comparison = compare_pairs(method, default, alpha, correction, baseline, rope)
-    findings = (*imbalance_findings(comparison), *comparison_findings(comparison))
-    return replace(comparison, findings=findings, majority_score=majority_score(evidence))
+    luck = models_luck(method)
+    pairs, correction = _all_pairs(method, luck, alpha, correction, baseline, rope)
+    named = list(zip(pairs["a"], pairs["b"], strict=True))
+    comparison = Comparison(
+        summary=summarise(default, luck, alpha),
+        pairs=pairs,
+        contenders=contenders(method, luck, alpha, dict(zip(named, pairs["p_value"], strict=True))),
+        slices=slice_table(evidence, column_names(by), named, alpha),
+        tasks=task_table(evidence, named, alpha),
+        alpha=alpha,
+        correction=correction,
+        baseline=baseline,
+        rope=rope,
+        omnibus=method.omnibus(),
+        majority_score=majority_score(evidence),
+        method=method,
+        default_method=default,
+    )
+    return replace(comparison, findings=tuple(comparison_findings(comparison)))
+
+
+def _all_pairs(
+    method: Method, luck: Luck | None, alpha: float, correction: str, baseline: str | None, rope: float | None
+) -> tuple[pd.DataFrame, str]:
+    """The table of pairs, and the correction that it used."""
+    evidence = method.evidence
+    against_best = baseline is None and len(evidence.models) > MOST_MODELS_IN_ALL_PAIRS
+    named = choose_pairs(evidence.models, evidence.best_first[0] if against_best else baseline)
+    # Where the best was picked from the data, the pairs that are not computed still count.
+    family = comb(len(evidence.models), 2) if against_best else len(named)
+    place = None if baseline is None else evidence.best_first.index(baseline)
+    pairs = tested_pairs(method, named, alpha, joint_level(luck, family, alpha, place), rope)
+    p_values = pairs["p_value"].to_numpy(float)
+    if against_best and correction != "none":
+        correction, adjusted = "bonferroni", np.minimum(p_values * family, 1)
+    else:
+        adjusted = adjust(p_values, correction)
+    return with_verdicts(pairs, adjusted, method.direction(pairs) * evidence.metric.sign, alpha), correction

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
+from evalstats.inference.calibration import calibration_curves
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Method
-from evalstats.inference.pairs import contenders
 from evalstats.inference.result import Result
 from evalstats.inference.scopes import Claim, Scope
+from evalstats.inference.scorecard import scorecard, suited_metrics
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -22,13 +25,27 @@ class Comparison(Result):
     ----------
     summary : DataFrame
         By model: ``mean``, ``sd`` over iterations, and the interval ``ci_low`` to ``ci_high``. A bootstrap's error
-        or accuracy also has ``point632`` and ``point632_plus``.
+        or accuracy also has ``point632`` and ``point632_plus``. The best model has ``picked_low`` and ``picked_high``,
+        bounds that allow for its having been picked.
     pairs : DataFrame
         A row per pair: ``a``, ``b``, ``difference`` (a − b), ``ci_low``, ``ci_high``, ``statistic``, ``df``,
         ``p_value``, ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha.
-        Some tests, and ``rope=``, add columns.
+        ``joint_low`` and ``joint_high`` hold for all pairs at once, and ``detectable`` is about the smallest true
+        difference that the test would show four times in five. Some tests, and ``rope=``, add columns.
     contenders : list of str
-        The model with the best mean, and those that were tested against it and not shown to be worse.
+        The models that may be the best, best mean first. The truly best one is among them 1 − alpha of the time.
+    scorecard : DataFrame
+        Every model on the metrics that suit the data: ``model``, ``metric``, ``value``, ``ci_low``, ``ci_high``.
+        It takes longer than the verdict, so it is computed when first used.
+    slices : DataFrame or None
+        With ``by=``, each pair in each slice, worst first for the model that leads overall: ``by``, ``slice``,
+        ``rows``, ``mean_a``, ``mean_b`` and the columns of `pairs`. The verdicts and the joint intervals allow for
+        all slices.
+    tasks : DataFrame or None
+        The same for each ``dataset``, where there are several.
+    calibration : DataFrame or None
+        For probabilities of two classes, the calibration curves: ``model``, and for each bin the mean ``predicted``
+        probability, the ``observed`` share and its interval, ``low`` to ``high``. It is computed when first used.
     order : list of str
         The models, best mean first.
     test : str or None
@@ -66,6 +83,9 @@ class Comparison(Result):
 
     summary: pd.DataFrame
     pairs: pd.DataFrame
+    contenders: list[str]
+    slices: pd.DataFrame | None
+    tasks: pd.DataFrame | None
     alpha: float
     correction: str
     baseline: str | None
@@ -73,7 +93,7 @@ class Comparison(Result):
     omnibus: Mapping[str, float] | None
     method: Method
     default_method: Method
-    majority_score: float | None = None
+    majority_score: float | None
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -102,9 +122,19 @@ class Comparison(Result):
     def order(self) -> list[str]:
         return self.evidence.best_first
 
+    @cached_property
+    def scorecard(self) -> pd.DataFrame:
+        return scorecard(self.evidence, self.summary, self.alpha)
+
     @property
-    def contenders(self) -> list[str]:
-        return contenders(self.pairs, self.order) if self.test else []
+    def scorecard_metrics(self) -> dict[str, Metric]:
+        """The scorecard's metrics by name, in its order."""
+        suited = suited_metrics(self.evidence)
+        return {name: suited[name] for name in self.scorecard["metric"].unique()}
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame | None:
+        return calibration_curves(self.evidence, self.order, self.alpha)
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -116,8 +146,6 @@ class Comparison(Result):
             "input": self.evidence.input_facts(),
             **{key: getattr(self, key) for key in keys},
             "summary": self.summary.reset_index(),
-            "pairs": self.pairs,
-            "contenders": self.contenders,
-            "omnibus": self.omnibus,
-            "majority_score": self.majority_score,
+            **{key: getattr(self, key) for key in ("pairs", "contenders", "omnibus", "majority_score")},
+            **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "calibration")},
         }

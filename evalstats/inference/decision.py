@@ -21,9 +21,14 @@ class Decision(Result):
     status : {"pass", "fail", "inconclusive"}
         The outcome.
     checks : DataFrame
-        A row per check: ``metric``, ``by`` and ``slice`` (missing for all rows), ``rows``, the candidate's ``gain``
-        with its one-sided bounds ``low`` and ``high``, ``threshold``, ``status``, ``rows_needed`` to decide it,
-        ``test``, ``candidate_score`` and ``baseline_score``.
+        A row per check: ``metric``, ``by`` and ``slice`` (missing for all rows), ``rows``, ``positives``, the
+        candidate's ``gain`` with its one-sided bounds ``low`` and ``high``, ``threshold``, ``status``, ``test``,
+        ``candidate_score`` and ``baseline_score``. An undecided check has the ``rows_needed`` to decide it, with the
+        range ``rows_needed_low`` to ``rows_needed_high`` (missing where there is no upper end), and ``detectable``,
+        the least distance from the threshold that these rows would decide four times in five.
+    overall : DataFrame
+        For each ``metric`` on all rows, whether either model wins: the ``gain`` with its two-sided interval ``low``
+        to ``high``, the ``p_value``, and the ``better`` model, if one is shown to be.
     candidate : str
         The new model.
     baseline : str
@@ -53,6 +58,7 @@ class Decision(Result):
     """
 
     checks: pd.DataFrame
+    overall: pd.DataFrame
     candidate: str
     baseline: str
     alpha: float
@@ -115,5 +121,5 @@ class Decision(Result):
     def _contents(self) -> dict[str, object]:
         facts = self.evidence[0].input_facts()
         facts["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
-        keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "checks")
+        keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "overall", "checks")
         return {"input": facts, **{key: getattr(self, key) for key in keys}}

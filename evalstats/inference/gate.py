@@ -8,7 +8,8 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import plain_name
+from evalstats.core.metrics.table import find_metric, plain_name
+from evalstats.core.numbers import Scale
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
@@ -17,13 +18,32 @@ from evalstats.inference.caveats import evidence_findings, spread_findings
 from evalstats.inference.check import Check, next_looks
 from evalstats.inference.decision import Decision
 from evalstats.inference.evidence import gather
+from evalstats.inference.gate_slices import Subject, rare_class_subject, slice_subjects
 from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods import default_method
-from evalstats.inference.slices import Subject, rare_class_subject, slice_subjects
+from evalstats.inference.methods.method import Method
+from evalstats.inference.parts import column_names
+from evalstats.stats.sample_size import POWER
 
 Named = str | Metric
 Distance = float | Mapping[Named, float]
-_COLUMNS = "metric slice gain low high threshold status rows_needed by rows test candidate_score baseline_score"
+_COLUMNS = [
+    "metric",
+    "slice",
+    "gain",
+    "low",
+    "high",
+    "threshold",
+    "status",
+    "rows_needed",
+    "by",
+    "rows",
+    "test",
+    "candidate_score",
+    "baseline_score",
+]
+_COLUMNS += ["positives", "rows_needed_low", "rows_needed_high", "detectable"]
+_COUNTS = ["rows", "positives", "rows_needed", "rows_needed_low", "rows_needed_high"]
 
 
 def gate(
@@ -89,7 +109,7 @@ def gate(
             "Give exactly one of margin= (--margin), the most that the candidate may be worse, "
             "and min_gain= (--min-gain), the least that it must be better."
         )
-    columns = tuple(dict.fromkeys([by] if isinstance(by, str) else by or ()))
+    columns = column_names(by)
     if not columns and (slice_margin is not None or require_slices):
         raise EvalstatsError("There are no slices without by= (--by). Name the column to slice by.")
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
@@ -101,28 +121,21 @@ def gate(
     for named, distance in wanted:
         evidence = gather(results, named)
         threshold = sign * check_distance(distance, argument, evidence.metric) + 0.0
-        subjects.append(Subject(evidence.metric.name, threshold, evidence.rows, evidence))
+        subjects.append(Subject(evidence.metric.name, threshold, results, evidence))
     methods = tuple(default_method(subject.evidence) for subject in subjects if subject.evidence)
     if len({subject.metric for subject in subjects}) < len(subjects):
         raise EvalstatsError(f"{argument} names one metric twice. Give each metric once.")
-    if columns:
-        if results.per_row is None or results.per_row.splits is not None:
-            raise EvalstatsError(
-                "Runs and scores have no columns for by= (--by). Leave it out, or gate a prediction table "
-                "that holds the truth, both models' predictions on one test set, and those columns."
-            )
-        subjects += [
-            each for column in columns for each in slice_subjects(results.per_row, column, subjects, slice_margin)
-        ]
+    subjects += [each for column in columns for each in slice_subjects(results, column, subjects, slice_margin)]
     rare = rare_class_subject(subjects[0], slice_margin) if wanted[0][0] is None else None
     if rare is not None:
         subjects.insert(1, rare)
     # Every check must pass, so a pass needs no adjustment; any one can fail, so a failure does.
     tails = alpha, alpha / sum(1 + (subject.backstop is not None) for subject in subjects)
     records = [_record(subject, candidate, baseline, tails, looks) for subject in subjects]
-    checks = pd.DataFrame(records, columns=_COLUMNS.split()).astype({"rows_needed": "Int64", "rows": "Int64"})
+    checks = pd.DataFrame(records, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64") | {"detectable": float})
     decision = Decision(
         checks=checks,
+        overall=pd.DataFrame([_overall(method, candidate, baseline, alpha / looks) for method in methods]),
         candidate=candidate,
         baseline=baseline,
         alpha=alpha,
@@ -157,10 +170,30 @@ def _two_models(results: Results, candidate: str, baseline: str) -> Results:
     return results.select_models([candidate, baseline])
 
 
+def _overall(method: Method, candidate: str, baseline: str, alpha: float) -> dict[str, object]:
+    """Whether either model wins on all rows, by the two-sided test that `compare` uses."""
+    metric = method.evidence.metric
+    estimate = (
+        method.difference(candidate, baseline) if metric.higher_is_better else method.difference(baseline, candidate)
+    )
+    low, high = metric.clip_difference(estimate.bounds(alpha / 2))
+    leader = candidate if estimate.value > 0 else baseline
+    better = leader if estimate.p_value < alpha else None
+    return {
+        "metric": metric.name,
+        "gain": estimate.value,
+        "low": low,
+        "high": high,
+        "p_value": estimate.p_value,
+        "better": better,
+    }
+
+
 def _record(
     subject: Subject, candidate: str, baseline: str, tails: tuple[float, float], looks: int
 ) -> dict[str, object]:
-    record: dict[str, object] = {key: getattr(subject, key) for key in ("metric", "by", "slice", "threshold", "rows")}
+    keys = ("metric", "by", "slice", "threshold", "rows", "positives")
+    record: dict[str, object] = {key: getattr(subject, key) for key in keys}
     record["status"] = "inconclusive"
     if subject.evidence is not None:
         record |= Check(
@@ -174,7 +207,14 @@ def _record(
 
 def _findings(decision: Decision) -> Iterator[Finding]:
     checks, pair = decision.checks, [decision.candidate, decision.baseline]
-    if decision.status == "inconclusive" and pd.notna(decision.deciding_check["rows_needed"]):
+    check = decision.deciding_check
+    if decision.status == "inconclusive" and pd.notna(check["detectable"]):
+        metrics = {evidence.metric.name: evidence.metric for evidence in decision.evidence}
+        size = check["detectable"]
+        gap = Scale.of(metrics.get(check["metric"]) or find_metric(check["metric"]), [size]).showing(size).gap(size)
+        text = f"These data would decide, four times in five, only a gain about {gap} or more from the threshold."
+        yield Finding("detectable", text, {"detectable": size, "power": POWER}, in_verdict=True)
+    if decision.status == "inconclusive" and pd.notna(check["rows_needed"]):
         yield _next_look(decision.looks)
     for status in checks.loc[checks["slice"].isna() & ~decision.required, "status"]:
         outcome = {"pass": "It passes", "fail": "It fails"}.get(status, "It is undecided, which does not block a pass")

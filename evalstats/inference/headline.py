@@ -8,7 +8,7 @@ import pandas as pd
 from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import Scale, level, p_is
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.pairs import Pairwise, is_adjusted, leading, oriented, with_gains
+from evalstats.inference.pairs import Pairwise, is_adjusted, is_equivalent, leading, oriented, with_gains
 
 
 def scale_of(comparison: Comparison) -> Scale:
@@ -39,57 +39,64 @@ def headline(comparison: Comparison) -> str:
 
 
 def standing(result: Pairwise, distinction: str) -> str:
-    """How the best model, or the baseline, stands to all the others."""
+    """How the best model, or the baseline, stands to all the others. A lead that does not matter is no win."""
     pairs, best = leading(result), result.order[0]
-    undecided = pairs["better"].isna()
+    equivalent = is_equivalent(pairs)
+    ahead, behind = ((pairs["better"] == pairs[side]) & ~equivalent for side in "ab")
+    undecided = ~(ahead | behind | equivalent)
     if result.baseline is not None:
-        outcomes = {"Better": pairs["better"] == pairs["a"], "Worse": pairs["better"] == pairs["b"]}
-        parts = [
-            f"{word} than {result.baseline}: {_names(pairs['a'][found])}."
-            for word, found in outcomes.items()
+        outcomes = {
+            "Better than": ahead,
+            "Practically equivalent to": equivalent,
+            "Worse than": behind,
+            "No difference shown from": undecided,
+        }
+        return " ".join(
+            f"{words} {result.baseline}: {_names(pairs['a'][found])}."
+            for words, found in outcomes.items()
             if found.any()
-        ]
-        if undecided.any():
-            parts.append(f"No difference shown from {result.baseline}: {_names(pairs['a'][undecided])}.")
-        return " ".join(parts)
-    beaten, beating = (pairs["b"][pairs["better"] == pairs[side]] for side in "ab")
-    if len(beaten) == len(pairs):
-        others = beaten.iloc[0] if len(beaten) == 1 else "every other model"
-        return f"{best} has {distinction} and is better than {others}."
+        )
+    others = pairs["b"]
+    if ahead.all():
+        return f"{best} has {distinction} and is better than {others.iloc[0] if len(others) == 1 else 'every other model'}."
     if undecided.all():
-        return f"No difference shown: {best} has {distinction}, but cannot be told from {_names(pairs['b'], 'or')}."
-    parts = [f"{best} has {distinction}" + (f" and is better than {_names(beaten)}." if len(beaten) else ".")]
-    if len(beating):
-        parts.append(f"Head to head it loses to {_names(beating)}.")
+        return f"No difference shown: {best} has {distinction}, but cannot be told from {_names(others, 'or')}."
+    parts = [f"{best} has {distinction}" + (f" and is better than {_names(others[ahead])}." if ahead.any() else ".")]
+    if equivalent.any():
+        parts.append(f"It is practically equivalent to {_names(others[equivalent])}.")
+    if behind.any():
+        parts.append(f"Head to head it loses to {_names(others[behind])}.")
     if undecided.any():
-        parts.append(f"It cannot be told from {_names(pairs['b'][undecided], 'or')}.")
+        parts.append(f"It cannot be told from {_names(others[undecided], 'or')}.")
     return " ".join(parts)
 
 
-def pair_sentence(comparison: Comparison, pair: Any) -> str:
+def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> str:
+    """For a row of `with_gains`. Without the `opening`, it does not repeat that no difference was shown."""
     metric = comparison.evidence.metric
     a, b, gain, low, high = pair.a, pair.b, pair.gain, pair.low, pair.high
     if gain < 0:
         a, b, gain, low, high = b, a, -gain, -high, -low
     scale = Scale.of(metric, [high - low]).showing(low, high)
     interval = "" if pd.isna(low) else f" ({level(comparison.alpha)} interval {scale.interval(low, high)})"
+    if getattr(pair, "equivalent", False):
+        return f"{a} and {b} are practically equivalent: {a} leads by only {scale.gap(gain)}{interval}."
     if pd.notna(pair.better):
         if metric.traits.share_of == "wrong":
             return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."
         return f"{a} is better than {b} by {scale.gap(gain)} in {metric.label}{interval}."
     if pd.isna(pair.p_value):
-        lead = scale.showing(gain).gap(gain)
-        return f"No verdict: {a} leads {b} by {lead}, but a difference that never varies cannot be tested."
-    opening = f"No difference shown between {a} and {b}:"
+        never_varies = comparison.evidence.predictions is None
+        reason = "a difference that never varies cannot be tested" if never_varies else "these data cannot test it"
+        return f"No verdict: {a} leads {b} by {scale.showing(gain).gap(gain)}, but {reason}."
+    start = f"No difference shown between {a} and {b}:" if opening else f"Against {b},"
     if low == high:
-        return f"{opening} their scores are identical."
-    if low <= 0 <= high:
-        return (
-            f"{opening} these data allow anything from {scale.gap(high)} better to {scale.number(-low)} worse for {a}."
-        )
-    adjusted = "adjusted " if is_adjusted(comparison) else ""
+        return f"{start} their scores are identical." if opening else f"{a} and {b} have identical scores."
+    if pd.isna(low):
+        return f"{start} {a} leads by {scale.gap(gain)}, but {p_is(pair.p_adjusted, comparison.alpha)}."
+    joint = ", counting all pairs at once" if pair.joint and is_adjusted(comparison) else ""
     return (
-        f"{opening} {a} leads by {scale.gap(gain)}{interval}, but {adjusted}{p_is(pair.p_adjusted, comparison.alpha)}."
+        f"{start} these data allow anything from {scale.gap(high)} better to {scale.number(-low)} worse for {a}{joint}."
     )
 
 

@@ -12,11 +12,13 @@ ROPE_COLUMNS = ["p_a_better", "p_equivalent", "p_b_better"]
 _MIRRORED = [
     ("a", "b"),
     ("ci_low", "ci_high"),
+    ("joint_low", "joint_high"),
+    ("mean_a", "mean_b"),
     ("wins", "losses"),
     ("p_a_better", "p_b_better"),
     ("only_a_wrong", "only_b_wrong"),
 ]
-_SIGNED = ["difference", "ci_low", "ci_high", "t_paired"]
+_SIGNED = ["difference", "ci_low", "ci_high", "joint_low", "joint_high", "t_paired"]
 
 
 class Pairwise(Protocol):
@@ -48,23 +50,38 @@ def contenders(pairs: pd.DataFrame, best_first: list[str]) -> list[str]:
     return [model for model in best_first if model in names]
 
 
-def oriented(result: Pairwise) -> pd.DataFrame:
-    """The pairs, best first, each with the leading model as `a`; a baseline stays `b`."""
-    pairs = result.pairs.copy()
+def turned(result: Pairwise, table: pd.DataFrame) -> pd.DataFrame:
+    """A table of pairs with the model that leads overall as `a`; a baseline stays `b`."""
+    pairs = table.copy()
     place = {model: number for number, model in enumerate(result.order)}
     turn = (pairs["a"].map(place) > pairs["b"].map(place)) & (result.baseline is None)
+    if not turn.any():
+        return pairs
     for one, other in _MIRRORED:
         if one in pairs:
             pairs[one], pairs[other] = pairs[one].mask(turn, pairs[other]), pairs[other].mask(turn, pairs[one])
     for column in pairs.columns.intersection(_SIGNED):
         pairs[column] = pairs[column].mask(turn, -pairs[column])
+    return pairs
+
+
+def oriented(result: Pairwise, table: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The result's pairs, or some of them, turned and with the best models first."""
+    pairs = turned(result, result.pairs if table is None else table)
+    place = {model: number for number, model in enumerate(result.order)}
     return pairs.iloc[np.lexsort((pairs["b"].map(place), pairs["a"].map(place)))].reset_index(drop=True)
 
 
 def leading(result: Pairwise) -> pd.DataFrame:
     """The pairs that answer the question: each model against the best one, or against the baseline."""
-    pairs = oriented(result)
-    return pairs if result.baseline is not None else pairs[pairs["a"] == result.order[0]]
+    pairs, best = result.pairs, result.order[0]
+    return oriented(
+        result, pairs if result.baseline is not None else pairs[(pairs["a"] == best) | (pairs["b"] == best)]
+    )
+
+
+def is_equivalent(pairs: pd.DataFrame) -> pd.Series:
+    return pairs["equivalent"].astype(bool) if "equivalent" in pairs else pd.Series(False, pairs.index)
 
 
 def is_adjusted(result: Pairwise) -> bool:
@@ -72,7 +89,13 @@ def is_adjusted(result: Pairwise) -> bool:
 
 
 def with_gains(pairs: pd.DataFrame, sign: int) -> pd.DataFrame:
-    """Add `gain`, `low` and `high`: the difference and its interval, positive where `a` is better."""
+    """Add `gain`, `low` and `high`: the difference and its interval, positive where `a` is better.
+
+    Where that interval is clear of zero and the verdict still shows no difference, they are the joint interval, and
+    `joint` is true.
+    """
+    joint = pairs["better"].isna() & ((pairs["ci_low"] > 0) | (pairs["ci_high"] < 0))
+    low, high = pairs["ci_low"].mask(joint, pairs["joint_low"]), pairs["ci_high"].mask(joint, pairs["joint_high"])
     if sign > 0:
-        return pairs.assign(gain=pairs["difference"], low=pairs["ci_low"], high=pairs["ci_high"])
-    return pairs.assign(gain=-pairs["difference"], low=-pairs["ci_high"], high=-pairs["ci_low"])
+        return pairs.assign(gain=pairs["difference"], low=low, high=high, joint=joint)
+    return pairs.assign(gain=-pairs["difference"], low=-high, high=-low, joint=joint)

@@ -1,59 +1,49 @@
-"""Test the pairs of models on one metric."""
+"""The table of pairs: each difference with its interval, p-value and verdict."""
 
-from math import comb
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from evalstats.inference.arguments import choose_pairs
-from evalstats.inference.comparison import Comparison
 from evalstats.inference.methods.corrected_t import CorrectedT
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.paired_t import PairedT
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts
-from evalstats.inference.summary import summarise
-from evalstats.stats.corrections import adjust
 from evalstats.stats.estimate import UNTESTED, rope_probabilities
+from evalstats.stats.sample_size import detectable
 
-MOST_MODELS_IN_ALL_PAIRS = 300
-_COLUMNS = ["a", "b", "difference", "ci_low", "ci_high", "statistic", "df", "p_value"]
+COLUMNS = ["a", "b", "difference", "ci_low", "ci_high", "statistic", "df", "p_value"]
 
 
-def compare_pairs(
-    method: Method, default: Method, alpha: float, correction: str, baseline: str | None, rope: float | None = None
-) -> Comparison:
-    """A comparison that has no findings yet."""
-    evidence = method.evidence
-    against_best = baseline is None and len(evidence.models) > MOST_MODELS_IN_ALL_PAIRS
-    named = choose_pairs(evidence.models, evidence.best_first[0] if against_best else baseline)
-    records = [_pair(method, a, b, alpha, rope) for a, b in named]
-    pairs = pd.DataFrame(records) if records else pd.DataFrame(columns=_COLUMNS, dtype=float)
-    p_values = pairs["p_value"].to_numpy(float)
-    if against_best and correction != "none":
-        # The best was picked from the data, so the pairs that were not computed still count.
-        correction, adjusted = "bonferroni", np.minimum(p_values * comb(len(evidence.models), 2), 1)
-    else:
-        adjusted = adjust(p_values, correction)
-    pairs.insert(len(_COLUMNS), "p_adjusted", adjusted)
-    add_verdicts(pairs, method.direction(pairs) * evidence.metric.sign, alpha)
-    return Comparison(
-        summary=summarise(default, alpha),
-        pairs=pairs,
-        alpha=alpha,
-        correction=correction,
-        baseline=baseline,
-        rope=rope,
-        omnibus=method.omnibus(),
-        method=method,
-        default_method=default,
+def tested_pairs(
+    method: Method, pairs: Sequence[tuple[str, str]], alpha: float, joint_alpha: float, rope: float | None = None
+) -> pd.DataFrame:
+    """Without verdicts. `joint_alpha` is the error rate at which one interval counts as one of its family."""
+    records = [_pair(method, a, b, alpha, joint_alpha, rope) for a, b in pairs]
+    table = (
+        pd.DataFrame(records) if records else pd.DataFrame(columns=[*COLUMNS, "joint_low", "joint_high"], dtype=float)
+    )
+    reach = ((table["joint_high"] - table["joint_low"]) / 2).where(lambda reach: reach > 0)
+    return table.assign(detectable=detectable(reach, reach / -ndtri(joint_alpha / 2)))
+
+
+def with_verdicts(pairs: pd.DataFrame, adjusted: np.ndarray, lead: pd.Series, alpha: float) -> pd.DataFrame:
+    """Add `p_adjusted` and `better`. A joint interval is widened to zero where the verdict shows no difference."""
+    pairs.insert(len(COLUMNS), "p_adjusted", adjusted)
+    add_verdicts(pairs, lead, alpha)
+    shown = pairs["better"].notna()
+    return pairs.assign(
+        joint_low=pairs["joint_low"].where(shown, pairs["joint_low"].clip(upper=0)),
+        joint_high=pairs["joint_high"].where(shown, pairs["joint_high"].clip(lower=0)),
     )
 
 
-def _pair(method: Method, a: str, b: str, alpha: float, rope: float | None) -> dict[str, object]:
+def _pair(method: Method, a: str, b: str, alpha: float, joint_alpha: float, rope: float | None) -> dict[str, object]:
     evidence, estimate = method.evidence, method.difference(a, b)
     low, high = evidence.metric.clip_difference(estimate.bounds(alpha / 2))
     values = [a, b, evidence.mean(a, b), low, high, estimate.statistic, estimate.df, estimate.p_value]
-    record = dict(zip(_COLUMNS, values, strict=True))
+    record = dict(zip(COLUMNS, values, strict=True))
     if evidence.resampled:
         textbook = PairedT(evidence).difference(a, b)
         record["p_paired_t"] = textbook.p_value
@@ -65,4 +55,6 @@ def _pair(method: Method, a: str, b: str, alpha: float, rope: float | None) -> d
         above, within, below = rope_probabilities(UNTESTED if evidence.identical(a, b) else estimate, rope)
         chances = (above, within, below) if evidence.metric.higher_is_better else (below, within, above)
         record |= zip(ROPE_COLUMNS, chances, strict=True)
-    return record
+    if joint_alpha < alpha:
+        low, high = evidence.metric.clip_difference(estimate.bounds(joint_alpha / 2))
+    return record | {"joint_low": low, "joint_high": high}

@@ -7,11 +7,13 @@ import pandas as pd
 
 from evalstats.core.fitting import ALL_ROWS
 from evalstats.core.predictions import Predictions
+from evalstats.inference.best import picked_interval
 from evalstats.inference.methods.method import Method
 from evalstats.stats.point632 import no_information_rate, point632, point632_plus
+from evalstats.stats.simultaneous import Luck
 
 
-def summarise(method: Method, alpha: float) -> pd.DataFrame:
+def summarise(method: Method, luck: Luck | None, alpha: float) -> pd.DataFrame:
     evidence, rows = method.evidence, []
     for model, values in evidence.values.items():
         low, high = method.interval(model, alpha)
@@ -22,6 +24,9 @@ def summarise(method: Method, alpha: float) -> pd.DataFrame:
     if evidence.has_refit(ALL_ROWS) and share_of:
         errors = np.array([_points632(evidence.per_row, model) for model in evidence.models])
         summary[["point632", "point632_plus"]] = errors if share_of == "wrong" else 1 - errors
+    picked = picked_interval(method, luck, alpha, (summary["ci_high"] - summary["ci_low"]).to_dict())
+    for column, bound in zip(["picked_low", "picked_high"], picked, strict=True):
+        summary[column] = np.where(summary.index == evidence.best_first[0], bound, nan)
     return summary
 
 

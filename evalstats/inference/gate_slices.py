@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.errors import unknown
 from evalstats.core.metrics.class_counts import FromCounts
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
@@ -14,8 +14,7 @@ from evalstats.inference.arguments import check_distance
 from evalstats.inference.evidence import Evidence, TooLittleDataError, gather
 from evalstats.inference.imbalance import rare_class
 from evalstats.inference.inputs import Results
-
-MOST_SLICES = 2000
+from evalstats.inference.parts import slices_of
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,27 @@ class Subject:
 
     metric: str
     threshold: float
-    rows: int | None
+    results: Results  # all rows, or the slice
     evidence: Evidence | None  # None where the slice is too small or one-sided to measure
     by: str | None = None
     slice: str | None = None
     backstop: "Subject | None" = None  # takes the check's place if it fails
 
+    @property
+    def rows(self) -> int | None:
+        return None if self.results.per_row is None else self.results.per_row.row_count
 
-def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], margin: object) -> list[Subject]:
-    slices = _slices(predictions, by)
+    @property
+    def positives(self) -> int | None:
+        predictions = self.results.per_row
+        if predictions is None or predictions.target.positive is None:
+            return None
+        return int(predictions.class_counts[predictions.target.positive])
+
+
+def slice_subjects(results: Results, by: str, whole: Sequence[Subject], margin: object) -> list[Subject]:
+    slices, predictions = slices_of(results, by), results.per_row
+    assert predictions is not None
     metrics = {each.metric: each.evidence.metric for each in whole if each.evidence}
     margins = _margins(margin, [*metrics, "recall"])
     thresholds = {each.metric: min(each.threshold, 0) for each in whole}
@@ -48,7 +59,7 @@ def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], 
     subjects = []
     for name, metric in metrics.items():
         for value, part in slices.items():
-            subject = Subject(name, thresholds[name], part.row_count, _measure(part, metric), by, value)
+            subject = Subject(name, thresholds[name], part, _measure(part, metric), by, value)
             # F1 and its like say little where a class is absent, and must not hide a collapse there.
             if isinstance(metric.function, FromCounts) and not part.target.counts.all():
                 one_sided = np.count_nonzero(part.target.counts) == 1 and name != "recall"
@@ -61,36 +72,18 @@ def slice_subjects(predictions: Predictions, by: str, whole: Sequence[Subject], 
 def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
     """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
-    if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
-        return None
-    if rare_class(evidence.predictions) is None:
+    if evidence is None or not evidence.metric.traits.share_of or rare_class(evidence) is None:
         return None
     threshold = min(whole.threshold, 0)
     if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
         threshold = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
-    return Subject(metric.name, threshold, whole.rows, _measure(evidence.results, metric))
+    return Subject(metric.name, threshold, whole.results, _measure(evidence.results, metric))
 
 
 def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Subject:
     """Within one class, accuracy is that class's recall."""
     name = "recall" if np.count_nonzero(part.target.counts) == 1 else "accuracy"
-    return Subject(name, threshold, part.row_count, _measure(part, METRICS["accuracy"]), by, value)
-
-
-def _slices(predictions: Predictions, by: str) -> dict[str, Predictions]:
-    columns = {name.strip().casefold(): column for name, column in predictions.kept.items()}
-    wanted, truth = str(by).strip().casefold(), predictions.target_name or "truth"
-    if wanted == truth.casefold():
-        names, codes = predictions.target.classes.tolist(), predictions.target.codes
-    elif wanted in columns:
-        names, codes = list(columns[wanted].categories), columns[wanted].codes
-    else:
-        error = unknown("column to slice by named", by, [*predictions.kept, truth])
-        raise EvalstatsError(f"{error} Name other columns with keep= in read_predictions.")
-    if len(names) > MOST_SLICES:
-        raise EvalstatsError(f"{by!r} has {len(names):,} values; the limit is {MOST_SLICES:,}. Use a coarser column.")
-    parts = np.split(np.argsort(codes, kind="stable"), np.bincount(codes, minlength=len(names)).cumsum()[:-1])
-    return {str(name): predictions.take(rows) for name, rows in zip(names, parts, strict=True) if len(rows)}
+    return Subject(name, threshold, part, _measure(part, METRICS["accuracy"]), by, value)
 
 
 def _are_the_classes(predictions: Predictions, slices: Mapping[str, Predictions]) -> bool:

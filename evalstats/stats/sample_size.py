@@ -1,0 +1,55 @@
+"""How much more data it takes to decide, and what the data at hand could have decided."""
+
+from collections.abc import Callable
+from math import exp, inf, isfinite, log
+
+from scipy.special import chdtri, ndtri
+
+POWER = 0.8
+RANGE_TAIL = 0.1  # a range holds 80% of what the pilot leaves open
+MOST_ROWS = 10**10
+MOST_STEPS = 40
+TOLERANCE = 1e-4
+
+
+def detectable(reach: float, standard_error: float, power: float = POWER) -> float:
+    """The true distance from a threshold at which a bound that lies `reach` from the estimate clears it this often."""
+    return reach + float(ndtri(power)) * standard_error
+
+
+def growth_needed(detectable_at: Callable[[float], float], distance: float, least: float, most: float) -> float | None:
+    """The factor by which the data must grow for `distance` to become detectable; None if `most` would not do.
+
+    What is detectable falls about as a power of the factor, so false position on logarithms takes few steps.
+    """
+
+    def excess(log_factor: float) -> float:
+        return log(max(detectable_at(exp(log_factor)), 1e-300) / distance)
+
+    if not distance > 0 or most <= least:
+        return None
+    low, high = log(least), log(most)
+    above, below = excess(low), excess(high)
+    if not below <= 0:
+        return None
+    if above <= 0:
+        return least
+    for _ in range(MOST_STEPS):
+        middle = low + (high - low) * (above / (above - below) if isfinite(above) else 0.5)
+        found = excess(middle)
+        if abs(found) < TOLERANCE:
+            return exp(middle)
+        # Shrinking the end that stays keeps it from sticking (Anderson and Björck).
+        if found > 0:
+            low, above, below = middle, found, below * max(1 - found / above, 0.5)
+        else:
+            high, below, above = middle, found, above * max(1 - found / below, 0.5)
+    return exp(high)
+
+
+def spread_factors(df: float) -> tuple[float, float]:
+    """The true standard deviation over one that was estimated on `df` degrees of freedom: the ends of its range."""
+    if df == inf:
+        return 1.0, 1.0
+    low, high = (df / float(chdtri(df, tail)) for tail in (RANGE_TAIL, 1 - RANGE_TAIL))
+    return low**0.5, high**0.5
