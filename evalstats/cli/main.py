@@ -11,6 +11,7 @@ import click
 from evalstats.cli.compare import compare
 from evalstats.cli.gate import gate
 from evalstats.cli.outputs import report_gate_error
+from evalstats.cli.plan import plan
 from evalstats.cli.rank import rank
 from evalstats.cli.run import run
 from evalstats.core.errors import EvalstatsError
@@ -19,7 +20,7 @@ from evalstats.core.files import DISK_FULL
 ERROR = 2
 
 
-@click.group(commands=[run, compare, rank, gate], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[run, compare, rank, gate, plan], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="evalstats-classifiers")
 def command() -> None:
     """Is this classifier really better?

@@ -80,6 +80,14 @@ def p_is(p: float, alpha: float | None = None) -> str:
     return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
+def about(size: float) -> str:
+    """A number of rows or the like, rounded up to two digits, which is all that an estimate of it supports."""
+    if size % 1 and size < 10:
+        return f"{size:.1f}"
+    unit = 10 ** max(len(str(ceil(size))) - 2, 0)
+    return f"{ceil(size / unit) * unit:,}"
+
+
 def chance(probability: float) -> str:
     if probability > 0.999:
         return "over 99.9%"

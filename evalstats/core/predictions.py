@@ -125,7 +125,11 @@ class Predictions:
     @property
     def test_train_ratio(self) -> float | None:
         """Test rows per training row, where there are several splits."""
-        return None if self.splits is None or self.iterations == 1 else self.splits.test_train_ratio
+        if self.splits is None or self.iterations == 1:
+            return None
+        # A table of holdouts lacks the rows that were never tested, so only its design knows the ratio.
+        stated = self.design.test_train_ratio if self.fitting is None and self.design.kind == "holdout" else None
+        return stated or self.splits.test_train_ratio
 
     @property
     def grouped(self) -> bool:

@@ -118,7 +118,8 @@ class Check:
             return None
         scores, rows = predictions.by_model[self.candidate].scores, predictions.row_count
         assert scores is not None
-        gains = rows * self.evidence.influence(*self.ordered_models)
+        tasks = list(self.evidence.tasks.values()) or [self.evidence]
+        gains = np.concatenate([task.influence(*self.ordered_models) for task in tasks]) * rows / len(tasks)
         return *confident_mistakes(gains, float(max(scores.min(), np.finfo(scores.dtype).eps))), rows
 
     @cached_property

@@ -21,11 +21,15 @@ from evalstats.inference.imbalance import majority_score
 from evalstats.inference.inputs import as_results
 from evalstats.inference.methods import default_method, named_method
 from evalstats.inference.methods.method import Method
+from evalstats.inference.over_time import differences_over_time
+from evalstats.inference.pairs import leading
 from evalstats.inference.pairwise import tested_pairs, with_verdicts
 from evalstats.inference.parts import column_names, slice_table, task_table
 from evalstats.inference.summary import summarise
 from evalstats.stats.corrections import adjust
 from evalstats.stats.simultaneous import Luck, joint_level
+
+MOST_PAIRS_OVER_TIME = 4
 
 
 def compare(
@@ -105,7 +109,8 @@ def compare(
         method=method,
         default_method=default,
     )
-    return replace(comparison, findings=tuple(comparison_findings(comparison)))
+    over_time = differences_over_time(evidence, leading(comparison).head(MOST_PAIRS_OVER_TIME))
+    return replace(comparison, over_time=over_time, findings=tuple(comparison_findings(comparison)))
 
 
 def _all_pairs(

@@ -43,6 +43,8 @@ class Comparison(Result):
         all slices.
     tasks : DataFrame or None
         The same for each ``dataset``, where there are several.
+    over_time : DataFrame or None
+        For rows in time order, the leading pairs' ``difference`` in each period: ``a``, ``b``, ``time``, ``rows``.
     calibration : DataFrame or None
         For probabilities of two classes, the calibration curves: ``model``, and for each bin the mean ``predicted``
         probability, the ``observed`` share and its interval, ``low`` to ``high``. It is computed when first used.
@@ -86,6 +88,7 @@ class Comparison(Result):
     contenders: list[str]
     slices: pd.DataFrame | None
     tasks: pd.DataFrame | None
+    over_time: pd.DataFrame | None = None
     alpha: float
     correction: str
     baseline: str | None
@@ -147,5 +150,5 @@ class Comparison(Result):
             **{key: getattr(self, key) for key in keys},
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in ("pairs", "contenders", "omnibus", "majority_score")},
-            **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "calibration")},
+            **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "over_time", "calibration")},
         }

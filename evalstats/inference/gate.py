@@ -220,8 +220,11 @@ def _findings(decision: Decision) -> Iterator[Finding]:
         outcome = {"pass": "It passes", "fail": "It fails"}.get(status, "It is undecided, which does not block a pass")
         text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
         yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)
-    for method in decision.methods:
+    for method, p_value in zip(decision.methods, decision.overall["p_value"], strict=True):
         yield from evidence_findings(method)
+        yield from method.findings(
+            pd.DataFrame([{"a": pair[0], "b": pair[1], "p_value": p_value, **method.pair_columns(*pair)}])
+        )
     if decision.evidence[0].predictions is None:
         identical = sum(evidence.identical(*pair) for evidence in decision.evidence)
         yield from spread_findings(

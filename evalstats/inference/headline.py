@@ -58,9 +58,11 @@ def standing(result: Pairwise, distinction: str) -> str:
         )
     others = pairs["b"]
     if ahead.all():
-        return f"{best} has {distinction} and is better than {others.iloc[0] if len(others) == 1 else 'every other model'}."
+        beaten = others.iloc[0] if len(others) == 1 else "every other model"
+        return f"{best} has {distinction} and is better than {beaten}."
     if undecided.all():
-        return f"No difference shown: {best} has {distinction}, but cannot be told from {_names(others, 'or')}."
+        opening = "No verdict" if pairs["p_value"].isna().all() else "No difference shown"
+        return f"{opening}: {best} has {distinction}, but cannot be told from {_names(others, 'or')}."
     parts = [f"{best} has {distinction}" + (f" and is better than {_names(others[ahead])}." if ahead.any() else ".")]
     if equivalent.any():
         parts.append(f"It is practically equivalent to {_names(others[equivalent])}.")
@@ -86,8 +88,7 @@ def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> st
             return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."
         return f"{a} is better than {b} by {scale.gap(gain)} in {metric.label}{interval}."
     if pd.isna(pair.p_value):
-        never_varies = comparison.evidence.predictions is None
-        reason = "a difference that never varies cannot be tested" if never_varies else "these data cannot test it"
+        reason = getattr(comparison.method, "why_untested", "a difference that never varies cannot be tested")
         return f"No verdict: {a} leads {b} by {scale.showing(gain).gap(gain)}, but {reason}."
     start = f"No difference shown between {a} and {b}:" if opening else f"Against {b},"
     if low == high:

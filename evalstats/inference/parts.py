@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ MOST_SLICES = 2000
 MOST_CELLS = 200_000  # slices times pairs
 MOST_CLASSES_CHECKED = 100
 MOST_NAMED = 3
+Key = TypeVar("Key", bound=tuple[str, ...])
 Pairs = Sequence[tuple[str, str]]
 
 
@@ -96,7 +98,7 @@ def part_findings(
 
 
 def _tested_parts(
-    parts: Mapping[tuple[str, ...], Predictions], metric: Metric, pairs: Pairs, alpha: float, keys: list[str]
+    parts: Mapping[Key, Predictions], metric: Metric, pairs: Pairs, alpha: float, keys: list[str]
 ) -> pd.DataFrame:
     """All parts and pairs are one family, so that together they raise a false alarm at most alpha of the time."""
     joint_alpha, tables, facts = alpha / (len(parts) * len(pairs)), [], []

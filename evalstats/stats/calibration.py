@@ -53,7 +53,7 @@ def _logits(probabilities: Floats) -> Floats:
 
 def _first_coefficient(columns: Floats, offset: Floats, outcomes: Floats, weights: Floats, units: Units) -> StudentT:
     """Of a logistic regression, with the sandwich variance over units. statsmodels takes too long to import."""
-    start = np.zeros(len(columns))
+    start: Floats = np.zeros(len(columns))
     if (stride := len(outcomes) // WARM_START_ROWS) > 1:
         rough = _newton(columns[:, ::stride], offset[::stride], outcomes[::stride], weights[::stride], start)
         start = start if rough is None else rough

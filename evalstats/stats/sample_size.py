@@ -1,9 +1,9 @@
 """How much more data it takes to decide, and what the data at hand could have decided."""
 
 from collections.abc import Callable
-from math import exp, inf, isfinite, log
+from math import exp, inf, isfinite, log, pi
 
-from scipy.special import chdtri, ndtri
+from scipy.special import chdtri, ndtri, stdtrit
 
 POWER = 0.8
 RANGE_TAIL = 0.1  # a range holds 80% of what the pilot leaves open
@@ -53,3 +53,12 @@ def spread_factors(df: float) -> tuple[float, float]:
         return 1.0, 1.0
     low, high = (df / float(chdtri(df, tail)) for tail in (RANGE_TAIL, 1 - RANGE_TAIL))
     return low**0.5, high**0.5
+
+
+def detectable_over_datasets(spread: float, datasets: float, alpha: float, power: float = POWER) -> float:
+    """For Wilcoxon's test of differences that have this standard deviation; infinite where no sweep reaches alpha."""
+    if 2 ** (1 - datasets) >= alpha:
+        return inf
+    # The test is worth 3 / π of a t-test's data sets where differences are normal, and more where tails are heavy.
+    quantiles = stdtrit(datasets - 1, 1 - alpha / 2) + stdtrit(datasets - 1, power)
+    return float(quantiles) * spread / (3 / pi * datasets) ** 0.5

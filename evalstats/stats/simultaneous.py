@@ -6,6 +6,7 @@ freedom, and only the allowance for multiplicity comes from a normal model. With
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -90,7 +91,7 @@ def picked_levels(luck: Luck | None, gaps: Sequence[float], alpha: float) -> tup
 
     def level(direction: int) -> float:
         radii = np.linspace(-ndtri(alpha / 2 / len(gaps)), -ndtri(alpha / 2), 25)  # from Bonferroni's down
-        for radius, smaller in zip(radii, radii[1:], strict=False):
+        for radius, smaller in pairwise(radii):
             if misses(np.maximum(smaller, (np.array(gaps) + direction * smaller) / 3)) > 1.02 * alpha:
                 return float(2 * ndtr(-radius))
         return alpha

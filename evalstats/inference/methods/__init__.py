@@ -33,6 +33,8 @@ def default_method(evidence: Evidence) -> Method:
 
 
 def named_method(evidence: Evidence, test: str) -> Method:
+    if evidence.tasks:  # each task takes the test, and the default adds them up
+        return type(default_method(evidence))(evidence, test)  # type: ignore[call-arg]
     if test is not None and test in METHODS and (method := METHODS[test](evidence)).applies():
         return method
     fitting = [name for name, kind in METHODS.items() if name and kind(evidence).applies()]
