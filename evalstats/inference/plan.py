@@ -72,7 +72,7 @@ def plan(
         raise EvalstatsError(f"power= (--power) is {power!r}. Give a share from 0.5 up to but not 1, such as 0.8.")
     found: list[Growth] = []
     if not _is_for_rank(results):
-        evidence = gather(as_results(results), metric)  # type: ignore[arg-type]
+        evidence = gather(as_results(results), metric)
         if evidence.design.tests_on_training_rows:
             raise EvalstatsError("Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.")
         measure, source, design = evidence.metric, evidence.results.source, str(evidence.design)
@@ -160,7 +160,8 @@ def _findings(
     if {"rows", "seeds"} <= set(units):
         rows, seeds = (units[unit].detectable(2, power) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
-        text = f"More {more} help more than more {other}: twice the rows would find {scale.gap(rows)}, and twice the seeds {scale.gap(seeds)}."
+        text = (f"Adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
+ f"and twice the seeds {scale.gap(seeds)}.")
         if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:
             text += f" No number of {' or of '.join(useless)} would do alone."
         yield Finding(
@@ -173,7 +174,7 @@ def _findings(
         text = "More rows settle the mean over these data sets (compare), and more data sets speak of others (rank)."
         yield Finding("rows_or_datasets", text, in_verdict=True)
     if pairs > 1:
-        text = f"The plan allows for testing {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
+        text = f"The plan allows for {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
         yield Finding("several_pairs", text, {"pairs": pairs}, in_verdict=True)
-    text = "The plan assumes that the noise stays as in the pilot. Models that train on more rows may differ more, or less."
+    text = "The plan takes the noise to stay as in the pilot. Models that train on more rows may differ more, or less."
     yield Finding("like_the_pilot", text)

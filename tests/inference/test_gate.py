@@ -141,7 +141,7 @@ def test_a_failed_assertion_shows_the_verdict_and_the_numbers():
         ({"margin": {}}, "no margin"),
         ({"margin": {"error": 0.01}, "metric": "f1"}, "no margin"),
         ({"margin": 0.01, "require_slices": True}, "no slices"),
-        ({"margin": 0.01, "by": "region"}, "prediction table"),
+        ({"margin": 0.01, "by": "region"}, "keep="),
     ],
 )
 def test_bad_arguments_are_refused(options, message):
