@@ -160,8 +160,10 @@ def _findings(
     if {"rows", "seeds"} <= set(units):
         rows, seeds = (units[unit].detectable(2, power) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
-        text = (f"Adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
- f"and twice the seeds {scale.gap(seeds)}.")
+        text = (
+            f"Adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
+            f"and twice the seeds {scale.gap(seeds)}."
+        )
         if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:
             text += f" No number of {' or of '.join(useless)} would do alone."
         yield Finding(
@@ -174,7 +176,9 @@ def _findings(
         text = "More rows settle the mean over these data sets (compare), and more data sets speak of others (rank)."
         yield Finding("rows_or_datasets", text, in_verdict=True)
     if pairs > 1:
-        text = f"The plan allows for {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
+        text = (
+            f"The plan allows for {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
+        )
         yield Finding("several_pairs", text, {"pairs": pairs}, in_verdict=True)
     text = "The plan takes the noise to stay as in the pilot. Models that train on more rows may differ more, or less."
     yield Finding("like_the_pilot", text)
