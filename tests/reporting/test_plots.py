@@ -76,7 +76,9 @@ def test_the_areas_under_the_drawn_curves_are_the_metrics():
 def test_each_plot_draws_on_the_axes_that_it_is_given(name, awkward):
     holdout = es.compare(cancer_run(es.Holdout()), rope=0.01)
     subjects = {"checks": awkward["decision"], "strategies": [holdout, es.compare(cancer_run())]}
-    subjects |= dict.fromkeys(["critical_difference", "pair_matrix", "pair_scatter", "simplex"], awkward["ranking"])
+    subjects |= dict.fromkeys(
+        ["critical_difference", "pair_matrix", "pair_scatter", "simplex", "performance_profile"], awkward["ranking"]
+    )
     subjects["iterations"] = es.compare(cancer_run())
     ax = Figure().add_subplot()
     assert getattr(es.plots, name)(subjects.get(name, holdout), ax=ax) is ax

@@ -28,14 +28,15 @@ def render_csv(request: Request) -> Files:
 
 
 def table_csv(table: Table) -> bytes:
-    rows = [
-        [
-            cell.value if column.numeric or cell.value else cell.text
-            for cell, column in zip(row, table.columns, strict=True)
-        ]
-        for row in table.rows
-    ]
-    return to_csv(pd.DataFrame(rows, columns=[column.title for column in table.columns]))
+    """Numbers are unrounded. An interval or a standard deviation beside them gets a column, as it is printed."""
+    columns = []
+    for column in table.columns:
+        values = [cell.value if column.numeric or cell.value else cell.text for cell in column.cells]
+        columns.append(pd.Series(values, name=column.title))
+        if any(cell.interval for cell in column.cells):
+            spreads = [cell.interval.strip() for cell in column.cells]
+            columns.append(pd.Series(spreads, name=f"{column.title}: spread"))
+    return to_csv(pd.concat(columns, axis="columns"))
 
 
 def _main_table(result: Result) -> pd.DataFrame:

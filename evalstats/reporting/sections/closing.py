@@ -65,8 +65,15 @@ def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
             "Statistical significance reported",
             f"Yes: p-values from {ranking.method.title}, at α = {ranking.alpha:g}.",
         ),
-        ("Variability captured", "The choice of data sets."),
-        ("Error bars", "None. Bars in the diagram join models that the test does not tell apart."),
+        (
+            "Variability captured",
+            f"For the tests, the choice of data sets. For the intervals of the means, {ranking.interval_scope}.",
+        ),
+        (
+            "Error bars",
+            f"{level(ranking.alpha)} confidence intervals in brackets and bands, and standard deviations after ±. "
+            "Bars in the diagram join models that the test does not tell apart.",
+        ),
         ("Assumptions", "Independent data sets; no normality."),
     ]
 

@@ -99,7 +99,7 @@ def pair_table(
 
 def rope_table(result: Comparison | Ranking, rope: str) -> Table:
     pairs, titles = featured(result), {"p_a_better": "A better", "p_equivalent": "Equivalent", "p_b_better": "B better"}
-    columns = [decimals(title, pairs[key], 3) for key, title in titles.items()]
+    columns = [numbers(title, pairs[key], p_text) for key, title in titles.items()]
     if pairs["equivalent"].any():
         columns.append(words("Verdict", pairs["equivalent"].map({True: "practically equivalent"})))
     caption = f"Posterior probabilities, where a difference within {rope} counts as none."
@@ -119,9 +119,11 @@ def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -
 
 
 def bold_means(result: Comparison | Ranking) -> str:
+    if isinstance(result, Comparison):
+        return f"the models that may be the best, by {result.method.title}."
     if result.baseline in (None, result.order[0]):
-        return "the best, and those not shown to be worse than it."
-    return "the best, and the baseline if it is not shown to be worse."
+        return f"the best, and those not shown to be worse than it by {result.method.title}."
+    return f"the best, and the baseline if it is not shown to be worse by {result.method.title}."
 
 
 def first_of(shown: int, total: int, noun: str, which: str = "best") -> str:
