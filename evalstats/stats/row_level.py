@@ -4,7 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from evalstats.stats.estimate import Floats, StudentT
+from evalstats.stats.estimate import Floats
 
 # Ours, not from a paper: tuned on the calibration study's tuning populations.
 ROW_WEIGHT = 1.3
@@ -14,9 +14,9 @@ OWN_FOLD_FACTOR = 3
 FEWEST_STEPS = 1.9
 
 
-def row_level(value: float, influence: Floats, step: float, training_variance: float) -> StudentT:
-    """For learning methods. A row also changes the models that train on it, which the weights allow for."""
-    return fixed_models(value, ROW_WEIGHT * float(influence @ influence) + training_variance, influence, step)
+def from_rows(influence: Floats) -> float:
+    """A row also changes the models that train on it, which the weight allows for."""
+    return ROW_WEIGHT * float(influence @ influence)
 
 
 def from_training(values: Floats, shifts: Floats, scatter: Floats, test_train_ratio: float, weight: float) -> float:
@@ -27,10 +27,6 @@ def from_training(values: Floats, shifts: Floats, scatter: Floats, test_train_ra
     allowance = weight * sqrt(test_train_ratio) * float(values.var(ddof=1))
     noise = float(scatter @ scatter) * (1 + 2 * sqrt(2 / (len(values) - 1)))
     return max(allowance, (float(np.mean(shifts**2)) - noise) / test_train_ratio)
-
-
-def fixed_models(value: float, variance: float, influence: Floats, step: float) -> StudentT:
-    return StudentT(value, sqrt(variance), degrees_of_freedom(influence), step)
 
 
 def degrees_of_freedom(influence: Floats) -> float:

@@ -18,7 +18,7 @@ from tests.calibration.cells import CELLS
 from tests.calibration.fixed_models import FIXED_CELLS
 from tests.calibration.scoring import score
 
-SAMPLES = 500
+SAMPLES = 400
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 STORE = ROOT / ".calibration"

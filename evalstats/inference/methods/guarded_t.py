@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
@@ -73,7 +74,8 @@ class GuardedT(Method):
         shifts, scatter = (evidence.measured_difference(part, a, b) for part in ("shifts", "scatter"))
         training = row_level.from_training(values, shifts, scatter, ratio, weight) + gap**2
         training += evidence.unseen_group_variance(a, b)
-        return row_level.row_level(value, evidence.influence(a, b), evidence.resolution(a, b), training)
+        variance = row_level.from_rows(evidence.influence(a, b)) + training
+        return StudentT(value, sqrt(variance), evidence.degrees_of_freedom(a, b), evidence.resolution(a, b))
 
     @cached_property
     def _training_weight(self) -> float:

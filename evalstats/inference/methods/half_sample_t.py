@@ -16,10 +16,10 @@ from evalstats.inference import scopes
 from evalstats.inference.methods.corrected_t import NADEAU
 from evalstats.inference.methods.method import Method
 from evalstats.inference.scopes import Scope
-from evalstats.stats import half_samples, row_level
+from evalstats.stats import half_samples
 from evalstats.stats.estimate import Estimate, StudentT, Widest
 from evalstats.stats.half_samples import Halves
-from evalstats.stats.proportions import within_range
+from evalstats.stats.proportions import fitted_within_range
 
 SIZE_ALPHA = 0.05  # for saying that a lead changes with training size, over all of the best model's pairs
 
@@ -41,7 +41,8 @@ class HalfSampleT(Method):
         return Widest(*self._estimates(a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
-        intervals = (within_range(each, alpha, *self.evidence.metric.bounds) for each in self._estimates(model, None))
+        bounds = self.evidence.metric.bounds
+        intervals = (fitted_within_range(each, alpha, *bounds) for each in self._estimates(model, None))
         lows, highs = zip(*intervals, strict=True)
         return min(lows), max(highs)
 
@@ -80,7 +81,7 @@ class HalfSampleT(Method):
         variance = half_samples.variance(self._halves(a, b), rows, self._test_luck(a, b, rows), step)
         return (
             StudentT(value, sqrt(variance + unseen), len(influence) - 1, step),
-            row_level.fixed_models(value, rows + unseen, influence, step),
+            StudentT(value, sqrt(rows + unseen), evidence.degrees_of_freedom(a, b), step),
         )
 
     def _halves(self, a: str, b: str | None) -> Halves:
