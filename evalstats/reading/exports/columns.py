@@ -1,5 +1,6 @@
 """Finding, adding and stacking the columns of an export."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -12,10 +13,14 @@ from evalstats.reading.tables.text import Text
 
 
 def header_of(table: Table, name: str) -> str | None:
-    """The header `name` in any letter case. Unlike in `Table.find`, '.metric' is not 'metric'."""
+    """The header `name` in any letter case and spacing. Unlike in `Table.find`, '.metric' is not 'metric'."""
     if name in table.columns:
         return name
-    return next((header for header in table.columns if header.casefold() == name.casefold()), None)
+    return next((header for header in table.columns if _loose(header) == _loose(name)), None)
+
+
+def _loose(header: str) -> str:
+    return re.sub(r"[\s_]+", "", header.casefold())
 
 
 def has(table: Table, *names: str) -> bool:
@@ -34,8 +39,8 @@ def prefixed(table: Table, prefix: str) -> dict[str, str]:
 
 def unclaimed(table: Table, roles: Roles, others: Iterable[str] = ()) -> list[str]:
     """The headers that have no role and are not among `others`."""
-    taken = {header.casefold() for header in (*roles.values(), *others)}
-    return [header for header in table.columns if header.casefold() not in taken]
+    taken = {_loose(header) for header in (*roles.values(), *others)}
+    return [header for header in table.columns if _loose(header) not in taken]
 
 
 def varies(table: Table, header: str) -> bool:

@@ -12,11 +12,12 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.reading.exports.columns import constant, has, header_of, present, unclaimed, with_columns
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.exports.models import find_keys
+from evalstats.reading.layouts.extras import without_summaries
 from evalstats.reading.layouts.records import holds_numbers
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.table import Column, Table
 
-START = re.compile(r'\A\s*\{"doc_id": ?\d+, ?"doc":')
+START = re.compile(r'\A\s*\{(?=.*"doc_id":)(?=.*"doc":)')
 _FILE = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 _OWN = [
     "doc",
@@ -65,6 +66,7 @@ def read(table: Table, given: Roles) -> Export | None:
     if not has(table, "doc_id", "target") or not any(has(table, name) for name in ("doc_hash", *_GAINS)):
         return None
     roles = present(table, id="doc_id")
+    table = without_summaries(table, roles)
     others = [header for header in unclaimed(table, roles, _OWN) if not header.startswith("doc.")]
     roles = find_keys(table, others, {**roles, **given})
     metrics = {header: header for header in others if header not in roles.values() and holds_numbers(table, header)}

@@ -6,6 +6,7 @@ from evalstats.core.findings import Finding
 from evalstats.reading.exports.columns import present, stack_models
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import plain
 
 
 def read(table: Table, given: Roles) -> Export | None:
@@ -14,7 +15,7 @@ def read(table: Table, given: Roles) -> Export | None:
     top = table.take(np.arange(2))
     flags = {header: top.text(header).at(1) for header in table.columns}
     truths = [header for header, flag in flags.items() if flag == "class"]
-    if len(truths) != 1 or "meta" not in flags.values() or not set(flags.values()) <= {"class", "meta", "weight", ""}:
+    if len(truths) != 1 or "meta" not in flags.values():
         return None
     (truth,) = truths
     kinds = {header: top.text(header).at(0) for header in table.columns}
@@ -22,9 +23,9 @@ def read(table: Table, given: Roles) -> Export | None:
     table = table.take(np.arange(2, len(table)), Finding("header_rows_left_out", text, {"table": table.name}))
     classes = table.text(truth).values
     models = {
-        model: {"prediction": model} | {f"proba_{c}": f"{model} ({c})" for c in classes if f"{model} ({c})" in flags}
+        model: {"prediction": model} | present(table, **{f"proba_{label}": f"{model} ({label})" for label in classes})
         for model, flag in flags.items()
-        if flag == "meta" and kinds[model] == kinds[truth]
+        if flag == "meta" and plain(kinds[model]) == plain(kinds[truth])
     }
     if not models:
         return None

@@ -61,7 +61,10 @@ def _predictions(table: Table, given: Roles) -> Export:
         table, prediction="prediction_label", confidence="prediction_score", id="id", fold="fold", repeat="repeat"
     )
     headers = list(table.columns)
-    before = headers[: headers.index(roles["prediction"])][-1:]
+    before = (
+        list(present(table, target="target", truth="truth").values())
+        or headers[: headers.index(roles["prediction"])][-1:]
+    )
     predicted = set(table.text(roles["prediction"]).values)
     findings: tuple[Finding, ...] = ()
     if "truth" not in given and before and before[0] not in roles.values():

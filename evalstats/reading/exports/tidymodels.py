@@ -52,11 +52,11 @@ def _predictions(table: Table, given: Roles) -> Export:
         label: header for label, header in prefixed(table, ".pred_").items() if header not in roles.values()
     }
     if "truth" not in given:
-        classes = set(probabilities) or set(table.text(roles["prediction"]).values)
+        classes = set(map(str.casefold, probabilities or table.text(roles["prediction"]).values))
         outcomes = [
             header
             for header in unclaimed(table, roles, probabilities.values())
-            if _is_outcome(set(table.text(header).values), classes, complete=bool(probabilities))
+            if _is_outcome(set(map(str.casefold, table.text(header).values)), classes, complete=bool(probabilities))
         ]
         if len(outcomes) == 1:
             roles["truth"] = outcomes[0]

@@ -12,20 +12,23 @@ from evalstats.reading.tables.text import spell
 
 # Data set, classifier, split, resample and time unit; a line of parameters; a line that starts with the accuracy.
 START = re.compile(
-    r'\A\s*(?P<dataset>[^\n,;\t|]*)(?P<mark>[,;\t|])(?P<model>[^\n]*?)(?P=mark)[" ]*(?P<split>test|train|no split)[" ]*'
-    r'(?P=mark)[" ]*(?P<resample>\d+|none)[" ]*(?P=mark)[" ]*(?:[a-z]*seconds|n/a)[^\n]*\n[^\n]*\n[" ]*-?\d[^\n]*\n',
-    re.IGNORECASE,
+    r"""^(?P<dataset>[^\n,;\t|]*) (?P<mark>[,;\t|]) (?P<model>[^\n]{0,200}?) (?P=mark)
+    ["\ ]* (?P<split>test|train|no\ split) ["\ ]* (?P=mark) ["\ ]* (?P<resample>\d+|none) (?:\.0)? ["\ ]* (?P=mark)
+    ["\ ]* (?:[a-z]*seconds|n/a) .*\n
+    (?:[,;\t|\ ]*\n)* .*\n
+    (?:[,;\t|\ ]*\n)* ["\ ]* -?\d .*\n""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _MODEL = "tsml classifier"
 
 
 def parse(name: str, text: str) -> Table:
-    start = START.match(text)
+    start = START.search(text)
     if start is None:
         raise EvalstatsError(f"{name} lacks the three lines with which tsml starts a file. Save it again.")
     if start["split"].casefold() == "train":
         raise only_training(name)
-    body = Body(name, text[start.end() :].encode(), start[0].count("\n") + 1, {"delimiter": start["mark"]})
+    body = Body(name, text[start.end() :].encode(), text.count("\n", 0, start.end()) + 1, {"delimiter": start["mark"]})
     width = max((i + 1 for row in body.sample() for i, cell in enumerate(row) if cell), default=0)
     headers = ["actual", "predicted", "", *(f"proba_{label}" for label in range(width - 3))]
     table = read_body(body, headers[: max(width, 2)], ())
