@@ -1,6 +1,7 @@
 """The user's features, target, groups, times and weights, checked once."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -53,6 +54,10 @@ class Data:
     def units(self) -> Units:
         return Units(self.target.codes, self.groups, self.copies, self.time)
 
+    @cached_property
+    def finite(self) -> bool:
+        return is_finite(self.X)
+
     def take(self, rows: IntArray, columns: IntArray | None = None) -> Any:
         """A copy of these rows of X, in X's own type. A precomputed kernel is cut to `columns` too."""
         if columns is not None:
@@ -69,6 +74,11 @@ class Data:
             return []
         text = "X and y have the same index in different orders. Their rows were paired by position, not by index."
         return [Finding("index_order", text)]
+
+
+def is_finite(X: Any) -> bool:
+    """Whether this is an array that is finite even in single precision. scikit-learn's own check costs far more."""
+    return bool(type(X) is np.ndarray and X.dtype.kind == "f" and X.size and -1e38 < X.min() <= X.max() < 1e38)
 
 
 def _check_features(X: Any, rows: int) -> None:

@@ -61,6 +61,8 @@ def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:
     fewest = max(4, 0.1 * sqrt(rows))
     if not issparse(table):  # a few columns usually show that all rows differ
         sample = getattr(table, "iloc", table)[:, :: ceil(columns / 4)]
+        if _repeats_in_first_column(sample) < fewest:
+            return None
         if rows - len(pd.unique(_block_hashes(sample).sum(axis=0))) < fewest:
             return None
     hashes = _block_hashes(table)
@@ -78,6 +80,13 @@ def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:
     if repeated.sum() <= BEYOND_CHANCE * mixed.sum() * same_class / (1 - same_class):
         return None
     return originals if _beyond_chance(hashes[:, one_of_each], repeated) else None
+
+
+def _repeats_in_first_column(table: Any) -> int:
+    """An upper bound on the rows that repeat an earlier one. Sorting is several times as fast as hashing."""
+    column = _as_numbers(table.iloc[:, 0]) if isinstance(table, pd.DataFrame) else table[:, 0]
+    ordered = np.sort(column)
+    return len(ordered) - 1 - int(np.count_nonzero(ordered[1:] > ordered[:-1]))
 
 
 def _beyond_chance(hashes: Hashes, repeated: BoolArray) -> bool:

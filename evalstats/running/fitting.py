@@ -13,7 +13,7 @@ from sklearn import config_context, get_config
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
-from evalstats.running.data import Data
+from evalstats.running.data import Data, is_finite
 from evalstats.running.fit_params import for_training
 from evalstats.running.halves import NoHalvesError
 from evalstats.running.inner_splits import bind_splitters, check_copies
@@ -82,17 +82,6 @@ class _Stage:
     @property
     def step(self) -> Step:
         return self.learners[0].steps[self.depth]
-
-    @property
-    def finite(self) -> bool:
-        """Whether all features are finite, even in single precision. scikit-learn's own check costs far more."""
-        return all(
-            type(part) is np.ndarray
-            and part.dtype.kind == "f"
-            and part.size
-            and -1e38 < part.min() <= part.max() < 1e38
-            for part in (self.train, self.test)
-        )
 
 
 class _Fold:
@@ -166,6 +155,9 @@ class _Fold:
             )
         return Fit(learner.name, self.number, output, seconds, stage.warnings)
 
+    def _finite(self, stage: _Stage) -> bool:
+        return self.job.data.finite if stage.depth == 0 else is_finite(stage.train) and is_finite(stage.test)
+
     def _unfitted(self, step: Step) -> Any:
         estimator = step.unfitted()
         if step.may_split:
@@ -192,7 +184,7 @@ class _Fold:
             if step.one_thread:
                 stack.enter_context(one_openmp_thread())
             if step.validated:
-                finite = stage.finite and not step.arguments
+                finite = self._finite(stage) and not step.arguments
                 stack.enter_context(config_context(skip_parameter_validation=True, assume_finite=finite or None))
             if stage.learners[0].routed:
                 stack.enter_context(config_context(enable_metadata_routing=True))

@@ -3,10 +3,12 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from inspect import signature
 from typing import Any
 
 from sklearn import clone
+from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
 SEED_NAMES = ("random_state", "random_seed", "seed")
@@ -17,7 +19,16 @@ def settings(part: Any) -> Mapping[str, Any]:
     # The insides of Python's own objects, such as functions and loggers, lead everywhere and set nothing.
     if isinstance(part, type) or type(part).__module__.partition(".")[0] in sys.stdlib_module_names:
         return {}
+    kind: Any = type(part)
+    if getattr(kind, "get_params", None) is BaseEstimator.get_params and kind.__module__.startswith("sklearn."):
+        return {name: getattr(part, name) for name in _parameter_names(kind)}
     return part.get_params(deep=False) if hasattr(part, "get_params") else getattr(part, "__dict__", {})
+
+
+@cache
+def _parameter_names(kind: type) -> list[str]:
+    """`get_params` reads the signature anew on every call."""
+    return sorted(signature(kind).parameters)
 
 
 def parts(model: Any, seen: dict[int, Any] | None = None) -> Iterator[Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
+from sklearn import get_config
 from sklearn.frozen import FrozenEstimator
 
 from evalstats.core.arrays import FloatArray, IntArray, compact
@@ -25,6 +26,7 @@ _HIGHEST_WINS = _FIRST_OF_EQUALS_WINS | {
 }  # fmt: skip
 # For two classes, the decision function of these is the log odds, so one call gives the probabilities too.
 _GIVE_LOG_ODDS = {"LogisticRegression", "LinearDiscriminantAnalysis", "HistGradientBoostingClassifier"}
+_LINEAR = {"LogisticRegression", "LinearDiscriminantAnalysis", "LinearSVC", "RidgeClassifier"}
 
 
 def predict(
@@ -43,10 +45,10 @@ def predict(
     decision_values = None
     if probabilities:
         if len(columns) == len(classes) == 2:
-            decision_values = _decision_values(model, test)
+            decision_values = _decision_values(model, builtin, test)
         scores = _probabilities(model, builtin, test, decision_values)
     else:
-        scores = _decision_scores(model, test, len(columns))
+        scores = _decision_scores(model, builtin, test, len(columns))
     _check_scores(scores, rows, len(columns))
     if decision_values is not None and columns[1] == 0:
         decision_values = -decision_values
@@ -83,11 +85,21 @@ def _floats(values: Any) -> FloatArray:
     return array if array.dtype.kind == "f" else array.astype(float)
 
 
-def _decision_values(model: Any, test: Features) -> FloatArray | None:
+def _decision_function(model: Any, builtin: bool, test: Features) -> FloatArray:
+    """On few rows, scikit-learn's checks of the features take far longer than a linear model's product."""
+    X = test()
+    checked = builtin and type(X) is np.ndarray and X.dtype == np.float64 and get_config()["assume_finite"]
+    if checked and type(model).__name__ in _LINEAR:
+        scores = X @ model.coef_.T + model.intercept_
+        return scores.ravel() if scores.shape[1:] == (1,) else scores
+    return _floats(model.decision_function(X))
+
+
+def _decision_values(model: Any, builtin: bool, test: Features) -> FloatArray | None:
     """A two-class model's decision function, if it has one that gives a finite number per row."""
     if not hasattr(model, "decision_function"):
         return None
-    values = _floats(model.decision_function(test()))
+    values = _decision_function(model, builtin, test)
     return values.ravel() if values.shape[1:] in ((), (1,)) and np.isfinite(values).all() else None
 
 
@@ -99,14 +111,14 @@ def _probabilities(model: Any, builtin: bool, test: Features, decision_values: F
     return np.column_stack([1 - second, second])
 
 
-def _decision_scores(model: Any, test: Features, classes: int) -> FloatArray:
+def _decision_scores(model: Any, builtin: bool, test: Features, classes: int) -> FloatArray:
     """The decision function, with a column for each class."""
     # An SVC set to "ovo" scores pairs of classes, and three classes make three pairs.
     if classes > 2 and any(_one_versus_one(model)):
         model = deepcopy(model)  # a frozen part is still the user's own object
         for svm in list(_one_versus_one(model)):
             svm.decision_function_shape = "ovr"
-    scores = _floats(model.decision_function(test()))
+    scores = _decision_function(model, builtin, test)
     return np.column_stack([-scores, scores]) if scores.shape[1:] in ((), (1,)) else scores
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from evalstats.running.parts import libraries
 
 ALWAYS = ["numpy", "scipy", "sklearn", "pandas"]
 PIECE = 250_000  # values hashed at a time; a change would change every fingerprint
+GATHERED = 8  # columns: a cache line of doubles
 
 
 def versions(models: Any) -> dict[str, str]:
@@ -57,8 +59,13 @@ def _pieces(X: Any) -> Iterator[Any]:
     else:
         table = X if isinstance(X, pd.DataFrame) else np.asarray(X).reshape(X.shape[0], -1)
         width = max(1, PIECE // len(table))
-        for start in range(0, table.shape[1], width):
-            yield getattr(table, "iloc", table)[:, start : start + width]
+        # Gathering one column of a row-major array reads all of it, so several are gathered at once.
+        step = width * ceil(GATHERED / width)
+        for start in range(0, table.shape[1], step):
+            block = getattr(table, "iloc", table)[:, start : start + step]
+            block = block if isinstance(block, pd.DataFrame) else np.asfortranarray(block)
+            for column in range(0, block.shape[1], width):
+                yield getattr(block, "iloc", block)[:, column : column + width]
 
 
 def _bytes(piece: Any) -> Iterator[bytes | memoryview]:

@@ -1,11 +1,16 @@
 """`evaluate` against scikit-learn's and mlxtend's loops, on the same splits and with the same cores."""
 
+import subprocess
+import sys
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 from mlxtend.evaluate import bootstrap_point632_score
 from sklearn import clone, model_selection
-from sklearn.datasets import load_breast_cancer, load_digits, make_classification
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -29,20 +34,30 @@ CLOSED_FORMS = {
 
 
 def rows():
-    for part in (light_pipelines, text, single_model, forest, two_cores, tiny_work, leave_one_out, bootstrap):
+    parts = light_pipelines, text, single_model, forest, halves, two_cores, command, tiny_work, leave_one_out, bootstrap
+    for part in parts:
         yield from part()
 
 
 def light_pipelines():
-    X, y = load_breast_cancer(return_X_y=True)
     classifiers = {"logistic": LogisticRegression(), **CLOSED_FORMS}
     models = {name: make_pipeline(StandardScaler(), model) for name, model in classifiers.items()}
-    work = "five light pipelines that share a scaler, 10 × 10-fold, breast_cancer"
-    times = _against_cross_validate(models, X, y, es.KFold(10, repeats=10), ["accuracy"])
-    yield Row(f"{work}, one metric", "cross_validate", *times, faster=2)
-    four = ["accuracy", "balanced_accuracy", "f1", "roc_auc"]
-    times = _against_cross_validate(models, X, y, es.KFold(10, repeats=10), four)
-    yield Row(f"{work}, four metrics", "cross_validate", *times, faster=4)
+    # The more of the time that the fits themselves take, as on digits, the less there is to gain.
+    data = {
+        "breast_cancer": load_breast_cancer(return_X_y=True),
+        "wine": load_wine(return_X_y=True),
+        "1,000 × 20 made-up rows": make_classification(1000, random_state=0),
+        "digits": load_digits(return_X_y=True),
+    }
+    for name, (X, y) in data.items():
+        work = f"five light pipelines that share a scaler, 5 × 5-fold, {name}"
+        times = _against_cross_validate(models, X, y, es.KFold(5, repeats=5), ["accuracy"])
+        yield Row(f"{work}, one metric", "cross_validate", *times, faster=2)
+        others = ["f1", "roc_auc"] if y.max() == 1 else ["f1_macro", "precision_macro"]
+        times = _against_cross_validate(
+            models, X, y, es.KFold(5, repeats=5), ["accuracy", "balanced_accuracy", *others]
+        )
+        yield Row(f"{work}, four metrics", "cross_validate", *times, faster=4)
 
 
 def text():
@@ -75,6 +90,31 @@ def forest():
     yield Row("a forest, 10-fold, digits", "the bare fits and predictions", *race(ours, bare), within=1.05)
 
 
+def halves():
+    X, y = make_classification(10_000, random_state=0)
+    run, errors = partial(es.evaluate, {"forest": RandomForestClassifier()}, X, y), []
+    times = race(lambda: errors.append(run().errors()), lambda: errors.append(run(strategy=es.KFold(5, 5)).errors()), 1)
+    assert errors[0].equals(errors[1])
+    yield Row("the default strategy with its halves, a forest, 10,000 × 20", "the 25 main fits", *times, within=3)
+
+
+def command():
+    X, y = make_classification(5000, random_state=0)
+    tables = []
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv")
+        pd.DataFrame(X).add_prefix("x").assign(target=y).to_csv(path, index=False)
+
+        def run(*flags):
+            call = [sys.executable, "-m", "evalstats", "run", path, *flags, "-o", path.with_name("run.evalstats")]
+            subprocess.run(call, check=True, capture_output=True)
+            tables.append(es.load(path.with_name("run.evalstats")).predictions(scores=True))
+
+        times = race(run, partial(run, "--jobs", "1"), 1)
+    assert tables[0].equals(tables[1])
+    yield Row("evalstats run with the default models, 5,000 × 20, on two cores", "--jobs 1", *times, faster=1.6)
+
+
 def two_cores():
     X, y = load_digits(return_X_y=True)
     run = partial(es.evaluate, {"forest": RandomForestClassifier()}, X, y, strategy=es.KFold(10, repeats=3))
@@ -86,7 +126,7 @@ def tiny_work():
     X, y = load_breast_cancer(return_X_y=True)
     run = partial(es.evaluate, {"bayes": GaussianNB(), "lda": LinearDiscriminantAnalysis()}, X, y)
     times = race(partial(run, n_jobs=2), partial(run, n_jobs=1), rounds=9)
-    yield Row("tiny work: two light models, 5 × 5-fold, n_jobs=2", "n_jobs=1", *times, within=1.2)
+    yield Row("tiny work: two light models, the default strategy, n_jobs=2", "n_jobs=1", *times, within=1.2)
 
 
 def leave_one_out():
@@ -123,6 +163,10 @@ def _against_cross_validate(models, X, y, strategy, metrics):
         scoring = metrics if len(metrics) > 1 else metrics[0]
         return [model_selection.cross_validate(model, X, y, cv=splits, scoring=scoring) for model in models.values()]
 
+    results = theirs()
+    for metric, scores in zip(metrics, ours(), strict=True):
+        key = f"test_{metric}" if len(metrics) > 1 else "test_score"
+        np.testing.assert_allclose(scores.T, [result[key] for result in results], rtol=1e-12)
     return race(ours, theirs)
 
 
