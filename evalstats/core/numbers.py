@@ -65,6 +65,8 @@ def fixed(value: float, decimals: int, signed: bool = False) -> str:
 
 def p_text(p: float, alpha: float | None = None) -> str:
     """Three decimals, or as many as keep the value on its own side of alpha."""
+    if p >= 0.9995:
+        return ">0.999"
     if p < 0.001 and (alpha is None or alpha >= 0.001):
         return "<0.001"
     decimals = 3
@@ -77,7 +79,7 @@ def p_text(p: float, alpha: float | None = None) -> str:
 
 def p_is(p: float, alpha: float | None = None) -> str:
     text = p_text(p, alpha)
-    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+    return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
 
 
 def about(size: float) -> str:

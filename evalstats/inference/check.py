@@ -77,7 +77,7 @@ class Check:
             low = min(low, estimate.value - cost * unseen / (rows * growth))
         if self._disagreements is not None:
             gained, lost, rows = (count * growth for count in self._disagreements)
-            low = min(low, estimate.value - exact_reach(gained, lost, rows, tail) / rows)
+            low = min(low, estimate.value - self._unit * exact_reach(gained, lost, rows, tail) / rows)
         return low
 
     def upper_bound(self, growth: float, tail: float) -> float:
@@ -86,7 +86,7 @@ class Check:
         high = estimate.bounds(tail)[1]
         if self._disagreements is not None:
             gained, lost, rows = (count * growth for count in self._disagreements)
-            high = max(high, estimate.value + exact_reach(lost, gained, rows, tail) / rows)
+            high = max(high, estimate.value + self._unit * exact_reach(lost, gained, rows, tail) / rows)
         return high
 
     def _detectable(self, growth: float, looks: int) -> float:
@@ -125,3 +125,7 @@ class Check:
     @cached_property
     def _disagreements(self) -> tuple[float, float, float] | None:
         return self.method.disagreements(*self.ordered_models)
+
+    @cached_property
+    def _unit(self) -> float:
+        return self.method.disagreement_unit(*self.ordered_models)

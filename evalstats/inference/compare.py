@@ -93,11 +93,11 @@ def compare(
     baseline = None if baseline is None else find_model(baseline, evidence.models)
     luck = models_luck(method)
     pairs, correction = _all_pairs(method, luck, alpha, correction, baseline, rope)
-    named = list(zip(pairs["a"], pairs["b"], strict=True))
+    named = list(zip(pairs["a"].tolist(), pairs["b"].tolist(), strict=True))
     comparison = Comparison(
         summary=summarise(default, luck, alpha),
         pairs=pairs,
-        contenders=contenders(method, luck, alpha, dict(zip(named, pairs["p_value"], strict=True))),
+        contenders=contenders(method, luck, alpha, dict(zip(named, pairs["p_value"].tolist(), strict=True))),
         slices=slice_table(evidence, column_names(by), named, alpha),
         tasks=task_table(evidence, named, alpha),
         alpha=alpha,

@@ -88,8 +88,7 @@ def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> st
             return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."
         return f"{a} is better than {b} by {scale.gap(gain)} in {metric.label}{interval}."
     if pd.isna(pair.p_value):
-        reason = getattr(comparison.method, "why_untested", "a difference that never varies cannot be tested")
-        return f"No verdict: {a} leads {b} by {scale.showing(gain).gap(gain)}, but {reason}."
+        return f"No verdict: {a} leads {b} by {scale.showing(gain).gap(gain)}, but {comparison.method.why_untested}."
     start = f"No difference shown between {a} and {b}:" if opening else f"Against {b},"
     if low == high:
         return f"{start} their scores are identical." if opening else f"{a} and {b} have identical scores."

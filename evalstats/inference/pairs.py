@@ -8,17 +8,19 @@ import pandas as pd
 from evalstats.core.arrays import FloatArray
 
 ROPE_COLUMNS = ["p_a_better", "p_equivalent", "p_b_better"]
-# When a and b change places, these columns do too, and those change their sign.
+# When a and b change places, some columns do too, some change their sign, and some become 1 less themselves.
 _MIRRORED = [
     ("a", "b"),
     ("ci_low", "ci_high"),
     ("joint_low", "joint_high"),
+    ("improvement_low", "improvement_high"),
     ("mean_a", "mean_b"),
     ("wins", "losses"),
     ("p_a_better", "p_b_better"),
     ("only_a_wrong", "only_b_wrong"),
 ]
 _SIGNED = ["difference", "ci_low", "ci_high", "joint_low", "joint_high", "t_paired"]
+_COMPLEMENTED = ["p_improvement", "improvement_low", "improvement_high"]
 
 
 class Pairwise(Protocol):
@@ -62,6 +64,8 @@ def turned(result: Pairwise, table: pd.DataFrame) -> pd.DataFrame:
             pairs[one], pairs[other] = pairs[one].mask(turn, pairs[other]), pairs[other].mask(turn, pairs[one])
     for column in pairs.columns.intersection(_SIGNED):
         pairs[column] = pairs[column].mask(turn, -pairs[column])
+    for column in pairs.columns.intersection(_COMPLEMENTED):
+        pairs[column] = pairs[column].mask(turn, 1 - pairs[column])
     return pairs
 
 

@@ -17,6 +17,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence, TooLittleDataError, gather
 from evalstats.inference.inputs import Results
 from evalstats.inference.methods import default_method
+from evalstats.inference.methods.method import Pairs
 from evalstats.inference.pairwise import COLUMNS, tested_pairs, with_verdicts
 from evalstats.stats.corrections import adjust
 
@@ -25,7 +26,6 @@ MOST_CELLS = 200_000  # slices times pairs
 MOST_CLASSES_CHECKED = 100
 MOST_NAMED = 3
 Key = TypeVar("Key", bound=tuple[str, ...])
-Pairs = Sequence[tuple[str, str]]
 
 
 def column_names(by: str | Sequence[str] | None) -> tuple[str, ...]:

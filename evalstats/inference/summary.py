@@ -33,10 +33,12 @@ def summarise(method: Method, luck: Luck | None, alpha: float) -> pd.DataFrame:
 def _points632(predictions: Predictions, model: str) -> tuple[float, float]:
     target, on_all_rows = predictions.target, predictions.refits[ALL_ROWS].by_model[model].labels
     assert on_all_rows is not None
-    times_tested = np.bincount(predictions.rows)
-    times_wrong = np.bincount(predictions.rows, predictions.by_model[model].labels != predictions.truth.codes)
-    out_of_bag = float(np.mean(times_wrong[times_tested > 0] / times_tested[times_tested > 0]))
-    apparent = float(np.mean(on_all_rows != target.codes))
-    predicted = np.bincount(on_all_rows, minlength=len(target.classes))
-    chance = no_information_rate(target.counts / len(target.codes), predicted / len(target.codes))
+    weights = np.ones(len(target.codes)) if target.weights is None else target.weights
+    times_tested = np.bincount(predictions.rows, minlength=len(weights))
+    wrong = predictions.by_model[model].labels != predictions.truth.codes
+    times_wrong, tested = np.bincount(predictions.rows, wrong, len(weights)), times_tested > 0
+    out_of_bag = float(np.average(times_wrong[tested] / times_tested[tested], weights=weights[tested]))
+    apparent = float(np.average(on_all_rows != target.codes, weights=weights))
+    true, predicted = (np.bincount(each, weights, len(target.classes)) for each in (target.codes, on_all_rows))
+    chance = no_information_rate(true / weights.sum(), predicted / weights.sum())
     return point632(apparent, out_of_bag), point632_plus(apparent, out_of_bag, chance)

@@ -31,7 +31,7 @@ def test_confusions_and_class_scores_weigh_the_rows():
     expected = metrics.confusion_matrix(table["truth"], table["old"], sample_weight=weights)
     assert description.confusion_matrix(predictions, "old") == pytest.approx(expected)
     expected = metrics.precision_recall_fscore_support(table["truth"], table["old"], sample_weight=weights)[:3]
-    assert description.class_scores(predictions, "old").to_numpy().T == pytest.approx(np.array(expected))
+    assert pytest.approx(np.array(expected)) == description.class_scores(predictions, "old").to_numpy().T
 
 
 @pytest.mark.parametrize(
