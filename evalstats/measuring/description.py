@@ -100,10 +100,8 @@ def _weights_per_pass(predictions: Predictions) -> FloatArray:
 def _complete_iterations(predictions: Predictions) -> list[slice]:
     """The iterations that hold every class. Leave-one-out's predictions count as one."""
     edges = predictions.edges[[0, -1]] if predictions.leaves_one_out else predictions.edges
-    truth, iterations = predictions.truth, [slice(start, end) for start, end in pairwise(edges)]
-    parts = (truth.take(rows) for rows in iterations)
-    complete = (np.bincount(part.codes, part.weights, len(truth.classes)).all() for part in parts)
-    return [rows for rows, is_complete in zip(iterations, complete, strict=True) if is_complete]
+    iterations = (slice(start, end) for start, end in pairwise(edges))
+    return [rows for rows in iterations if predictions.truth.take(rows).has_every_class]
 
 
 def _mean_curve(predictions: Predictions, model: str, points: Callable[[FloatArray, FloatArray], Curve]) -> Curve:
@@ -114,10 +112,8 @@ def _mean_curve(predictions: Predictions, model: str, points: Callable[[FloatArr
     own, grid = predictions.of_model(model), np.linspace(0, 1, MOST_POINTS)
     heights = []
     for rows in _complete_iterations(own):
-        truth = own.truth.take(rows)
-        for ordering in orderings(truth, own.by_model[model].take(rows)):
-            levels = ordering.levels(None if truth.weights is None else truth.weights[None])
-            positives, negatives = levels.positives.ravel(), levels.negatives.ravel()
+        for ordering in orderings(own.truth.take(rows), own.by_model[model].take(rows)):
+            positives, negatives, _ = ordering.levels()
             weighty = positives + negatives > 0
             x, y = points(positives[weighty].cumsum(), negatives[weighty].cumsum())
             heights.append(np.interp(grid, x, y))

@@ -51,6 +51,9 @@ def _lines(block: Block) -> Iterator[str]:
 
 def _padded(column: Column) -> list[str]:
     cells = column.cells[:MOST_ROWS]
-    texts = [column.title, *(f"{cell.text} *" if column.starred and cell.bold else cell.text for cell in cells)]
+    texts = [f"{cell.text} *" if column.starred and cell.bold else cell.text for cell in cells]
+    if column.marked:
+        texts = [f"{text} {cell.mark or ' '}" for text, cell in zip(texts, cells, strict=True)]
+    texts.insert(0, column.title)
     width = max(map(len, texts))
     return [text.rjust(width) if column.numeric else text.ljust(width) for text in [texts[0], "-" * width, *texts[1:]]]

@@ -11,12 +11,14 @@ from evalstats.core.references import Reference
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Tone = Literal["good", "bad", "open"]
+
 
 @dataclass(frozen=True)
 class Verdict:
     headline: str
     lines: Sequence[str] = ()
-    tone: Literal["good", "bad", "open"] = "open"
+    tone: Tone = "open"
     understood: str = ""  # what the input was taken to be
     answer: str = ""  # a few words above the headline, on a page
 

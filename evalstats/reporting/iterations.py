@@ -16,6 +16,12 @@ def is_paired(evidence: Evidence) -> bool:
     return has_iterations(evidence) and evidence.design.paired
 
 
+def iteration_noun(evidence: Evidence) -> str:
+    if evidence.design.over_seeds:
+        return "seed"
+    return "group" if evidence.design.kind == "loo" else "iteration"
+
+
 def iteration_values(evidence: Evidence) -> pd.DataFrame:
     """A row per iteration or seed, under its keys, and a column per model. NaN where a model has no value."""
     results = evidence.results
@@ -27,7 +33,7 @@ def iteration_values(evidence: Evidence) -> pd.DataFrame:
         by_seed = {model: pd.Series(values, keys.seed[model]) for model, values in evidence.all_values.items()}
         return pd.concat(by_seed, axis="columns", sort=False).rename_axis("seed")
     table = pd.DataFrame(evidence.all_values)
-    if results.leaves_one_out and keys.group is not None:
+    if results.design.kind == "loo" and keys.group is not None:
         groups = keys.group[results.rows[results.edges[:-1]]]
         return table.set_axis(pd.Index(groups if keys.group_names is None else keys.group_names[groups], name="group"))
     if keys.repeat is not None and keys.fold is not None and keys.repeat.any():

@@ -28,8 +28,8 @@ def report(
 
     Parameters
     ----------
-    result : Comparison, Ranking or Decision, or a list of them
-        What `compare`, `rank` or `gate` returned.
+    result : Comparison, Ranking, Decision or Plan, or a list of them
+        What `compare`, `rank`, `gate` or `plan` returned.
     path : str or path-like
         The file to write. It ends in .html, .pdf, .md, .tex, .json, .csv or, for a decision, .xml (JUnit).
         Markdown and LaTeX put their figures beside it. Missing folders are made.
@@ -67,7 +67,7 @@ def render(
     many = isinstance(result, list | tuple)
     results = list(result) if isinstance(result, Sequence) else [result]
     if not results or not all(isinstance(each, Result) for each in results):
-        raise EvalstatsError("A report needs what compare, rank or gate returns, or a list of those. Call one first.")
+        raise EvalstatsError("A report needs what compare, rank, gate or plan returns, or a list of those.")
     if template_dir is not None and not Path(template_dir).is_dir():
         raise EvalstatsError(f"template_dir= (--template-dir) is {template_dir}, which is no folder. Check the path.")
     inputs = [source for each in results for source in each.inputs]

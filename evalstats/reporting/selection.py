@@ -26,10 +26,15 @@ MOST_CURVES = 6
 MOST_BANDS = 3
 MOST_CLASSES_COUNTED = 6
 MOST_DOTS = 100
+PLAN_UNITS = {"rows": "rows", "seeds": "seeds per model", "datasets": "data sets", "times": "multiples of the pilot"}
 
 
 def has_long_names(result: Comparison | Ranking) -> bool:
     return max(map(len, result.order)) > LONG_NAME
+
+
+def is_tested(comparison: Comparison) -> bool:
+    return comparison.test is not None and len(comparison.pairs) > 0
 
 
 def figure_rows(comparison: Comparison) -> int:
@@ -81,7 +86,7 @@ def risk_models(comparison: Comparison) -> list[str]:
 
 def calibrated_models(comparison: Comparison) -> list[str]:
     """Those that have a calibration curve."""
-    known = set() if getattr(comparison, "calibration", None) is None else set(comparison.calibration["model"])
+    known = set() if comparison.calibration is None else set(comparison.calibration["model"])
     return [model for model in comparison.order if model in known]
 
 
@@ -91,6 +96,11 @@ def count_writer(counts: FloatArray) -> Callable[[float], str]:
         return partial(fixed, decimals=0)
     largest = counts.max()
     return partial(fixed, decimals=0 if largest >= 1000 else max(2 - floor(log10(largest)), 1))
+
+
+def joint_rows(comparison: Comparison, gains: pd.DataFrame) -> pd.Series:
+    """Which rows of `with_gains` hold a joint interval in place of the pair's own. One pair has only its own."""
+    return gains["joint"] & (len(comparison.pairs) > 1)
 
 
 def ranking_scale(ranking: Ranking) -> Scale:

@@ -10,6 +10,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import evalstats as es
 from evalstats.reporting.drawing import svg
 from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.designs import in_time, over_tasks, sliced
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, noisy_scores, ranked
 
 
@@ -47,7 +48,7 @@ def test_a_group_that_is_not_contiguous_marks_only_its_members():
 
 
 def test_twenty_long_names_neither_overlap_nor_leave_the_figure():
-    names = [f"{number} Wide MODEL with a Very Long Name and_some_parameters={number}" for number in range(20)]
+    names = [f"{number} Wide MODEL with a Very Long Name and_some_long_choice={number}" for number in range(20)]
     ax = es.plots.critical_difference(ranked(dataset_table(names, gap=0.005), alpha=0.1))
     FigureCanvasAgg(ax.figure).draw()
     boxes = [text.get_window_extent() for text in ax.texts]
@@ -80,6 +81,8 @@ def test_each_plot_draws_on_the_axes_that_it_is_given(name, awkward):
         ["critical_difference", "pair_matrix", "pair_scatter", "simplex", "performance_profile"], awkward["ranking"]
     )
     subjects["iterations"] = es.compare(cancer_run())
+    subjects |= {"slices": sliced(), "tasks": over_tasks(), "over_time": in_time()}
+    subjects["power"] = es.plan(cancer_run(), difference=0.02)
     ax = Figure().add_subplot()
     assert getattr(es.plots, name)(subjects.get(name, holdout), ax=ax) is ax
     assert ax.has_data()

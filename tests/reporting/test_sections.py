@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from sklearn.dummy import DummyClassifier
 
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.numbers import Scale, p_text
 from evalstats.reporting.sections.assemble import assemble
-from tests.samples import FOREST, KNN, cancer, cancer_run, disagreeing, fold_scores, learners, noisy_scores
+from tests.samples import FOREST, KNN, cancer_run, disagreeing, fold_scores, noisy_scores
 
 
 def verdict(result):
@@ -30,22 +29,6 @@ def test_a_difference_is_told_from_the_winners_side(order):
 def test_no_difference_is_never_called_equal():
     headline = verdict(es.compare(errors(forest=FOREST, knn=np.array(KNN) + 0.02))).headline
     assert headline.startswith("No difference shown") and "from 2.8 points better to 1.4 worse for forest" in headline
-
-
-def test_an_interval_that_excludes_zero_is_not_a_verdict_if_the_adjusted_p_says_no():
-    comparison = es.compare(errors(forest=FOREST, knn=KNN, tree=KNN[::-1], svm=FOREST[::-1]))
-    line = next(line for line in verdict(comparison).lines if "forest and knn" in line)
-    assert line.startswith("No difference shown") and "adjusted p = 0.113" in line
-
-
-def test_a_rare_class_brings_other_metrics_and_the_majority_rate_to_the_first_screen():
-    X, y = cancer(569)
-    keep = (y == 1) | (np.cumsum(y == 0) <= 60)
-    models = {"lda": learners()["lda"], "dummy": DummyClassifier()}
-    text = " ".join(verdict(es.compare(es.evaluate(models, X[keep], y[keep]))).lines)
-    assert "By balanced accuracy: lda is better" in text and "By ROC AUC: lda is better" in text
-    assert "majority-class rate: lda. Not shown to be: dummy." in text
-    assert "rarest" not in str(es.compare(cancer_run()))
 
 
 def test_the_textbook_test_can_be_checked_by_hand():

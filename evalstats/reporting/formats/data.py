@@ -7,6 +7,7 @@ import pandas as pd
 
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
+from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Table
@@ -40,9 +41,11 @@ def table_csv(table: Table) -> bytes:
 
 
 def _main_table(result: Result) -> pd.DataFrame:
-    """A row per check or pair, each with what is needed to read it alone."""
+    """A row per check, pair or planned size, each with what is needed to read it alone."""
     if isinstance(result, Decision):
         return result.checks.assign(candidate=result.candidate, baseline=result.baseline)
+    if isinstance(result, Plan):
+        return result.curve.assign(metric=result.metric, difference=result.difference, alpha=result.alpha)
     assert isinstance(result, Comparison | Ranking)
     table = result.summary.reset_index()
     if len(result.pairs):

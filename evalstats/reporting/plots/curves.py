@@ -87,7 +87,9 @@ def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     predictions = class_predictions(comparison)
     curves = {model: description.precision_recall_curve(predictions, model) for model in _scored(comparison)}
     ax, shares = _draw(comparison, curves, ax), description.class_shares(predictions)
-    chance = shares[predictions.target.scored_class] if len(shares) == 2 else shares.mean()
+    chance = (
+        shares[predictions.target.scored_class] if len(shares) == 2 else shares[predictions.target.real_classes].mean()
+    )
     ax.axhline(chance, linestyle=":", color=GREY, linewidth=0.8)
     ax.set(xlabel="Recall", ylabel="Precision", xlim=_UNIT_RANGE, ylim=_UNIT_RANGE)
     return ax

@@ -1,4 +1,4 @@
-"""Figures with a row per estimate and its interval."""
+"""Figures with a row per model: its score and interval."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -6,13 +6,11 @@ from math import ceil
 import numpy as np
 from matplotlib.axes import Axes
 
-from evalstats.core.errors import EvalstatsError
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
-from evalstats.inference.pairs import with_gains
 from evalstats.reporting import selection
+from evalstats.reporting.iterations import has_iterations
 from evalstats.reporting.plots.canvas import (
-    BLUE,
     COLOURS,
     GREY,
     INK,
@@ -27,62 +25,10 @@ from evalstats.reporting.plots.canvas import (
 )
 
 
-def differences(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Plot how much better the leading model of each pair is, with its interval.
-
-    A filled mark is a significant difference.
-
-    Parameters
-    ----------
-    comparison : Comparison
-        What `compare` returned, for two models or more.
-    ax : matplotlib.axes.Axes, optional
-        The axes to draw on. By default those of a new figure, which pyplot does not manage.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The axes drawn on.
-
-    Examples
-    --------
-    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
-    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
-    >>> es.plots.differences(comparison).figure.savefig("differences.svg")
-    """
-    if comparison.pairs.empty:
-        raise EvalstatsError("One model has no differences to plot. Use plots.scores.")
-    metric, scale = comparison.evidence.metric, scale_of(comparison)
-    pairs = with_gains(selection.featured(comparison), metric.sign).head(selection.figure_rows(comparison))
-    width, title = label_width(ax), None
-    labels = [f"{a} vs {b}" for a, b in zip(pairs["a"], pairs["b"], strict=True)]
-    if max(map(len, labels)) <= width:
-        labels = [wrapped(label, width) for label in labels]
-    elif pairs["a"].nunique() == 1:
-        title, labels = wrapped(pairs["a"].iloc[0], width), [wrapped(f"vs {b}", width + 3) for b in pairs["b"]]
-    else:
-        labels = [
-            f"{wrapped(a, width)}\n{wrapped(f'vs {b}', width + 3)}" for a, b in zip(pairs["a"], pairs["b"], strict=True)
-        ]
-    ax, rows = labelled_rows(ax, labels, extra=2.5 if title else 0)
-    if title:
-        ax.set_title(title, fontsize="medium", **LITERAL)
-    gain, low, high = (pairs[key].to_numpy(float) * scale.factor for key in ("gain", "low", "high"))
-    significant = pairs["better"].notna().to_numpy()
-    ax.axvline(0, color=INK, linewidth=0.8)
-    if comparison.rope:
-        ax.axvspan(-comparison.rope * scale.factor, comparison.rope * scale.factor, color=GREY, alpha=0.15, linewidth=0)
-    for which, colour, face in ((significant, BLUE, BLUE), (~significant, GREY, "white")):
-        ax.hlines(rows[which], low[which], high[which], color=colour, linewidth=1.8)
-        ax.plot(gain[which], rows[which], "o", color=colour, markerfacecolor=face, markeredgewidth=1.3)
-    ax.set_xlabel(wrapped(f"Advantage in {metric.label}{scale.gap_unit}", width + 8), **LITERAL)
-    return ax
-
-
 def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """Plot each model's mean score with its interval.
 
-    Dots are the single iterations. A dashed line is the majority class's score, where that is known.
+    Dots are the single iterations or seeds. A dashed line is the majority class's score, where that is known.
 
     Parameters
     ----------
@@ -110,7 +56,7 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     dots = []
     for model, row in zip(summary.index, rows, strict=True):
         values = np.sort(evidence.values[model]) * scale.factor
-        if len(values) > 1 and evidence.design.kind != "loo":  # one row's error is just 0 or 1
+        if has_iterations(evidence):
             values = values[np.linspace(0, len(values) - 1, min(len(values), selection.MOST_DOTS)).round().astype(int)]
             jitter = np.arange(len(values)) * 0.618 % 1 - 0.5  # the golden ratio spreads the dots evenly
             dots.append([values, row + 1.3 * jitter])
@@ -173,7 +119,7 @@ def _majority_line(ax: Axes, position: float, label: str) -> None:
     """Draw the majority class's score. If it is far from the models' scores, it is drawn at the edge as off scale."""
     left, right = ax.get_xlim()
     span = right - left
-    if not left - 1.5 * span <= position <= right + 1.5 * span:
+    if not left - span <= position <= right + span:
         position = right + 0.05 * span if position > right else left - 0.05 * span
         label += " (off scale)"
     ax.axvline(position, color=RED, linestyle="--", linewidth=1)

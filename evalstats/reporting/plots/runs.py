@@ -8,7 +8,7 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting import selection
-from evalstats.reporting.iterations import is_paired
+from evalstats.reporting.iterations import is_paired, iteration_noun
 from evalstats.reporting.plots.canvas import (
     BLUE,
     COLOURS,
@@ -66,7 +66,7 @@ def iterations(comparison: Comparison, a: str | None = None, b: str | None = Non
     legend_above(ax, filled + hollow, labels, columns)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.grid(axis="y", color=FAINT)
-    ax.set_xlabel("Iteration")
+    ax.set_xlabel(iteration_noun(evidence).capitalize())
     ax.set_ylabel(score_label(comparison, characters(12 * line_height())), **LITERAL)
     return ax
 

@@ -6,16 +6,17 @@ from types import ModuleType
 
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
+from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, Table, Verdict
-from evalstats.reporting.sections import comparison, decision, ranking, strategies
+from evalstats.reporting.sections import comparison, decision, plan, ranking, strategies
 from evalstats.reporting.sections.closing import notes
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.selection import main_comparison
 
 # Each module gives title, overview, full and headline_numbers.
-_SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: decision, Ranking: ranking}
+_SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: decision, Ranking: ranking, Plan: plan}
 
 
 def assemble(results: Sequence[Result], title: str | None = None, brief: bool = False) -> Document:

@@ -33,6 +33,11 @@ def provenance(result: Comparison | Ranking | Decision) -> Iterator[Block]:
     yield Facts([*checklist, *facts, _analysed_with()])
 
 
+def input_provenance(source: Source) -> Iterator[Block]:
+    yield Heading("Provenance", folded=True)
+    yield Facts([*_files(source), _analysed_with()])
+
+
 def run_facts(run: Predictions) -> list[tuple[str, str]]:
     """The same whether or not the run has been through a file."""
     fitting = fitting_of(run)

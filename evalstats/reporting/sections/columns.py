@@ -69,12 +69,11 @@ def verdict_columns(pairs: pd.DataFrame, result: Comparison | Ranking) -> list[C
     columns = [p_values("p", pairs["p_value"], result.alpha)]
     if is_adjusted(result):
         columns.append(p_values("Adjusted p", pairs["p_adjusted"], result.alpha))
-    return [*columns, winners(pairs, result)]
-
-
-def winners(pairs: pd.DataFrame, result: Comparison | Ranking) -> Column:
-    """The better model of each pair: by its name, or by its number where the table numbers them."""
     names = pairs["better"].map(lambda model: _short_name(model, result), na_action="ignore")
+    return [*columns, winners(names)]
+
+
+def winners(names: Iterable[str | None]) -> Column:
     return Column("Better", [Cell("not shown") if pd.isna(name) else Cell(str(name), bold=True) for name in names])
 
 

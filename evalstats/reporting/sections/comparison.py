@@ -8,15 +8,19 @@ import pandas as pd
 from evalstats.core.numbers import capital, level, p_is
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
-from evalstats.inference.pairs import is_adjusted, leading, oriented, with_gains
+from evalstats.inference.pairs import leading, oriented, with_gains
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Table
+from evalstats.reporting.iterations import iteration_noun
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
 from evalstats.reporting.sections.methods import comparison_methods
+from evalstats.reporting.sections.parts import parts
+from evalstats.reporting.sections.pictures import JOINT, pictures
 from evalstats.reporting.sections.predictions import class_sections, disagreements
 from evalstats.reporting.sections.runs import fit_times, iterations
-from evalstats.reporting.sections.verdict import comparison_verdict, rope_text
-from evalstats.reporting.selection import MOST_DOTS, MOST_PAIRS_LISTED, featured, figure_rows, has_long_names
+from evalstats.reporting.sections.scorecard import scorecard
+from evalstats.reporting.sections.verdict import comparison_alerts, comparison_verdict, rope_text
+from evalstats.reporting.selection import MOST_PAIRS_LISTED, featured, is_tested, joint_rows
 
 
 def title(comparison: Comparison) -> str:
@@ -26,39 +30,43 @@ def title(comparison: Comparison) -> str:
 
 def overview(comparison: Comparison) -> Iterator[Block]:
     yield comparison_verdict(comparison)
+    yield from comparison_alerts(comparison)
     yield _summary_table(comparison)
-    if comparison.test and len(comparison.pairs):
+    if is_tested(comparison):
         yield _pairs_table(comparison, "pairs", featured(comparison), with_textbook=True)
         yield from _rope(comparison)
+        yield from parts(comparison, brief=True)
+    yield from scorecard(comparison)
     yield from notes(comparison)
 
 
 def full(comparison: Comparison) -> Iterator[Block]:
+    tested = is_tested(comparison)
     yield comparison_verdict(comparison)
-    wide = has_long_names(comparison)
-    tested = comparison.test is not None and len(comparison.pairs) > 0
+    yield from comparison_alerts(comparison)
+    yield from pictures(comparison)
+    yield Heading("Scorecard")
+    yield from scorecard(comparison)
+    yield _summary_table(comparison)
     if tested:
         yield Heading("Differences")
-        yield Figure("differences", _differences_caption(comparison), "differences", comparison, wide=wide)
         yield _pairs_table(comparison, "pairs", featured(comparison))
         yield from _omnibus(comparison)
         yield from _rope(comparison, with_figure=True)
-    yield Heading("Each model")
-    yield Figure("scores", _scores_caption(comparison), "scores", comparison, wide=wide)
-    yield _summary_table(comparison)
+        yield from parts(comparison)
     yield from class_sections(comparison)
     yield from iterations(comparison)
     yield from fit_times(comparison)
-    if tested:
-        yield from _textbook(comparison)
-    yield from disagreements(comparison)
     yield Heading("Methods")
     yield from comparison_methods(comparison)
     yield from notes(comparison)
-    yield from provenance(comparison)
+    if tested:
+        yield from _textbook(comparison)
+    yield from disagreements(comparison)
     if tested and len(featured(comparison)) < len(comparison.pairs) <= MOST_PAIRS_LISTED:
         yield Heading("All pairs")
         yield _pairs_table(comparison, "all-pairs", oriented(comparison))
+    yield from provenance(comparison)
 
 
 def headline_numbers(comparison: Comparison) -> Iterator[tuple[list[str], str]]:
@@ -88,7 +96,9 @@ def _summary_table(comparison: Comparison) -> Table:
     }
     caption = f"Each model's {comparison.evidence.metric.label}{scale.score_unit}, best first."
     if summary["sd"].notna().any():
-        caption += " SD is the standard deviation over iterations, not a standard error."
+        over = "data set" if comparison.evidence.tasks else iteration_noun(comparison.evidence)
+        caption += f" SD is the standard deviation over {over}s, not a standard error."
+    caption += _picked(comparison)
     columns = [
         *col.model_columns(comparison, contenders),
         col.scaled("Mean", summary["mean"], scale, bold=summary.index.isin(contenders)),
@@ -101,13 +111,27 @@ def _summary_table(comparison: Comparison) -> Table:
     return Table("models", caption, columns, bold_means=col.bold_means(comparison) if contenders else "")
 
 
+def _picked(comparison: Comparison) -> str:
+    best = comparison.order[0]
+    low, high = comparison.summary.loc[best, ["picked_low", "picked_high"]]
+    if len(comparison.order) < 2 or pd.isna(low):
+        return ""
+    scale = scale_of(comparison)
+    return (
+        f" Being picked as the best of {len(comparison.order):,} flatters {best}; allowing for that, its interval is "
+        f"{scale.score(low)} to {scale.score(high)}."
+    )
+
+
 def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> Table:
     scale, confidence = scale_of(comparison), level(comparison.alpha)
     pairs = with_gains(pairs, comparison.evidence.metric.sign)
+    joint, highs = joint_rows(comparison, pairs), col.scaled(f"{confidence} high", pairs["high"], scale, signed=True)
+    marked = [replace(cell, mark="†") if flag else cell for cell, flag in zip(highs.cells, joint, strict=True)]
     columns = [
         col.scaled("Advantage", pairs["gain"], scale, signed=True),
         col.scaled(f"{confidence} low", pairs["low"], scale, signed=True),
-        col.scaled(f"{confidence} high", pairs["high"], scale, signed=True),
+        replace(highs, cells=marked),
     ]
     if "only_a_wrong" in pairs:
         columns += [
@@ -117,35 +141,17 @@ def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_tex
     columns += col.verdict_columns(pairs, comparison)
     caption = (
         f"How much better A is than B in {comparison.evidence.metric.label}{scale.gap_unit}, "
-        f"by {comparison.method.title}. Intervals are per pair and unadjusted."
+        f"by {comparison.method.title}."
     )
+    if len(comparison.pairs) > 1:
+        caption += " An interval holds for its own pair alone."
+    if joint.any():
+        caption += f" {JOINT}"
     caption += col.first_of(len(pairs), len(comparison.pairs), "pair", "best model's")
     if with_textbook and "p_paired_t" in pairs and comparison.method.textbook_column != "p_paired_t":
         columns.append(col.p_values("Textbook p", pairs["p_paired_t"], comparison.alpha))
         caption += " The textbook paired t-test ignores that iterations share rows, so the verdict does not use it."
     return col.pair_table(comparison, key, caption, pairs, columns)
-
-
-def _differences_caption(comparison: Comparison) -> str:
-    shown = min(len(featured(comparison)), figure_rows(comparison))
-    adjusted = ", after adjusting for the number of pairs" if is_adjusted(comparison) else ""
-    return (
-        f"How much better the first model of each pair is, with {level(comparison.alpha)} intervals. "
-        f"A filled mark is a difference that the test shows{adjusted}; a hollow one is not."
-    ) + col.first_of(shown, len(comparison.pairs), "pair", "first")
-
-
-def _scores_caption(comparison: Comparison) -> str:
-    evidence = comparison.evidence
-    caption = f"Each model's {evidence.metric.label}"
-    caption += f", with its {level(comparison.alpha)} interval." if comparison.test else "."
-    iterations = max(map(len, evidence.values.values()))
-    if iterations > 1 and evidence.design.kind != "loo":
-        which = f"{MOST_DOTS} quantiles of the" if iterations > MOST_DOTS else "the single"
-        caption += f" Dots are {which} {'seeds' if evidence.design.over_seeds else 'iterations'}."
-    if (majority := comparison.majority_score) is not None:
-        caption += f" Always answering the majority class scores {scale_of(comparison).score(majority)}."
-    return caption + col.first_of(figure_rows(comparison), len(evidence.models), "model")
 
 
 def _omnibus(comparison: Comparison) -> Iterator[Block]:
@@ -161,7 +167,7 @@ def _rope(comparison: Comparison, with_figure: bool = False) -> Iterator[Block]:
         return
     yield col.rope_table(comparison, rope_text(comparison.rope, scale_of(comparison)))
     pair = leading(comparison).iloc[0]
-    if with_figure and pair["ci_low"] < pair["ci_high"]:
+    if with_figure and pair["ci_low"] < pair["ci_high"] and pd.notna(pair["p_equivalent"]):
         caption = (
             f"The posterior of how much better {pair['a']} is than {pair['b']}. The band is practical equivalence."
         )

@@ -120,23 +120,23 @@ def _confusion_figures(comparison: Comparison, predictions: Predictions, labelle
 
 
 def _confusion_table(predictions: Predictions, models: list[str]) -> Table:
-    classes = predictions.target.classes.tolist()
+    classes, real = predictions.target.classes.tolist(), predictions.target.real_classes
     shown = models[: MOST_TABLE_ROWS // len(classes)]
-    counts = np.vstack([confusion_matrix(predictions, model) for model in shown])
+    counts = np.vstack([confusion_matrix(predictions, model)[real] for model in shown])
     write = selection.count_writer(counts)
     columns = [col.numbers(f"→ {label}", counts[:, place], write) for place, label in enumerate(classes)]
     caption = f"Confusion matrices{_per_pass(predictions)}: a row per true class, a column per predicted class."
     caption += col.first_of(len(shown), len(models), "model")
-    return Table("confusion", caption, [*_keys(shown, classes), *columns], folded=True)
+    return Table("confusion", caption, [*_keys(shown, predictions), *columns], folded=True)
 
 
 def _class_table(predictions: Predictions, models: list[str]) -> Table:
-    classes = predictions.target.classes.tolist()
-    shown = models[: max(MOST_TABLE_ROWS // len(classes), 1)]
-    scores = pd.concat([class_scores(predictions, model) for model in shown])
+    real = predictions.target.real_classes
+    shown = models[: max(MOST_TABLE_ROWS // len(real), 1)]
+    scores = pd.concat([class_scores(predictions, model).loc[real] for model in shown])
     columns = [
-        *_keys(shown, classes),
-        col.counts("Rows", np.tile(predictions.class_counts, len(shown))),
+        *_keys(shown, predictions),
+        col.counts("Rows", np.tile(predictions.class_counts[real], len(shown))),
         *(col.decimals(name.capitalize(), scores[name], 3) for name in scores),
     ]
     caption = f"Results per class{_per_pass(predictions)}." + col.first_of(len(shown), len(models), "model")
@@ -153,5 +153,6 @@ def _per_pass(predictions: Predictions) -> str:
     return weighted
 
 
-def _keys(models: list[str], classes: list[object]) -> list[Column]:
+def _keys(models: list[str], predictions: Predictions) -> list[Column]:
+    classes = predictions.target.classes[predictions.target.real_classes].tolist()
     return [col.runs_of("Model", models, len(classes)), col.words("Class", classes * len(models))]

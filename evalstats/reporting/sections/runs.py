@@ -8,9 +8,9 @@ from evalstats.core.numbers import fixed
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Figure, Heading, Table
-from evalstats.reporting.iterations import has_iterations, is_paired, iteration_values
+from evalstats.reporting.iterations import has_iterations, is_paired, iteration_noun, iteration_values
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_DOTS, MOST_IN_A_FIGURE, MOST_SIDE_BY_SIDE, top_pair
+from evalstats.reporting.selection import MOST_DOTS, MOST_IN_A_FIGURE, MOST_SIDE_BY_SIDE, featured, top_pair
 
 MOST_MODELS_BY_ITERATION = 6
 
@@ -20,10 +20,12 @@ def iterations(comparison: Comparison) -> Iterator[Block]:
     if not has_iterations(evidence):
         return
     values = iteration_values(evidence)
-    unit = "seed" if evidence.design.over_seeds else "group" if values.index.name == "group" else "iteration"
+    unit = iteration_noun(evidence)
     shown, scale = values.head(MOST_DOTS), scale_of(comparison)
     remark = col.first_of(len(shown), len(values), unit, "first")
     yield Heading(f"Each {unit}")
+    if "seed_share" in comparison.pairs and comparison.pairs["seed_share"].notna().any():
+        yield _variance_shares(comparison)
     paired = is_paired(evidence) and len(comparison.pairs) > 0
     if paired:
         a, b = top_pair(comparison)
@@ -53,6 +55,19 @@ def fit_times(comparison: Comparison) -> Iterator[Block]:
         caption += col.first_of(MOST_SIDE_BY_SIDE, len(models), "model")
         yield Figure("cost", caption, "fit_times", comparison)
     yield _fit_times(fitting, models)
+
+
+def _variance_shares(comparison: Comparison) -> Table:
+    pairs, units = featured(comparison), comparison.evidence.design.units
+    columns = [
+        col.decimals("Seeds (%)", 100 * pairs["seed_share"], 0),
+        col.decimals(f"Test {units} (%)", 100 - 100 * pairs["seed_share"], 0),
+    ]
+    caption = (
+        "Each source's share of the variance of a difference. "
+        f"More seeds shrink only the first, and more test {units} the second."
+    )
+    return col.pair_table(comparison, "variance", caption, pairs, columns)
 
 
 def _fit_times(fitting: Fitting, models: list[str]) -> Table:

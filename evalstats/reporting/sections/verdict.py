@@ -5,30 +5,78 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from evalstats.core.errors import counted, some_names
+from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale, chance
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.headline import headline, pair_sentence, scale_of
-from evalstats.inference.pairs import leading, with_gains
+from evalstats.inference.pairs import with_gains
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Verdict
-from evalstats.reporting.selection import spoken
+from evalstats.reporting.document import Alerts, Tone, Verdict
+from evalstats.reporting.parts import of_pair, part_tables
+from evalstats.reporting.selection import spoken, top_pair
+
+CAUTIOUS = "These probabilities are cautious: they share the test's uncertainty, which errs on the wide side."
+# Findings that belong with the verdict and are no reason to doubt it.
+_REMARKS = ("detectable", "seed_share")
 
 
 def comparison_verdict(comparison: Comparison) -> Verdict:
     lines = []
     if comparison.test and len(comparison.summary) > 2:
         pairs = with_gains(spoken(comparison), comparison.evidence.metric.sign)
-        lines = [pair_sentence(comparison, pair) for pair in pairs.itertuples()]
+        lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
     if comparison.rope is not None:
         lines += rope_sentences(comparison, scale_of(comparison))
-    lines += verdict_findings(comparison)
+        lines += [CAUTIOUS] if comparison.pairs["p_equivalent"].notna().any() else []
+    lines += _nowhere_worse(comparison)
+    lines += [finding.text for finding in comparison.findings if finding.in_verdict and finding.code in _REMARKS]
     if comparison.test:
         lines.append(comparison.scope.sentence)
-    decided = leading(comparison)["better"].notna().any()
-    return Verdict(headline(comparison), lines, "good" if decided else "open", understood(comparison.evidence))
+    tone: Tone = "good" if _has_winner(comparison) else "open"
+    return Verdict(headline(comparison), lines, tone, understood(comparison.evidence), _answer(comparison))
+
+
+def comparison_alerts(comparison: Comparison) -> Iterator[Alerts]:
+    """Where the leading model is worse comes first."""
+    findings = [finding for finding in comparison.findings if finding.in_verdict and finding.code not in _REMARKS]
+    if findings:
+        findings.sort(key=lambda finding: not _says_worse(finding))
+        yield Alerts("Before you rely on this", [finding.text for finding in findings])
+
+
+def _answer(comparison: Comparison) -> str:
+    if comparison.test is None or comparison.pairs["p_value"].isna().all():
+        return ""
+    label = comparison.evidence.metric.label
+    if not _has_winner(comparison):
+        return f"No clear winner by {label}"
+    reservation = ", but not everywhere" if any(map(_says_worse, comparison.findings)) else ""
+    return f"Winner by {label}: {comparison.order[0]}{reservation}"
+
+
+def _has_winner(comparison: Comparison) -> bool:
+    """Whether the best model is shown to be better than every other, and is not practically equivalent to any."""
+    best, pairs = comparison.order[0], comparison.pairs
+    if pairs.empty or comparison.contenders != [best]:
+        return False
+    own = pairs[(pairs["a"] == best) | (pairs["b"] == best)]
+    return bool((own["better"] == best).all() and not ("equivalent" in own and own["equivalent"].any()))
+
+
+def _says_worse(finding: Finding) -> bool:
+    return finding.code.startswith("worse_")
+
+
+def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
+    for _, noun, table in part_tables(comparison):
+        a, b = top_pair(comparison)
+        parts = of_pair(comparison, table, (a, b))
+        tested = int(parts["p_value"].notna().sum())
+        if a == comparison.order[0] and tested and not (parts["better"] == b).any():
+            yield f"{a} is not shown to be worse than {b} in any of the {counted(tested, noun)} tested."
 
 
 def verdict_findings(result: Result) -> list[str]:
@@ -40,7 +88,9 @@ def rope_sentences(result: Comparison | Ranking, scale: Scale) -> Iterator[str]:
     rope = rope_text(result.rope, scale)
     for place, pair in enumerate(spoken(result).itertuples()):
         ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
-        if pair.equivalent:
+        if pair.equivalent and isinstance(result, Comparison):  # its verdict has said that they are equivalent
+            yield f"The probability that {pair.a} and {pair.b} are within {rope} is {within}."
+        elif pair.equivalent:
             yield f"{pair.a} and {pair.b} are practically equivalent: within {rope} with probability {within}."
         elif place == 0 and pd.isna(pair.p_equivalent) and pd.notna(pair.p_value):
             yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
@@ -63,7 +113,14 @@ def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence
         data.append(f"target column {results.target_name}")
     if predictions is not None:
         rows = len(predictions.target.codes)
-        data += [counted(rows, "row"), counted(len(predictions.truth.classes), "class", "classes")]
+        classes = len(predictions.target.classes)
+        data.append(counted(rows, "row" if classes else "item"))
+        if evidence.tasks:
+            data.append(counted(len(evidence.tasks), "data set"))
+        elif classes:
+            data.append(counted(classes, "class", "classes"))
+        if predictions.target.weights is not None:
+            data.append("weighted")
         if predictions.grouped:
             data.append(counted(predictions.unit_count, "group"))
         if predictions.truth.positive is not None:

@@ -1,0 +1,237 @@
+"""Figures of how much better one model is than another: overall, by slice, by data set and over time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import scale_of
+from evalstats.inference.pairs import leading, with_gains
+from evalstats.reporting import selection
+from evalstats.reporting.parts import of_pair, worst_first
+from evalstats.reporting.plots.canvas import (
+    BLUE,
+    FAINT,
+    GREY,
+    INK,
+    LITERAL,
+    RED,
+    canvas,
+    characters,
+    choose_pair,
+    figure_width,
+    label_width,
+    labelled_rows,
+    line_count,
+    line_height,
+    wrapped,
+)
+
+
+def differences(comparison: Comparison, *, all_pairs: bool = True, ax: Axes | None = None) -> Axes:
+    """Plot how much better the leading model of each pair is, with its interval.
+
+    A filled mark is a difference that the test shows. Where a pair's own interval is clear of zero and its
+    difference is still not shown, it gets the joint interval, which holds for all pairs at once, and a dagger.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for two models or more.
+    all_pairs : bool, default True
+        False keeps the pairs of the best model or the baseline, as happens anyway above 15 pairs.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
+    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5))
+    >>> es.plots.differences(comparison).figure.savefig("differences.svg")
+    """
+    if comparison.pairs.empty:
+        raise EvalstatsError("One model has no differences to plot. Use plots.scores.")
+    pairs = selection.featured(comparison) if all_pairs else leading(comparison)
+    pairs = with_gains(pairs.head(selection.figure_rows(comparison)), comparison.evidence.metric.sign)
+    if pairs["a"].nunique() == 1:
+        title, labels = f"How much better {pairs['a'].iloc[0]} is", [f"than {b}" for b in pairs["b"]]
+    elif pairs["b"].nunique() == 1:
+        title, labels = f"How much better than {pairs['b'].iloc[0]}", list(pairs["a"])
+    else:
+        title, labels = "How much better the first is", list(pairs["a"] + " vs " + pairs["b"])
+    labels = [
+        f"{label} †" if joint else label
+        for label, joint in zip(labels, selection.joint_rows(comparison, pairs), strict=True)
+    ]
+    return _rows(comparison, pairs, labels, title, ax)
+
+
+def slices(
+    comparison: Comparison, a: str | None = None, b: str | None = None, *, most: int = 30, ax: Axes | None = None
+) -> Axes:
+    """Plot how much better one model is than another on all rows and within each slice, worst first.
+
+    The slices' intervals are joint: they hold for all slices at once. A cross is a slice where the first is shown to be
+    worse, and a filled circle one where it is shown to be better.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned when given ``by=``.
+    a, b : str, optional
+        The two models, in either order. By default the pair at the top. The one that leads overall comes first.
+    most : int, default 30
+        The most slices to plot.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "old": [0, 1, 1, 0] * 20, "new": [0, 1, 1, 1] * 20})
+    >>> predictions = es.read_predictions(table.assign(region=["north"] * 40 + ["south"] * 40), keep="region")
+    >>> es.plots.slices(es.compare(predictions, by="region")).figure.savefig("slices.svg")
+    """
+    if comparison.slices is None:
+        raise EvalstatsError("This comparison has no slices. Pass by= to compare.")
+    return _parts(comparison, comparison.slices, choose_pair(comparison, a, b), "all rows", most, ax)
+
+
+def tasks(
+    comparison: Comparison, a: str | None = None, b: str | None = None, *, most: int = 30, ax: Axes | None = None
+) -> Axes:
+    """Plot how much better one model is than another on average and on each data set, worst first.
+
+    The marks and intervals are those of `slices`.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for predictions on several data sets.
+    a, b : str, optional
+        The two models, in either order. By default the pair at the top. The one that leads overall comes first.
+    most : int, default 30
+        The most data sets to plot.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "old": [0, 1, 1, 0] * 20, "new": [0, 1, 1, 1] * 20})
+    >>> predictions = es.read_predictions(table.assign(dataset=["news"] * 40 + ["reviews"] * 40))
+    >>> es.plots.tasks(es.compare(predictions)).figure.savefig("tasks.svg")
+    """
+    if comparison.tasks is None:
+        raise EvalstatsError("This comparison is of one data set. Use plots.differences.")
+    return _parts(comparison, comparison.tasks, choose_pair(comparison, a, b), "mean", most, ax)
+
+
+def over_time(comparison: Comparison, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Plot how much better one model is than another in each stretch of time.
+
+    The level line is the difference over the whole record, and the band is its interval.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned, for rows with times.
+    a, b : str, optional
+        The two models, in either order. By default the pair at the top. The one that leads overall comes first.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1] * 20, "old": [0, 1, 1, 0] * 20, "new": [0, 1, 1, 1] * 20})
+    >>> predictions = es.read_predictions(table.assign(day=np.arange(80) // 3), time="day")
+    >>> es.plots.over_time(es.compare(predictions)).figure.savefig("over_time.svg")
+    """
+    if comparison.over_time is None:
+        raise EvalstatsError("These rows have no times. Pass time= to evaluate or to the reader.")
+    pair, sign, factor = choose_pair(comparison, a, b), comparison.evidence.metric.sign, scale_of(comparison).factor
+    overall = with_gains(of_pair(comparison, comparison.pairs, pair), sign).iloc[0]
+    table = comparison.over_time
+    own = table[table["a"].isin(pair) & table["b"].isin(pair)]
+    a, b = overall[["a", "b"]]
+    gains = own["difference"] * np.where(own["a"] == a, 1, -1) * sign * factor
+    title = _wrapped_title(f"How much better {a} is than {b}", ax)
+    ax = canvas(ax, (12.5 + line_count(title)) * line_height())
+    ax.axhline(0, color=INK, linewidth=0.8)
+    ax.axhline(overall["gain"] * factor, color=GREY, linestyle="--", linewidth=1)
+    if np.isfinite([overall["low"], overall["high"]]).all():
+        ax.axhspan(overall["low"] * factor, overall["high"] * factor, color=GREY, alpha=0.15, linewidth=0)
+    ax.plot(own["time"], gains, color=GREY, linewidth=0.7)
+    ax.plot(own["time"][gains >= 0], gains[gains >= 0], "o", color=BLUE, markersize=3)
+    ax.plot(own["time"][gains < 0], gains[gains < 0], "X", color=RED, markersize=4, markeredgewidth=0)
+    if own["time"].dtype.kind == "M":
+        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    else:
+        ax.set_xlabel("Time")
+    ax.grid(axis="y", color=FAINT)
+    ax.set_title(title, fontsize="medium", fontweight="bold", **LITERAL)
+    ax.set_ylabel(wrapped(_advantage_label(comparison), characters(10 * line_height())), **LITERAL)
+    return ax
+
+
+def _parts(
+    comparison: Comparison, table: pd.DataFrame, pair: tuple[str, str], whole: str, most: int, ax: Axes | None
+) -> Axes:
+    """The pair's difference on the whole, above those on its parts."""
+    parts = worst_first(comparison, table, pair).dropna(subset="gain").head(most)
+    overall = with_gains(of_pair(comparison, comparison.pairs, pair), comparison.evidence.metric.sign)
+    title = f"How much better {overall['a'].iloc[0]} is than {overall['b'].iloc[0]}"
+    ax = _rows(comparison, pd.concat([overall, parts]), [whole, *parts["name"]], title, ax)
+    ax.get_yticklabels()[0].set_fontweight("bold")
+    return ax
+
+
+def _rows(comparison: Comparison, table: pd.DataFrame, labels: Sequence[str], title: str, ax: Axes | None) -> Axes:
+    """A mark and an interval for each line of a table of advantages."""
+    width, title = label_width(ax), _wrapped_title(title, ax)
+    labels = [wrapped(label, width) for label in labels]
+    ax, rows = labelled_rows(ax, labels, least=3 if len(labels) == 1 else 1, extra=line_count(title) + 0.5)
+    factor = scale_of(comparison).factor
+    gain, low, high = table[["gain", "low", "high"]].to_numpy(float).T * factor
+    ax.axvline(0, color=INK, linewidth=0.8)
+    if comparison.rope:
+        ax.axvspan(-comparison.rope * factor, comparison.rope * factor, color=GREY, alpha=0.15, linewidth=0)
+    better, worse = ((table["better"] == table[side]).to_numpy() for side in "ab")
+    styles = ((better, "o", BLUE, BLUE), (worse, "X", RED, RED), (~better & ~worse, "o", GREY, "white"))
+    for which, marker, colour, face in styles:
+        ax.hlines(rows[which], low[which], high[which], color=colour, linewidth=2)
+        ax.plot(gain[which], rows[which], marker, color=colour, markerfacecolor=face, markeredgewidth=1.2)
+    ax.set_title(title, loc="right", fontsize="medium", fontweight="bold", **LITERAL)
+    ax.set_xlabel(wrapped(_advantage_label(comparison), width + 8), **LITERAL)
+    return ax
+
+
+def _wrapped_title(title: str, ax: Axes | None) -> str:
+    return wrapped(title, characters(0.8 * figure_width(ax)))
+
+
+def _advantage_label(comparison: Comparison) -> str:
+    return f"Advantage in {comparison.evidence.metric.label}{scale_of(comparison).gap_unit}"

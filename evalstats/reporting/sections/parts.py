@@ -1,0 +1,52 @@
+"""The comparison within each slice and on each data set."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from evalstats.core.numbers import capital, level
+from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import scale_of
+from evalstats.reporting.document import Block, Column, Heading, Table
+from evalstats.reporting.parts import part_tables, worst_first
+from evalstats.reporting.sections import columns as col
+from evalstats.reporting.selection import MOST_PAIRS_LISTED, spoken
+
+MOST_IN_BRIEF = 10
+
+
+def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
+    """A table for each leading pair. `brief` keeps the top pair's, and its worst slices."""
+    for key, noun, table in part_tables(comparison):
+        if not brief:
+            yield Heading(f"Each {noun}")
+        most = MOST_IN_BRIEF if brief and key == "slices" else MOST_PAIRS_LISTED
+        for number, pair in enumerate(spoken(comparison).head(1 if brief else None).itertuples(), start=1):
+            own = worst_first(comparison, table, (pair.a, pair.b))
+            folded = not brief and (number > 1 or len(own) > 2 * col.FOLD_ABOVE)
+            caption, columns = _contents(comparison, own, noun, most)
+            yield Table(key if number == 1 else f"{key}-{number}", caption, columns, folded=folded)
+
+
+def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int) -> tuple[str, list[Column]]:
+    shown, metric, scale = table.head(most), comparison.evidence.metric, scale_of(comparison)
+    a, b = table.iloc[0][["a", "b"]]
+    advantages = [col.estimate(*each, scale, signed=True) for each in shown[["gain", "low", "high"]].to_numpy(float)]
+    columns = [
+        col.words(capital(noun), shown["name"]),
+        col.counts("Rows", shown["rows"]),
+        col.scaled(a, shown["mean_a"], scale),
+        col.scaled(b, shown["mean_b"], scale),
+        Column(f"Advantage{scale.gap_unit}", advantages, numeric=True),
+        col.p_values("Adjusted p", shown["p_adjusted"], comparison.alpha),
+        col.winners(shown["better"]),
+    ]
+    caption = (
+        f"The {metric.label}{scale.score_unit} by {noun}, and how much better {a} is than {b}, worst first. "
+        f"The {level(comparison.alpha)} intervals hold for all {noun}s at once."
+    )
+    if (shown["better"].notna() & (shown["low"] <= 0) & (shown["high"] >= 0)).any():
+        caption += " They are a little more cautious than the adjusted p-values, which decide."
+    if shown["p_adjusted"].isna().any():
+        caption += f" A {noun} without a p-value has too little data for a test."
+    return caption + col.first_of(len(shown), len(table), noun, "worst"), columns

@@ -1,0 +1,77 @@
+"""The parts of a plan's report, in order."""
+
+from collections.abc import Iterator
+
+from evalstats.core.errors import some_names
+from evalstats.core.numbers import Scale, about, level
+from evalstats.inference.planned import Plan
+from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Table, Verdict
+from evalstats.reporting.sections import columns as col
+from evalstats.reporting.sections.closing import input_provenance, notes
+from evalstats.reporting.sections.verdict import directed, verdict_findings
+from evalstats.reporting.selection import PLAN_UNITS
+
+
+def title(plan: Plan) -> str:
+    return "How much data it takes"
+
+
+def overview(plan: Plan) -> Iterator[Block]:
+    yield _verdict(plan)
+    yield _sizes(plan)
+    yield from notes(plan)
+
+
+def full(plan: Plan) -> Iterator[Block]:
+    yield _verdict(plan)
+    for number, unit in enumerate(plan.pilot, start=1):
+        caption = (
+            f"The share of studies that would find the difference, by the number of {PLAN_UNITS[unit]}. "
+            "The band is what the pilot leaves open about the noise."
+        )
+        yield Figure(f"power-{number}", caption, "power", plan, (unit,), small=len(plan.pilot) > 1)
+    yield _sizes(plan)
+    yield Heading("Methods")
+    yield Paragraph(
+        [
+            f"The noise in the difference between {some_names(plan.models)} was measured on a pilot "
+            f"({plan.design}) and scaled to other sizes. The size needed is the smallest at which a two-sided test at "
+            f"α = {plan.alpha:g} would find a true difference of {_gap(plan, plan.difference)} "
+            f"in {level(1 - plan.power)} of studies."
+        ]
+    )
+    yield from notes(plan)
+    yield from input_provenance(plan.source)
+
+
+def headline_numbers(plan: Plan) -> Iterator[tuple[list[str], str]]:
+    yield ["detectable"], _gap(plan, plan.detectable)
+    for unit in plan.pilot:
+        if needed := getattr(plan, unit):
+            yield [unit, "needed"], about(needed)
+
+
+def _verdict(plan: Plan) -> Verdict:
+    understood = (
+        f"Pilot: {plan.source.layout}. Models: {some_names(plan.models)}. "
+        f"Metric: {directed(plan.measure)}. Design: {plan.design}."
+    )
+    within_reach = any(getattr(plan, unit) for unit in plan.pilot)
+    return Verdict(plan.headline, verdict_findings(plan), "good" if within_reach else "open", understood)
+
+
+def _sizes(plan: Plan) -> Table:
+    titles = {"": "Needed", "_low": "Range from", "_high": "Range to"}
+    columns = [
+        col.words("Size", [PLAN_UNITS[unit] for unit in plan.pilot]),
+        col.counts("Pilot", plan.pilot.values()),
+        *(col.numbers(name, [getattr(plan, unit + end) for unit in plan.pilot], about) for end, name in titles.items()),
+    ]
+    caption = "The size needed if all else stays as in the pilot. Its range holds 80% of what the pilot leaves open."
+    if any(cell.value is None for column in columns[1:] for cell in column.cells):
+        caption += " A dash means that no number would do."
+    return Table("plan", caption, columns)
+
+
+def _gap(plan: Plan, size: float) -> str:
+    return Scale.of(plan.measure, [plan.difference]).showing(plan.difference).gap(size)

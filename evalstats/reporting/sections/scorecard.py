@@ -1,0 +1,45 @@
+"""Every model on the handful of metrics that suit the data."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.numbers import Scale, capital, level
+from evalstats.inference.comparison import Comparison
+from evalstats.inference.headline import scale_of
+from evalstats.reporting.document import Cell, Column, Table
+from evalstats.reporting.sections import columns as col
+
+MODELS_IN_A_TABLE = 3
+_IDEALS = {"calibration_slope": "(ideal 1)", "calibration_intercept": "(ideal 0)"}
+
+
+def scorecard(comparison: Comparison) -> Iterator[Table]:
+    """A row per metric and a column per model. With one metric, the table of models says it all."""
+    metrics = comparison.scorecard_metrics
+    if len(metrics) < 2:
+        return
+    models, rows, titles = comparison.order[: 3 * MODELS_IN_A_TABLE], [], []
+    for name, metric in metrics.items():
+        own = comparison.scorecard[comparison.scorecard["metric"] == name].set_index("model").reindex(models)
+        chosen = name == comparison.metric
+        scale = scale_of(comparison) if chosen else Scale.of(metric, [(own["ci_high"] - own["ci_low"]).median()])
+        titles.append(Cell(f"{capital(metric.label)}{scale.score_unit} {_aim(metric)}", bold=chosen))
+        rows.append([col.estimate(*each, scale) for each in own[["value", "ci_low", "ci_high"]].to_numpy(float)])
+    columns = [Column(model, cells, numeric=True) for model, cells in zip(models, zip(*rows, strict=True), strict=True)]
+    caption = "Each model on several metrics"
+    if comparison.test:
+        caption += (
+            f", with {level(comparison.alpha)} intervals. Only {comparison.evidence.metric.label} carries the verdict; "
+            "the intervals of two models can overlap although one is better"
+        )
+    caption += ". Arrows point toward better." + col.first_of(len(models), len(comparison.order), "model")
+    size = ceil(len(columns) / ceil(len(columns) / MODELS_IN_A_TABLE))
+    yield Table("scorecard", caption, [Column("Metric", titles), *columns[:size]])
+    for number, start in enumerate(range(size, len(columns), size), start=2):
+        part = [Column("Metric", titles), *columns[start : start + size]]
+        yield Table(f"scorecard-{number}", "The same for the next models.", part, folded=number > 2)
+
+
+def _aim(metric: Metric) -> str:
+    return _IDEALS.get(metric.name, "↑" if metric.higher_is_better else "↓")

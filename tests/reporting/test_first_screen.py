@@ -1,0 +1,113 @@
+"""What a reader learns without scrolling: which model is ahead, and where it is worse."""
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+
+import evalstats as es
+from evalstats.reporting.document import Alerts, Figure, Verdict
+from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.designs import answers, sliced
+from tests.samples import FOREST, KNN, cancer, cancer_run, disagreeing, fold_scores, learners, noisy_scores
+
+
+def first_screen(result):
+    return assemble([result]).sections[0]
+
+
+def words(result):
+    verdict, *rest = first_screen(result)
+    alerts = [item for block in rest if isinstance(block, Alerts) for item in block.items]
+    return " ".join([verdict.headline, *verdict.lines, *alerts])
+
+
+def columns(result, key):
+    table = next(table for table in assemble([result]).tables if table.key == key)
+    return {column.title: column.cells for column in table.columns}
+
+
+def test_it_names_the_winner_and_where_it_is_worse():
+    verdict, alerts, picture, *_ = first_screen(sliced())
+    assert [type(block) for block in (verdict, alerts, picture)] == [Verdict, Alerts, Figure]
+    assert verdict.answer == "Winner by error: new, but not everywhere"
+    assert "new is worse than old in error on region = west" in alerts.items[0]
+    assert [label.get_text() for label in picture.draw().get_yticklabels()][:2] == ["all rows", "west"]
+    assert "! new is worse than old" in str(sliced()) and "new is worse than old" in sliced()._repr_html_()
+
+
+def test_it_says_so_where_no_slice_is_worse():
+    comparison = es.compare(es.read_predictions(answers().query("region != 'west'"), keep="region"), by="region")
+    assert first_screen(comparison)[0].answer == "Winner by error: new"
+    assert "new is not shown to be worse than old in any of the 4 slices tested." in words(comparison)
+
+
+@pytest.mark.parametrize("order", [["old", "new"], ["new", "old"]])
+@pytest.mark.parametrize("metric", ["error", "accuracy"])
+def test_slices_are_told_from_the_leaders_side_whatever_the_order_and_the_metric(order, metric):
+    table = answers()[["truth", "region", *order]]
+    cells = columns(es.compare(es.read_predictions(table, keep="region"), metric=metric, by="region"), "slices")
+    west = table[table["region"] == "west"]
+    right = {model: 100 * (west[model] == west["truth"]).mean() for model in order}
+    assert (cells["Slice"][0].text, cells["Better"][0].text) == ("west", "old")
+    assert cells["Advantage (points)"][0].value == pytest.approx(right["new"] - right["old"])
+    assert cells["new"][0].value == pytest.approx(right["new"] if metric == "accuracy" else 100 - right["new"])
+
+
+def test_no_difference_is_said_once_and_no_interval_clear_of_zero_stands_beside_it():
+    comparison = es.compare(fold_scores({"forest": FOREST, "knn": KNN, "tree": KNN[::-1], "svm": FOREST[::-1]}))
+    assert (comparison.pairs["ci_low"] > 0).any() and comparison.pairs["better"].isna().all()
+    assert words(comparison).count("No difference shown") == 1
+    assert first_screen(comparison)[0].answer == "No clear winner by accuracy"
+    cells = columns(comparison, "pairs")
+    assert all(cell.value <= 0 for cell in cells["95% low"]) and "†" in [cell.mark for cell in cells["95% high"]]
+    ax = first_screen(comparison)[2].draw()
+    assert all(left <= 0 for lines in ax.collections for (left, _), _ in lines.get_segments())
+
+
+def test_a_lead_that_does_not_matter_wins_nothing():
+    comparison = es.compare(es.read_predictions(disagreeing(60, 20, 20_000)), rope=0.01)
+    assert comparison.pairs["better"].notna().all()
+    verdict = first_screen(comparison)[0]
+    assert "better" not in verdict.headline and "Winner" not in verdict.answer
+    assert words(comparison).count("practically equivalent") == 1 and "cautious" in words(comparison)
+
+
+def test_a_rare_class_and_the_majority_rate_stop_the_reader():
+    X, y = cancer(569)
+    keep = (y == 1) | (np.cumsum(y == 0) <= 60)
+    run = es.evaluate({"dummy": DummyClassifier(), "stump": learners()["stump"]}, X[keep, 1:2], y[keep])
+    assert "is 14.4% of the rows" in words(es.compare(run)) and "majority-class rate" in words(es.compare(run))
+    assert "majority" not in words(es.compare(run, metric="roc_auc"))
+    assert "rarest" not in words(es.compare(cancer_run()))
+
+
+def test_probabilities_divided_by_three_stop_the_reader():
+    table = noisy_scores(2000)
+    assert "probabilities of new are too low" in words(
+        es.compare(es.read_predictions(table.assign(new=table["new"] / 3)))
+    )
+
+
+def test_the_scorecard_and_the_picked_interval_are_the_comparisons():
+    comparison = es.compare(cancer_run())
+    best, cells = comparison.order[0], columns(comparison, "scorecard")
+    assert [cell.bold for cell in cells["Metric"]] == [name == "error" for name in comparison.scorecard_metrics]
+    row = list(comparison.scorecard_metrics).index("roc_auc")
+    assert cells[best][row].value == pytest.approx(cancer_run().scores("roc_auc")[best].mean())
+    low, high = comparison.summary.loc[best, ["picked_low", "picked_high"]]
+    assert f"its interval is {low:.1%} to {high:.1%}" in str(comparison)
+
+
+def test_the_table_of_iterations_holds_the_error_vectors():
+    cells, errors = columns(es.compare(cancer_run()), "iterations"), cancer_run().errors()
+    for model in errors:
+        assert [cell.value for cell in cells[model]] == pytest.approx(list(100 * errors[model]))
+
+
+@pytest.mark.parametrize("suffix", [".html", ".pdf", ".md", ".tex", ".json", ".csv"])
+def test_a_plan_prints_and_goes_into_a_report(suffix, tmp_path):
+    plan = es.plan(es.read_predictions(disagreeing(30, 25, 500)), difference=0.02)
+    assert plan.headline in str(plan) and plan.headline in repr(plan)
+    assert es.report(plan, tmp_path / f"plan{suffix}").stat().st_size
+    size, power = assemble([plan]).figures[0].draw().lines[0].get_data()
+    assert np.interp(plan.rows, size, power) == pytest.approx(0.8, abs=0.02)
