@@ -2,9 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.user_code import load_object
+
+if TYPE_CHECKING:
+    from evalstats.core.metrics.metric import Metric
 
 Decorator = Callable[[Any], Any]
 
@@ -23,6 +29,45 @@ def names(context: click.Context, option: click.Parameter, values: tuple[str, ..
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
+def metric_from(text: str | None) -> "str | Metric | None":
+    """A metric's name as it is, or the user's own Metric from FILE.py:NAME."""
+    if text is None or ".py:" not in text:
+        return text
+    from evalstats.core.metrics.metric import Metric
+
+    metric = load_object(text, "--metric")
+    if not isinstance(metric, Metric):
+        raise EvalstatsError(
+            f"{text} is no Metric. Define it as evalstats.Metric(name, function, higher_is_better=...)."
+        )
+    return metric
+
+
+def numbers_by_name(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> float | dict[str, float] | None:
+    """The value of an option that is one number, or NAME=NUMBER repeated."""
+    parts = [value.rpartition("=") for value in values]
+    try:
+        numbers = {name.strip(): float(number) for name, _, number in parts}
+    except ValueError:
+        raise click.BadParameter(f"Give a number such as 0.01, in the form {option.metavar}.") from None
+    if len(numbers) < len(values) or ("" in numbers and len(numbers) > 1):
+        raise click.BadParameter("Give one number for all, or NAME=X once for each.")
+    return numbers.get("", numbers or None)
+
+
+def _roles(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    parts = [value.partition("=") for value in values]
+    roles = {role.strip().casefold(): name for role, equals, name in parts if equals}
+    if len(roles) < len(values):
+        raise click.BadParameter("Give ROLE=NAME once for each role, as in model=pipeline.")
+    return roles
+
+
+by = click.option(
+    "--by", multiple=True, metavar="COLUMN", help="Also look within each value of this column. Repeatable."
+)
 alpha = click.option("--alpha", type=float, default=0.05, metavar="X", help="The error rate to allow.  [default: 0.05]")
 positive = click.option("--positive", metavar="CLASS", help="The class that a binary metric is about.")
 groups = click.option("--groups", metavar="COLUMN", help="The column of groups, such as patients.")
@@ -51,25 +96,49 @@ output_options = _option_group(
 )
 score_options = _option_group(
     click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE..."),
+    models,
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_roles,
+        metavar="ROLE=NAME",
+        help="A column's role: model, dataset, repeat, fold, seed, metric, value, prediction or score. Repeatable.",
+    ),
+    click.option("--dataset", metavar="NAME", help="The data set to use, of several."),
+    click.option("--test-size", type=float, metavar="F", help="The results come from holdouts of this share."),
     click.option("--folds", type=int, metavar="K", help="Scores: they come from K-fold cross-validation."),
-    click.option("--test-size", type=float, metavar="F", help="Scores: they come from holdouts of this share."),
-    click.option("--dataset", metavar="NAME", help="Scores: the data set to use, of several."),
     click.option("--paired-seeds", is_flag=True, help="Scores: each seed is shared by the models."),
-    click.option("--higher-is-better/--lower-is-better", default=None, help="Scores: the metric's direction."),
+    click.option("--higher-is-better/--lower-is-better", default=None, help="Scores, items: the metric's direction."),
     file_options,
 )
 prediction_options = _option_group(
-    click.option("--truth", metavar="COLUMN", help="Read predictions, with the true class in this column."),
-    models,
-    click.option("--id", metavar="COLUMN", help="Predictions: the column that names each row."),
-    positive,
-    groups,
     click.option(
-        "--keep", multiple=True, callback=names, metavar="COLUMN", help="Predictions: a column that is no model."
+        "--truth", metavar="COLUMN", help="Read predictions, with the true class in this column or .npy file."
     ),
+    click.option("--items", is_flag=True, help="Read a score per item, such as right or wrong, with no labels."),
+    click.option("--id", metavar="COLUMN", help="Predictions, items: the column that names each row."),
+    positive,
+    click.option(
+        "--threshold",
+        multiple=True,
+        callback=numbers_by_name,
+        metavar="[MODEL=]X",
+        help="Predictions: a score of at least this gives the positive label. Repeatable.",
+    ),
+    groups,
+    click.option("--time", metavar="COLUMN", help="Predictions, items: the column that puts the rows in time order."),
+    click.option("--weights", metavar="COLUMN", help="Predictions, items: the column that weighs each row."),
+    click.option("--keep", multiple=True, callback=names, metavar="COLUMN", help="A column that is no model or key."),
 )
+input_options = _option_group(score_options, prediction_options)
 test_options = _option_group(
-    click.option("--metric", metavar="NAME", help="The metric to compare by."),
+    click.option(
+        "--metric",
+        callback=lambda context, option, text: metric_from(text),
+        metavar="NAME|FILE.py:NAME",
+        help="The metric to compare by: a built-in one, or your own.",
+    ),
     baseline,
     click.option(
         "--correction",

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -89,6 +89,10 @@ class Truth:
     @classmethod
     def of(cls, text: Text) -> Self:
         return cls(text, Classes.of(text))
+
+    def take(self, rows: IntArray) -> Self:
+        """The truth of these rows, with all the classes."""
+        return replace(self, text=replace(self.text, codes=self.text.codes[rows]))
 
     @cached_property
     def codes(self) -> IntArray:

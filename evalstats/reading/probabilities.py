@@ -1,50 +1,75 @@
-"""A model's proba_CLASS columns."""
+"""A model's scores, as one column or as a column per class."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.reading.labels import Classes
-from evalstats.reading.raw_predictions import read_score
+from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import first
 
-PROBABILITY = re.compile(r"proba[_ ](.+)", re.IGNORECASE)
+
+def read_score(table: Table, header: str) -> FloatArray:
+    parsed = table.parsed(header)
+    values = table.numbers(header, parsed)
+    if not np.isfinite(values).all():
+        raise EvalstatsError(
+            f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
+            "Correct it, or remove the row for all models."
+        )
+    return values / 100 if parsed.percent.any() else values
 
 
-def probability_columns(headers: Sequence[str], classes: Classes) -> list[str]:
-    """proba_cat and proba_dog are one model's; proba_forest and proba_knn are two models."""
-    found = {header: match[1] for header in headers if (match := PROBABILITY.fullmatch(header))}
-    return list(found) if any(label in classes for label in found.values()) else []
+def read_class_scores(table: Table, headers: Mapping[str, str], truth: Truth) -> FloatArray:
+    """A column for each of the classes in `headers`, which must include every true one unless there are two."""
+    classes, keys = truth.classes, set(map(truth.classes.key, headers))
+    if len(keys) < len(headers):
+        raise EvalstatsError(f"{table.name} has two columns of scores for one class. Remove one.")
+    present = np.bincount(truth.codes, minlength=len(classes)) > 0
+    lacking = [
+        label for (key, label), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys
+    ]
+    if lacking and not (len(headers) == 1 and len(classes) == 2):
+        label, header = next(iter(headers.items()))
+        names = [header.removesuffix(label) + each for each in lacking]
+        raise EvalstatsError(f"{table.name} lacks {listing(names)}. Give a column for each of {classes}.")
+    return np.column_stack([read_score(table, header) for header in headers.values()])
 
 
-def read_probabilities(table: Table, headers: Sequence[str], classes: Classes) -> dict[str, FloatArray]:
-    columns = {PROBABILITY.sub(r"\1", header): read_score(table, header) for header in headers}
-    if len(set(map(classes.key, columns))) < len(headers):
-        raise EvalstatsError(f"{table.name} has two proba_ columns for one class. Remove one.")
-    for header, values in zip(headers, columns.values(), strict=True):
+def check_probabilities(table: Table, headers: Mapping[str, str], matrix: FloatArray) -> None:
+    for header, values in zip(headers.values(), matrix.T, strict=True):
         if (outside := (values < 0) | (values > 1 + 1e-6)).any():
             raise EvalstatsError(f"{table.cell(header, first(outside))}. A probability lies between 0 and 1.")
-    if len(columns) == 1 and len(classes) == 2:
-        return columns
-    keys = set(map(classes.key, columns))
-    lacking = [f"proba_{label}" for key, label in classes.spellings.items() if key not in keys]
-    if lacking:
-        raise EvalstatsError(f"{table.name} lacks {listing(lacking)}. Give a column for each of {classes}.")
-    matrix = np.column_stack(list(columns.values()))
     sums = matrix.sum(axis=1)
-    if (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
+    if len(headers) > 1 and (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
         raise EvalstatsError(
             f"The probabilities on {table.place(first(wrong))} sum to {sums[first(wrong)]:.4g}, not 1. "
             "Give every class's probability, not logits or the top few."
         )
-    return columns
+
+
+def softmax(logits: FloatArray) -> FloatArray:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def classes_of_array(table: Table, classes: Classes) -> dict[str, str]:
+    """The header for each class, of an array whose columns are the sorted classes or the classes 0, 1, 2, ..."""
+    headers = list(table.columns)
+    if len(headers) == len(classes):
+        return dict(zip(classes.spellings.values(), headers, strict=True))
+    if len(headers) > len(classes) and set(classes.spellings) <= set(headers):
+        return dict(zip(headers, headers, strict=True))
+    raise EvalstatsError(
+        f"{table.name} has {len(headers)} columns, but the truth holds {classes}. Give a column per class, in sorted "
+        "order; for several seeds, a mapping of seed to array."
+    )
 
 
 def _rounding(matrix: FloatArray) -> float:
     """How far a row's sum may be from 1, given the decimals that were kept. Half precision needs 0.005."""
-    decimals = next((d for d in (2, 3, 4) if np.allclose(matrix, matrix.round(d), rtol=0, atol=1e-7)), 5)
+    head = matrix[:1000]
+    decimals = next((d for d in (2, 3, 4) if np.allclose(head, head.round(d), rtol=0, atol=1e-7)), 5)
     return min(max(matrix.shape[1] * 0.5 * 10.0**-decimals, 0.005), 0.1) + 1e-9

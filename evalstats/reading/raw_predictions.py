@@ -1,44 +1,66 @@
-"""What a model's columns hold: labels, a score for the positive class, or a probability for each class."""
+"""What a model's columns hold: labels, a score for the positive class, or a score for each class."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalstats.core.arrays import BoolArray, FloatArray, compact
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
-from evalstats.core.spelling import PLAIN_NUMBER
-from evalstats.reading.labels import Classes, Truth, is_gap
+from evalstats.reading.labels import Classes, Truth
+from evalstats.reading.per_row.alignment import Block
+from evalstats.reading.probabilities import (
+    check_probabilities,
+    classes_of_array,
+    read_class_scores,
+    read_score,
+    softmax,
+)
+from evalstats.reading.roles import flag, unsettled
 from evalstats.reading.tables.table import Table, blank
-from evalstats.reading.tables.text import Text, first, plain, quoted, spell
+from evalstats.reading.tables.text import Text, first, quoted, spell
+from evalstats.reading.unknown_labels import invalid_answers
+
+INVALID = -1  # the label of an answer that is no class, until all classes are known
 
 
 @dataclass(frozen=True, eq=False)
 class RawPredictions:
-    """One model's columns, read before the full list of classes is known."""
+    """One block's columns, read before the full list of classes is known."""
 
     labels: Text | None = None
-    score: FloatArray | None = None
-    probabilities: dict[str, FloatArray] = field(default_factory=dict)  # by class
+    invalid: Collection[str] = ()  # the labels that are no class
+    score: FloatArray | None = None  # of the positive class
+    scored_classes: Sequence[str] = ()
+    class_scores: FloatArray | None = None  # a column for each of `scored_classes`
+    probabilities: bool = True  # whether the class scores are probabilities
+    decision_values: FloatArray | None = None
     findings: tuple[Finding, ...] = ()
 
     @property
     def classes(self) -> list[str]:
-        return [*self.probabilities, *([] if self.labels is None else self.labels.values)]
+        labels = [] if self.labels is None else self.labels.values
+        return [*self.scored_classes, *(label for label in labels if label not in self.invalid)]
 
     def encode(self, model: str, classes: Classes, positive: int | None) -> ModelPredictions:
         """The labels as positions among `classes`, and the scores with a column per class."""
-        labels = None if self.labels is None else compact(classes.codes(self.labels), len(classes))
-        if self.probabilities:
-            given, positions = np.column_stack(list(self.probabilities.values())), classes.positions(self.probabilities)
-            scores = np.zeros((len(given), len(classes)))
-            scores[:, positions] = given
+        labels: IntArray | None = None
+        if self.labels is not None:
+            positions = classes.positions(self.labels.values)
+            positions[[label in self.invalid for label in self.labels.values]] = INVALID
+            labels = compact(positions, len(classes) + 1)[self.labels.codes]
+        if self.class_scores is not None:
+            positions = classes.positions(self.scored_classes)
+            absent = 0 if self.probabilities else self.class_scores.min() - 1
+            scores = np.full((len(self.class_scores), len(classes)), absent, dtype=float)
+            scores[:, positions] = self.class_scores
             if len(positions) == 1:  # the other of two classes has the rest
-                scores[:, 1 - positions[0]] = 1 - given[:, 0]
+                scores[:, 1 - positions[0]] = 1 - self.class_scores[:, 0]
             elif labels is None:
-                labels = compact(scores.argmax(axis=1), len(classes))
-            return ModelPredictions(labels, scores, probabilities=True)
+                labels = compact(scores.argmax(axis=1), len(classes) + 1)
+            return ModelPredictions(labels, scores, self.probabilities, self.decision_values)
         if self.score is None:
             return ModelPredictions(labels)
         if positive is None or len(classes) != 2:
@@ -52,67 +74,122 @@ class RawPredictions:
         return ModelPredictions(labels, np.column_stack(columns), probabilities)
 
 
-def read_column(table: Table, header: str, truth: Truth) -> RawPredictions:
+def read_block(block: Block, truth: Truth) -> RawPredictions:
+    """`truth` is that of the block's lines. In a long table, a model may leave the columns that it lacks empty."""
+    table, raw = block.table(), RawPredictions()
+    filled = [header for header in block.headers if not blank(table.columns[header]).all()] or block.headers
+    columns = {role: header for role, header in block.columns.items() if header in filled}
+    if set(block.by_class.values()) & set(filled):
+        raw = _read_by_class(block, table, truth)
+        if len(raw.scored_classes) > 1:
+            truth = Truth(truth.text, truth.classes.including(raw.scored_classes))
+    if "prediction" in columns:
+        own = _read_column(block, table, columns["prediction"], truth)
+        if own.labels is None and (raw.class_scores is not None or "score" in columns):
+            problem = f"{columns['prediction']!r} holds scores, and so does another column of {block.model!r}."
+            remedy = "Say which to use with --column score=NAME --column prediction=."
+            raise unsettled(problem, block.input.table, block.input.taken_for, remedy)
+        findings = raw.findings + own.findings
+        raw = replace(raw, labels=own.labels, invalid=own.invalid, score=own.score, findings=findings)
+    if "decision" in columns:
+        raw = replace(raw, decision_values=read_score(table, columns["decision"]))
+    header = columns.get("score") or columns.get("confidence")
+    if header is None or raw.class_scores is not None:
+        return raw
+    return _with_score(raw, block, table, header, truth.classes)
+
+
+def _read_by_class(block: Block, table: Table, truth: Truth) -> RawPredictions:
+    headers = classes_of_array(table, truth.classes) if block.kind == "array" else block.by_class
+    matrix = read_class_scores(table, headers, truth)
+    raw = RawPredictions(scored_classes=list(headers), class_scores=matrix, probabilities=block.kind != "score")
+    if block.kind == "logit" or (block.kind == "array" and (matrix.min() < 0 or matrix.max() > 1 + 1e-6)):
+        text = f"The scores of {block.model!r} were read as logits, and turned into probabilities by softmax."
+        return replace(raw, class_scores=softmax(matrix), findings=(Finding("logits", text, {"model": block.model}),))
+    if raw.probabilities:
+        check_probabilities(table, headers, matrix)
+    return raw
+
+
+def _read_column(block: Block, table: Table, header: str, truth: Truth) -> RawPredictions:
     """Read a column as labels if it holds classes, and otherwise as scores."""
-    column, classes = table.columns[header], truth.classes
-    if blank(column).any():
+    classes, column = truth.classes, table.columns[header]
+    name = table.name if block.input.is_array else repr(header)
+    if (gaps := blank(column)).any():
+        whose = "" if block.model == header and block.seed is None else f" {block.who} needs one for every row."
         raise EvalstatsError(
-            f"{header!r} has no prediction on {table.place(first(blank(column)))}. "
-            "Fill it in, or remove the row for all models."
+            f"{name} has no prediction on {table.place(first(gaps))}.{whose} "
+            "Fill it in, write [invalid] to count it as wrong, or remove the row for all models."
         )
-    parsed = table.parsed(header)
-    fractions = np.unique(parsed.values[np.modf(parsed.values)[0] != 0][:1000])
-    if parsed.foreign.mean() < 0.5 and any(spell(value) not in classes for value in fractions[np.isfinite(fractions)]):
+    if _holds_scores(table, header, classes):
         if len(classes) > 2:
-            raise EvalstatsError(
-                f"{header!r} in {table.name} holds scores, which need two classes, but the truth holds {classes}. "
-                "Give labels, or a file per model with a proba_CLASS column for each class. "
-                "If the column is no model, name it in keep= (--keep)."
-            )
+            problem = f"{name} holds scores, which need two classes, but the truth holds {classes}."
+            raise _no_model(block, header, problem, "Give labels, or a proba_CLASS column for each class.")
         return RawPredictions(score=read_score(table, header))
     text = table.text(header)
-    foreign = classes.codes(text) < 0
-    if not foreign.any() or (len(classes) != 2 and _are_absent_classes(text, foreign, truth)):
-        return RawPredictions(text)
-    if len(classes) == 2 and not np.isnan(parsed.values).any() and _are_grades(parsed.values, foreign):
+    labels = replace(text, codes=compact(text.codes, len(text.values)))
+    if all(label in classes for label in text.values):
+        return RawPredictions(labels)
+    unknown = classes.codes(text) < 0
+    if len(classes) == 2 and _are_grades(table.parsed(header).values, unknown):
         message = f"{header!r} holds whole numbers that are not the classes, so they were read as scores."
         finding = Finding("grades_read_as_scores", message, {"column": header}, in_verdict=True)
         return RawPredictions(score=read_score(table, header), findings=(finding,))
-    raise EvalstatsError(
-        f"{header!r} predicts {listing(quoted(sorted(text[foreign].values)), 4)} (first on "
-        f"{table.place(first(foreign))}), but the truth holds {classes}. Use the truth's labels. "
-        "If the column is no model, name it in keep= (--keep)."
-    )
-
-
-def read_score(table: Table, header: str) -> FloatArray:
-    parsed = table.parsed(header)
-    values = table.numbers(header, parsed)
-    if not np.isfinite(values).all():
-        raise EvalstatsError(
-            f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
-            "Correct it, or remove the row for all models."
+    invalid = invalid_answers(text, unknown, truth)
+    if invalid is None:
+        problem = (
+            f"{name} predicts {listing(quoted(sorted(text[unknown].values)), 4)} (first on "
+            f"{table.place(first(unknown))}), but the truth holds {classes}."
         )
-    return values / 100 if parsed.percent.any() else values
+        raise _no_model(block, header, problem, "Use the truth's labels.")
+    return RawPredictions(labels, invalid)
 
 
-def _are_grades(values: FloatArray, foreign: BoolArray) -> bool:
+def _no_model(block: Block, header: str, problem: str, remedy: str) -> EvalstatsError:
+    if block.input.is_array:
+        return EvalstatsError(f"{problem} {remedy}")
+    remedy = f"{remedy} If the column is no model, pass {flag('keep', header)} (keep=), or name the models (--models)."
+    return unsettled(problem, block.input.table, block.input.taken_for | {header: "?"}, remedy)
+
+
+def _holds_scores(table: Table, header: str, classes: Classes) -> bool:
+    """Whether a column is mostly numbers, with fractions that are not classes."""
+    column = table.columns[header]
+    if all(value in classes for value in column.values) if isinstance(column, Text) else column.dtype.kind != "f":
+        return False
+    parsed = table.parsed(header)
+    fractions = np.unique(parsed.values[np.modf(parsed.values)[0] != 0][:1000])
+    return parsed.foreign.mean() < 0.5 and any(spell(v) not in classes for v in fractions[np.isfinite(fractions)])
+
+
+def _are_grades(values: FloatArray, unknown: BoolArray) -> bool:
     """Whether whole numbers are grades, such as 1 to 5, and not labels in another code or labels with a typo."""
-    return len(np.unique(values)) > 2 and len(np.unique(values[foreign])) > 1 and bool(foreign.mean() > 0.1)
+    if np.isnan(values).any():
+        return False
+    return len(np.unique(values)) > 2 and len(np.unique(values[unknown])) > 1 and bool(unknown.mean() > 0.1)
 
 
-def _are_absent_classes(text: Text, foreign: BoolArray, truth: Truth) -> bool:
-    """Whether unknown labels are classes that the test set lacks, and not gaps, typos or another numbering."""
-    classes, unknown_labels = truth.classes, text[foreign].values
-    numbered = classes.labels.dtype.kind in "ib"
-    spellings = set(map(plain, classes.spellings.values()))
-    for label in unknown_labels:
-        misspelt = not numbered and plain(label) in spellings
-        if misspelt or is_gap(label) or numbered != bool(PLAIN_NUMBER.fullmatch(classes.key(label))):
-            return False
-    if len(classes) == 1:
-        return not foreign.all() or {*classes.spellings, *map(classes.key, unknown_labels)} == {"0", "1"}
-    if foreign.mean() >= 0.5 or not numbered:
-        return bool(foreign.mean() < 0.5)
-    offsets = np.array([float(classes.key(label)) for label in text.values])[text.codes] - classes.labels[truth.codes]
-    return bool(max((offsets == 1).sum(), (offsets == -1).sum()) <= (offsets == 0).sum())
+def _with_score(raw: RawPredictions, block: Block, table: Table, header: str, classes: Classes) -> RawPredictions:
+    """Add a score. One that is the confidence in the predicted label becomes a probability, given two classes."""
+    if raw.labels is None:
+        return replace(raw, score=read_score(table, header))
+    if len(classes) == 2 and not raw.invalid:
+        score, second = read_score(table, header), classes.codes(raw.labels) == 1
+        stated = block.columns.get("confidence") == header
+        if not stated and (block.input.roles.get("score") == header or not _is_confidence(score, second)):
+            return replace(raw, score=score)
+        if stated and score.min() >= 0.5 - 1e-6 and score.max() <= 1:
+            matrix = np.column_stack([np.where(second, 1 - score, score), np.where(second, score, 1 - score)])
+            return replace(raw, scored_classes=list(classes.spellings.values()), class_scores=matrix)
+    text = f"{header!r} in {table.name} was left out: it is the confidence in the predicted label, not a class score."
+    if len(classes) == 2 and "score" in block.columns:
+        text += f" To turn it into one, pass {flag('column', f'confidence={header}')}."
+    finding = Finding("confidence_left_out", text, {"table": table.name, "column": header})
+    return replace(raw, findings=(*raw.findings, finding))
+
+
+def _is_confidence(score: FloatArray, second: BoolArray) -> bool:
+    """Whether a score lies between 0.5 and 1, and is not what tells the two predicted labels apart."""
+    if second.all() or not second.any() or score.min() < 0.5 or score.max() > 1:
+        return False
+    return bool(score[second].min() < score[~second].max() and score[~second].min() < score[second].max())

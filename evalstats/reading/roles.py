@@ -20,7 +20,7 @@ def check_columns(columns: Mapping[str, str] | None, roles: Collection[str]) -> 
     for role, name in given.items():
         if role not in roles:
             raise EvalstatsError(f"{unknown('role', role, roles)} Write --column ROLE=NAME, or columns={{ROLE: NAME}}.")
-        if list(given.values()).count(name) > 1:
+        if name and list(given.values()).count(name) > 1:
             raise EvalstatsError(f"columns= (--column) gives {name!r} two roles. Give it one.")
     return given
 

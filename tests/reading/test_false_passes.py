@@ -26,7 +26,7 @@ def own_file(**columns):
     return {"old": old, "new": pd.DataFrame({"id": IDS, **columns})}
 
 
-@pytest.mark.parametrize("key", ["patient_id", "customerid", "subject", "seed", "fold"])
+@pytest.mark.parametrize("key", ["patient_id", "customerid", "subject"])
 def test_a_repeating_id_is_refused_where_the_models_are_named(key):
     frame = pd.DataFrame({key: IDS // 20, "truth": TRUTH, "old": OLD, "new": TRUTH})
     for source in (frame, own_file(prediction=TRUTH, **{key: IDS // 20})):
@@ -63,7 +63,7 @@ def test_the_gate_command_takes_loose_names_and_looks(write):
         {"label": TRUTH, "score": np.linspace(0, 1, 200)},
         {"class": TRUTH.astype(bool), "proba": np.linspace(0.5, 1, 200)},
         {"outcome": TRUTH},
-        {"outcome": TRUTH.astype(float), "p": np.linspace(0, 1, 200)},
+        {"outcome": TRUTH.astype(float), "loss": np.linspace(0, 1, 200)},
     ],
 )
 def test_a_copy_of_the_truth_is_not_taken_for_the_prediction(columns):

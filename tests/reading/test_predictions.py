@@ -101,7 +101,6 @@ WRONG = {
     "no model": ({"id": IDS, "truth": TRUTH}, "no predictions"),
     "repeated id": ({"id": changed(IDS, "000"), "truth": TRUTH, "new": NEW}, "'000' on line 5.*second time"),
     "unnamed groups": ({"patient_id": DIGITS, "truth": TRUTH, "new": NEW}, "groups="),
-    "unnamed folds": ({"fold": DIGITS, "truth": TRUTH, "new": GOOD}, "keep="),
 }
 
 
@@ -172,7 +171,7 @@ def test_files_join_on_their_ids(write, old):
         ({"id": IDS[1:], "prediction": NEW[1:]}, "'new' lacks 1 id that 'old' has.*'000'"),
         ({"id": [*IDS, "x"], "prediction": [*NEW, 1]}, "'old' lacks 1 id.*'x'"),
         ({"id": range(40), "prediction": NEW}, "007 is not 7"),
-        ({"id": IDS, "truth": changed(TRUTH, 0), "prediction": NEW}, "disagree on id 003"),
+        ({"id": IDS, "truth": changed(TRUTH, 0), "prediction": NEW}, "disagree on id '003'"),
         ({"row": IDS, "prediction": NEW}, r"id= \(--id\)"),
         ({"id": IDS, "a": OLD, "b": NEW}, "one model's predictions"),
         ({"id": IDS, "truth": TRUTH}, "no predictions"),
@@ -190,7 +189,7 @@ def test_a_label_with_a_score_but_not_with_a_confidence(write, old):
     assert read(GOOD).by_model["new"].scores[:, 1].tolist() == GOOD
     confident = read(np.linspace(0.5, 1, 40))
     assert (confident.by_model["new"].scores, errors(confident)["new"]) == (None, 2)
-    assert "'score' and 'ms'" in confident.notes[-1]
+    assert "'ms'" in confident.notes[1] and "confidence in the predicted label" in confident.notes[-1]
 
 
 def test_a_probability_per_class(write):

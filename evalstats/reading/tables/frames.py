@@ -28,6 +28,27 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
     return build(name, headers, [*map(column_of, cells)], 1 + np.arange(len(frame)), unit="row", nominal=nominal)
 
 
+def is_other_frame(source: object) -> bool:
+    """Whether something is a table of polars, pyarrow or their like."""
+    if isinstance(source, pd.DataFrame) or not hasattr(source, "columns"):
+        return False
+    import narwhals
+
+    return narwhals.dependencies.is_into_dataframe(source)
+
+
+def read_other_frame(name: str, source: Any) -> Table:
+    import narwhals
+
+    frame = narwhals.from_native(source, eager_only=True)
+    check_cells(name, *frame.shape)
+    # Column by column, since converting a whole polars table to pandas would need pyarrow.
+    columns = {}
+    for column in frame.iter_columns():
+        columns[column.name] = column.to_numpy() if column.dtype.is_numeric() else column.to_list()
+    return read_frame(name, pd.DataFrame(columns, copy=False))
+
+
 def read_parquet(name: str, data: bytes) -> Table:
     try:
         from pyarrow import ArrowException, parquet

@@ -32,7 +32,7 @@ class Numbers:
 
     @property
     def has_fractions(self) -> bool:
-        return bool((self.values % 1 > 0).any())
+        return bool((np.abs(np.modf(self.values)[0]) > 0).any())
 
 
 def parse(cells: Iterable[str], table_mark: str | None = None) -> Numbers:

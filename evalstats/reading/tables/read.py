@@ -1,11 +1,13 @@
 """Reading a file or a DataFrame as a `Table`."""
 
+import gzip
 import os
-from collections.abc import Collection, Mapping, Sequence
+import zlib
+from collections.abc import Collection
 from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import TypeAlias, TypeGuard
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import pandas as pd
 
@@ -13,15 +15,22 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike
 from evalstats.reading.tables.arff import read_arff
 from evalstats.reading.tables.delimited import read_delimited
-from evalstats.reading.tables.frames import read_frame, read_parquet
+from evalstats.reading.tables.frames import is_other_frame, read_frame, read_other_frame, read_parquet
+from evalstats.reading.tables.json_lines import read_json_lines
 from evalstats.reading.tables.limits import MAX_BYTES, check_bytes
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.workbook import read_workbook
 
-TableSource: TypeAlias = PathLike | pd.DataFrame
-Sources: TypeAlias = TableSource | Sequence[PathLike] | Mapping[str, TableSource]
 
-_OTHER_FORMATS = {".xls", ".ods", ".numbers", ".json", ".jsonl", ".pkl", ".pickle", ".npy", ".npz", ".gz", ".zip"}
+class ArrowTable(Protocol):
+    """A table of polars, pyarrow or another library that follows Arrow's interface."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+TableSource: TypeAlias = PathLike | pd.DataFrame | ArrowTable
+
+_OTHER_FORMATS = {".xls", ".ods", ".numbers", ".json", ".pkl", ".pickle", ".npy", ".npz", ".zip"}
 
 
 def read_table(
@@ -35,25 +44,35 @@ def read_table(
     """A file or a DataFrame. The columns in `as_typed` stay text even where they look like fractions."""
     if isinstance(source, pd.DataFrame):
         return read_frame(name, source)
+    if is_other_frame(source):
+        return read_other_frame(name, source)
     if not is_path(source):
         raise EvalstatsError(f"Cannot read a table from a {type(source).__name__}. Pass a path or a DataFrame.")
     name = os.fsdecode(source)
     path = Path(name).expanduser()
-    suffix = path.suffix.casefold()
+    suffix = Path(path.name.casefold().removesuffix(".gz")).suffix
     if suffix == ".evalstats":
         raise EvalstatsError(f"{name} is a saved run, not a table. Give it to evalstats compare, or open it with load.")
     if suffix in _OTHER_FORMATS:
-        raise EvalstatsError(f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF or Parquet.")
+        raise EvalstatsError(
+            f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF, Parquet or JSON Lines."
+        )
     data = read_bytes(name, path)
     if suffix in (".xlsx", ".xlsm"):
         table = read_workbook(name, data, sheet)
     elif suffix in (".parquet", ".pq"):
         table = read_parquet(name, data)
+    elif suffix in (".jsonl", ".ndjson"):
+        table = read_json_lines(name, decode(name, data, encoding))
     elif suffix == ".arff":
         table = read_arff(name, decode(name, data, encoding), as_typed)
     else:
         table = read_delimited(name, decode(name, data, encoding), as_typed)
     return replace(table, path=path.absolute())
+
+
+def is_table(source: object) -> bool:
+    return is_path(source) or isinstance(source, pd.DataFrame) or is_other_frame(source)
 
 
 def is_path(source: object) -> TypeGuard[PathLike]:
@@ -69,6 +88,13 @@ def read_bytes(name: str, path: Path) -> bytes:
     except OSError as error:
         raise EvalstatsError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
     check_bytes(name, len(data))
+    if path.suffix.casefold() != ".gz":
+        return data
+    try:
+        data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise EvalstatsError(f"{name} is not a whole gzip file ({error}). Save it again.") from None
+    check_bytes(f"Unpacked, {name}", len(data))
     return data
 
 

@@ -31,6 +31,7 @@ class Table:
     nominal: frozenset[str] = frozenset()  # columns that the source declares to be categories
     path: Path | None = None
     findings: tuple[Finding, ...] = ()
+    _texts: dict[str, Text] = field(default_factory=dict, init=False, repr=False)  # columns of numbers, as text
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -60,7 +61,11 @@ class Table:
 
     def text(self, header: str) -> Text:
         column = self.columns[header]
-        return column if isinstance(column, Text) else Text.of(column)
+        if isinstance(column, Text):
+            return column
+        if header not in self._texts:
+            self._texts[header] = Text.of(column)
+        return self._texts[header]
 
     def filled(self, header: str) -> Text:
         """A column in which no cell may be blank."""

@@ -1,0 +1,123 @@
+"""The design of a cross-validation done elsewhere, from the rows that each of its iterations tested."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalstats.core.arrays import IntArray, compact
+from evalstats.core.design import Design
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
+from evalstats.core.splits import Splits
+from evalstats.reading.per_row.alignment import Alignment
+from evalstats.reading.per_row.inputs import Input
+from evalstats.reading.roles import flag, unsettled
+from evalstats.reading.tables.text import first
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    design: Design
+    splits: Splits
+    repeat: IntArray | None = None
+    fold: IntArray | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+def find_splitting(alignment: Alignment, main: Input, time: NDArray[Any] | None, test_size: float | None) -> Splitting:
+    """`main` is the table that messages speak of."""
+    (iteration, row), rows = alignment.tested, alignment.rows.count
+    sizes = np.bincount(iteration)
+    edges = np.append(0, sizes.cumsum())
+    splits = Splits(rows, compact(row, rows), edges, np.empty(0, dtype=int), np.zeros(len(edges), dtype=int))
+    stated = (main.export.design if main.export else None) or Design("unknown")
+    _refuse_unusable(alignment, main, sizes, stated)
+    if time is not None and len(row) == rows and _follow_each_other(time[row], edges):
+        return Splitting(Design("forward", repeats=len(sizes), ordered=True), splits)
+    if stated.ordered:
+        raise EvalstatsError(f"{main.table.name} holds splits forward in time. Add each row's time, and pass --time.")
+
+    repeat = edges[:-1] // rows
+    covered = np.bincount(repeat[iteration] * rows + row, minlength=(repeat[-1] + 1) * rows)
+    if test_size or stated.test_size or not (covered == 1).all() or _leaves_rows_out(alignment, main):
+        return _holdouts(alignment, main, splits, test_size or stated.test_size)
+    folds = np.bincount(repeat)
+    design = Design("kfold", folds=int(folds[0]), repeats=len(folds), stratified=stated.stratified)
+    if np.ptp(folds):
+        design = Design("splits", repeats=len(sizes), splitter="a table")
+    _refuse_gaps_in_folds(alignment, main)
+    splitting = Splitting(design, splits, repeat, np.arange(len(sizes)) - np.searchsorted(repeat, repeat))
+    if alignment.rows.ids is not None:
+        return splitting
+    text = "Without ids, each line was taken for another row. If the folds repeat rows, add ids (--id)."
+    return replace(splitting, findings=(Finding("assumed_one_repeat", text, in_verdict=True),))
+
+
+def _refuse_unusable(alignment: Alignment, main: Input, sizes: IntArray, stated: Design) -> None:
+    assert alignment.iterations is not None
+    roles, name = list(alignment.iterations.columns), main.table.name
+    if alignment.rows.ids is None and roles != ["fold"]:
+        problem = f"{name} has several {roles[0]}s, but no ids that say which of their rows are the same."
+        raise unsettled(problem, main.table, main.taken_for, "Add a column of ids, or name it with id= (--id).")
+    if sizes.min() == alignment.rows.count:
+        header = main.roles.get(roles[-1], roles[-1])
+        remedy = (
+            f"If each is a retraining scored on one test set, pass {flag('column', f'seed={header}')}. "
+            "If each is a whole cross-validation, add the column of folds."
+        )
+        raise unsettled(f"Every {header!r} has all the rows.", main.table, main.taken_for, remedy)
+    if stated.kind == "bootstrap" or sizes.max() == 1:
+        kind = "bootstrap" if stated.kind == "bootstrap" else "leave-one-out"
+        raise EvalstatsError(
+            f"{name} holds {kind} predictions, and a test of those needs more than a table shows. "
+            "Use k-fold cross-validation; or, if they come from evaluate, compare the run itself."
+        )
+
+
+def _follow_each_other(times: NDArray[Any], edges: IntArray) -> bool:
+    starts, ends = np.minimum.reduceat(times, edges[:-1]), np.maximum.reduceat(times, edges[:-1])
+    return bool((starts[1:] >= ends[:-1]).all() and starts[-1] > starts[0])
+
+
+def _leaves_rows_out(alignment: Alignment, main: Input) -> bool:
+    """Whether a run's row numbers show rows that were never tested, as after splits forward in time."""
+    ids = alignment.rows.ids
+    if ids is None or main.roles.get("id") != "row" or main.roles.get("iteration") != "iteration":
+        return False
+    return ids[-1].isdigit() and int(ids[-1]) > len(ids)
+
+
+def _refuse_gaps_in_folds(alignment: Alignment, main: Input) -> None:
+    assert alignment.iterations is not None
+    folds = alignment.iterations.get("fold")
+    if folds is not None and folds.str.isdigit().all():
+        numbers = np.unique(folds.astype(int))
+        if (np.diff(numbers) == 2).any() and np.median(np.diff(numbers)) <= 1.5:
+            missing = numbers[first(np.diff(numbers) == 2)] + 1
+            raise EvalstatsError(f"No model has fold {missing} in {main.table.name}. Add it, or renumber the folds.")
+
+
+def _holdouts(alignment: Alignment, main: Input, splits: Splits, test_size: float | None) -> Splitting:
+    assert alignment.iterations is not None
+    sizes, table = np.diff(splits.test_edges), alignment.iterations
+    if "fold" in table and len(table.columns) > 1:
+        iteration, row = alignment.tested
+        repeats = table.groupby([role for role in table if role != "fold"], sort=False).ngroup().to_numpy()
+        counts = np.bincount(repeats[iteration] * splits.rows + row, minlength=(repeats.max() + 1) * splits.rows)
+        if (counts != 1).any():
+            repeat, bad = divmod(first(counts != 1), splits.rows)
+            where = alignment.describe_iteration(first(repeats == repeat)).rpartition(", fold")[0]
+            raise EvalstatsError(
+                f"In {where}, {alignment.rows.describe(bad)} is tested {counts[first(counts != 1)]} times, not once. "
+                "Give every model the same folds, and every repeat all the rows."
+            )
+    could_be_holdouts = np.ptp(sizes) <= 1 or "groups" in main.roles or alignment.rows.datasets is not None
+    if test_size and could_be_holdouts:
+        return Splitting(Design("holdout", repeats=len(sizes), test_size=float(test_size)), splits)
+    remedy = "For splits forward in time, pass --time. Bootstrap draws cannot be tested from a table."
+    if could_be_holdouts:
+        remedy = f"If they are random holdouts, give the tested share with test_size= (--test-size). {remedy}"
+    problem = "The iterations do not test every row once per repeat, so they are no k-fold cross-validation."
+    raise unsettled(problem, main.table, main.taken_for, remedy)

@@ -1,0 +1,100 @@
+"""The true classes of a reader's rows, from a column of the tables or from an array."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
+from evalstats.core.spelling import loose
+from evalstats.reading.column_names import named_like_truth
+from evalstats.reading.labels import Classes, Truth, read_labels, without_totals
+from evalstats.reading.per_row.alignment import Alignment, Block
+from evalstats.reading.per_row.assembly import headers_of
+from evalstats.reading.per_row.inputs import Input
+from evalstats.reading.per_row.rows import Rows
+from evalstats.reading.raw_predictions import RawPredictions
+from evalstats.reading.roles import flag, unsettled
+from evalstats.reading.tables.arrays import is_array, read_array
+from evalstats.reading.tables.text import first, plain
+
+
+def find_truth(inputs: list[Input], truth: object) -> tuple[list[Input], Classes]:
+    """Give the role of the truth to a column, or add the array that holds it. Also gives the true classes."""
+    if is_array(truth):
+        inputs = [*inputs, _of_array(inputs, truth)]
+    for each in inputs:
+        if isinstance(truth, str) and "truth" not in each.roles and (header := each.table.find(truth)):
+            each.assign("truth", header)
+    holders = headers_of(inputs, "truth")
+    if not holders:
+        each = inputs[0]
+        if each.is_array:
+            raise EvalstatsError("Arrays do not hold the true classes. Pass them as truth=y (--truth FILE.npy).")
+        likely = (h for h in each.free if named_like_truth(h) or plain(h) in ("label", "class", "outcome"))
+        remedy = f"Name it with truth= (--truth), as in {flag('truth', next(likely, 'COLUMN'))}."
+        raise unsettled(f"{each.table.name} has no column of true classes.", each.table, each.taken_for, remedy)
+    for each, header in holders.items():
+        each.table = without_totals(each.table, header)
+    texts = [read_labels(each.table, header) for each, header in holders.items()]
+    return inputs, Classes.of(texts[0]).including(label for text in texts for label in text.values)
+
+
+def _of_array(inputs: list[Input], truth: object) -> Input:
+    table = read_array(truth, "the truth")
+    if len(table.columns) > 1:
+        raise EvalstatsError(f"{table.name} has several columns. Give a class per row; for one-hot rows, the argmax.")
+    order = None if table.index is None else table.index.cells
+    for each in inputs:
+        if order is None or each.table.index is None or np.array_equal(each.table.index.cells, order):
+            continue
+        if set(each.table.index.values) == set(order):
+            raise EvalstatsError(f"{each.table.name} has the truth's index in another order. Sort both alike.")
+    array = Input(replace(table, columns={"truth": table.columns["0"]}), "truth", is_array=True)
+    array.assign("truth", "truth")
+    return array
+
+
+def check_pairing(alignment: Alignment) -> None:
+    """Tables without ids pair by position only if each has the truth, which must then agree row by row."""
+    inputs = list(alignment.rows.of_lines)
+    tables = [each for each in inputs if not each.is_array]
+    if alignment.rows.ids is not None or (len(tables) < 2 and not (tables and "model" in tables[0].roles)):
+        return
+    for each in tables:
+        if "truth" not in each.roles and len(tables) > 1:
+            lacking = next(table for table in tables if "id" not in table.roles) if "id" in each.roles else each
+            problem = "Several files are joined on a column of row ids, or by position if each holds the truth."
+            raise unsettled(problem, lacking.table, lacking.taken_for, "Name the ids with id= (--id).")
+    text = "Without ids, rows were paired by their position, where their true classes agree. To pair by id, pass --id."
+    tables[0].findings.append(Finding("paired_by_position", text, in_verdict=True))
+
+
+def read_truth(rows: Rows) -> Truth:
+    return Truth.of(rows.text(headers_of(list(rows.of_lines), "truth")))
+
+
+def refuse_copy(block: Block, raw: RawPredictions, truth: Truth) -> None:
+    """Refuse a column that was only guessed to hold the predictions, if it equals the truth."""
+    each, header = block.input, block.columns.get("prediction", "")
+    guessed = any(finding.code == "prediction_column_guessed" for finding in each.findings)
+    if guessed and raw.labels is not None and np.array_equal(truth.classes.codes(raw.labels), truth.codes):
+        problem = f"{header!r} in {each.table.name} equals the truth on every row, so it may be a copy of it."
+        remedy = (
+            f"If it is, pass {flag('keep', header)} (keep=). "
+            f"If it holds the model's labels, pass {flag('column', f'prediction={header}')}."
+        )
+        raise unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
+
+
+def refuse_unpredicted_gaps(rows: Rows, predicted: Iterable[str]) -> None:
+    """Refuse 'NA' and its like in the truth as missing values, unless a model predicts them."""
+    known = set(map(loose, predicted))
+    for each, header in headers_of(list(rows.of_lines), "truth").items():
+        text = each.table.text(header)
+        if gaps := {label for label in text.values if text.is_missing(label) and loose(label) not in known}:
+            raise EvalstatsError(
+                f"{each.table.cell(header, first(text.where(gaps.__contains__)))}, which no model predicts. "
+                "Remove the rows without a true class, or rename the class if it is one."
+            )
