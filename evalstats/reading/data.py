@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.source import Source
 from evalstats.reading.features import read_feature, reason_to_leave_out, refuse_repeating_id
 from evalstats.reading.labels import Truth, merge_spellings, read_labels, without_totals
 from evalstats.reading.names import as_list
+from evalstats.reading.row_values import is_time_column, read_slices, read_times, read_weights
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.read import TableSource, read_table
 from evalstats.reading.tables.table import Table, source_of
@@ -24,11 +26,18 @@ BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
 @dataclass(frozen=True, eq=False)
 class LabelledData:
-    """The features, classes and groups read from one table."""
+    """The features, the classes and the other columns read from one table."""
 
     X: pd.DataFrame  # columns of floats and of categories, with NaN for what is missing
     y: NDArray[Any]
     groups: NDArray[Any] | None
+    time: NDArray[Any] | None
+    weights: FloatArray | None
+    slices: dict[str, pd.Categorical]  # by header
+    for_fitting: dict[str, FloatArray]  # by the name that was asked for
+    dates: dict[
+        str, bool
+    ]  # the columns that seem to date the rows, unless `time` names one; true if it is dropped or the groups
     name: str
     target: str  # the column that `y` came from
     findings: tuple[Finding, ...]
@@ -40,19 +49,31 @@ def read_data(
     *,
     target: str | None = None,
     groups: str | None = None,
+    time: str | None = None,
+    weights: str | None = None,
+    by: str | Iterable[str] = (),
+    for_fitting: Iterable[str] = (),
     drop: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> LabelledData:
-    """The target is the last column unless named. `keep` names features that would be left out or refused."""
+    """The target is the last column unless named. `keep` names features that would be left out or refused.
+
+    The time, the weights and the numbers `for_fitting` are no features unless kept. The columns to slice `by` are.
+    """
     bundled = isinstance(source, str) and source in BUNDLED
-    as_typed = [spell(name) for name in (target, groups) if name is not None]
+    as_typed = [spell(name) for name in (target, groups, *as_list(by)) if name is not None]
     table = _bundled(str(source)) if bundled else read_table(source, encoding=encoding, sheet=sheet, as_typed=as_typed)
     groups = None if groups is None else table.require(groups, "groups")
     dropped = [table.require(name, "drop") for name in as_list(drop)]
     kept = [table.require(name, "keep") for name in as_list(keep)]
-    target = _target(table, target, [groups, *dropped])
+    time = None if time is None else table.require(time, "time")
+    weights = None if weights is None else table.require(weights, "weights")
+    sliced = [table.require(name, "by") for name in as_list(by)]
+    fitted = {name: table.require(name, "fit-params") for name in for_fitting}
+    set_aside = [time, weights, *fitted.values()]
+    target = _target(table, target, [groups, *dropped, *set_aside, *(sliced if target is None else [])])
     table = without_totals(table, target)
     truth = Truth.of(read_labels(table, target))
 
@@ -61,7 +82,7 @@ def read_data(
     if table.index is not None:
         findings.append(Finding("index_left_out", "The index was left out."))
     for header in table.columns:
-        if header in (target, groups, *dropped):
+        if header in (target, groups, *dropped) or (header in set_aside and header not in kept):
             continue
         if header not in kept and (reason := reason_to_leave_out(table, header, truth)):
             findings.append(reason)
@@ -83,8 +104,25 @@ def read_data(
         merged, spelling_findings = merge_spellings(table.filled(groups), groups)
         group_names = merged.cells
         findings += spelling_findings
-    y = truth.classes.labels[truth.codes]
-    return LabelledData(pd.DataFrame(features), y, group_names, name, target, tuple(findings), origin)
+    slices = {}
+    for header in sliced:
+        slices[header], spelling_findings = read_slices(table, header)
+        findings += spelling_findings
+    dates = [header for header in table.columns if time is None and header != target and is_time_column(table, header)]
+    return LabelledData(
+        X=pd.DataFrame(features),
+        y=truth.classes.labels[truth.codes],
+        groups=group_names,
+        time=None if time is None else read_times(table, time),
+        weights=None if weights is None else read_weights(table, weights),
+        slices=slices,
+        for_fitting={name: read_weights(table, header) for name, header in fitted.items()},
+        dates={header: header in (groups, *dropped) for header in dates},
+        name=name,
+        target=target,
+        findings=tuple(findings),
+        source=origin,
+    )
 
 
 def _target(table: Table, name: str | None, otherwise_used: list[str | None]) -> str:
@@ -93,7 +131,10 @@ def _target(table: Table, name: str | None, otherwise_used: list[str | None]) ->
     if name is not None:
         header = table.require(name, "target")
     if header is None or header not in free:
-        raise EvalstatsError("The target cannot be dropped or be the groups. Name another with target= (--target).")
+        raise EvalstatsError(
+            "The target cannot be dropped or be the groups, the time or the weights. "
+            "Name another with target= (--target)."
+        )
     return header
 
 

@@ -39,11 +39,12 @@ class CacheFolder:
     """The folder, and a key for each model that can be cached."""
 
     path: Path
+    data_fingerprint: str
     keys: dict[str, str]
     findings: list[Finding]
 
     @classmethod
-    def of(cls, path: Path, job: Job) -> Self:
+    def of(cls, path: Path, job: Job, data_fingerprint: str) -> Self:
         """Call this before any fit, since fitting may change the values that a model's code names."""
         keys, findings = {}, []
         for name, learner in job.learners.items():
@@ -54,7 +55,7 @@ class CacheFolder:
             except NoKeyError as reason:
                 text = f"{name!r} was fitted without the cache: {reason}."
                 findings.append(Finding("cache_not_used", text, {"model": name, "reason": str(reason)}))
-        return cls(path, keys, findings)
+        return cls(path, data_fingerprint, keys, findings)
 
 
 class FitCache:
@@ -64,7 +65,7 @@ class FitCache:
     the model's own key cannot see, such as one to an installed library's code.
     """
 
-    def __init__(self, folder: CacheFolder, job: Job, data_fingerprint: str, witness: Fit) -> None:
+    def __init__(self, folder: CacheFolder, job: Job, witness: Fit) -> None:
         self._plan, self._name = job.plan, witness.model
         self._folder: Path | None = None
         if witness.model not in folder.keys:
@@ -73,7 +74,8 @@ class FitCache:
         for name, array in predictions.items():
             if array.dtype.kind == "f":
                 predictions[name] = array.clip(-1e9, 1e9).round(6) + 0.0  # threads may move the last digits
-        key = [data_fingerprint, _form(job.data.X), job.seed, job.config, folder.keys[witness.model], predictions]
+        data = [folder.data_fingerprint, _form(job.data.X)]
+        key = [*data, job.seed, job.config, folder.keys[witness.model], predictions]
         self._folder = folder.path / fingerprint([describe(key).encode()])
 
     def load(self, number: int) -> Fit | None:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
-from evalstats.reading.labels import merge_spellings
-from evalstats.reading.predictions import BLANK
+from evalstats.reading.row_values import as_slices
 from evalstats.reading.tables.frames import column_of
 from evalstats.reading.tables.text import Text, spell
 from evalstats.running.labels import check_length, one_column
@@ -72,8 +71,7 @@ def read_kept(keep: Any, rows: int) -> tuple[dict[str, pd.Categorical], list[Fin
         cells = one_column(values, argument)
         check_length(cells, argument, rows)
         column = column_of(cells)
-        text, merged = merge_spellings(column if isinstance(column, Text) else Text.of(column), name)
-        kept[name] = text.map(lambda value: value or BLANK).categorical()
+        kept[name], merged = as_slices(column if isinstance(column, Text) else Text.of(column), name)
         findings += merged
     return kept, findings
 

@@ -21,7 +21,7 @@ from evalstats.running.fitting import Job
 from evalstats.running.learners import prepare
 from evalstats.running.planning import make_plan, rare_class_findings, shuffled_date_findings
 from evalstats.running.prefitted import prefitted_findings
-from evalstats.running.provenance import data_fingerprint, versions
+from evalstats.running.provenance import start_fingerprint, versions
 from evalstats.running.run import Run
 from evalstats.running.runner import FitRunner
 from evalstats.running.strategies import Resubstitution
@@ -120,7 +120,7 @@ def evaluate(
     kept, spellings = read_kept(keep, data.rows)
     found = read_metrics(metrics, data.target)
     learners = prepare(models, fit_params, data, found, seed, shortcuts)
-    fingerprint = data_fingerprint(data)
+    fingerprint = start_fingerprint(data)
     duplicates: list[Finding] = []
     if group_duplicates and not isinstance(strategy, Resubstitution):
         data, duplicates = with_duplicates_grouped(data)
@@ -132,10 +132,10 @@ def evaluate(
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
     cache_folder = None
     if folder is not None:
-        cache_folder = CacheFolder.of(folder, job)
+        cache_folder = CacheFolder.of(folder, job, fingerprint())
         findings += cache_folder.findings
     runner = FitRunner(job, found, n_jobs, shortcuts, progress)
-    runner.finish(cache_folder, fingerprint)
+    runner.finish(cache_folder)
     main, refits, noticed = runner.results()
     fittings = {model: collector.fitting() for model, collector in runner.collectors.items()}
     return Run(
@@ -150,5 +150,5 @@ def evaluate(
         name=name,
         findings=(*findings, *noticed),
         refits=refits,
-        fitting=Fitting(fittings, seed, data.features, fingerprint, versions([each.model for each in learners])),
+        fitting=Fitting(fittings, seed, data.features, fingerprint(), versions([each.model for each in learners])),
     )

@@ -1,10 +1,7 @@
 """The models that the command line offers: built-in ones, or the user's own from a Python file."""
 
-import runpy
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,7 +20,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.user_code import call_user_code, load_object
 
 BUILT_IN: Mapping[str, Callable[[], Any]] = {
     "logistic": partial(LogisticRegression, max_iter=1000),
@@ -74,34 +72,12 @@ def as_text(columns: pd.DataFrame) -> NDArray[Any]:
 
 def load_models(reference: str) -> dict[str, Any]:
     """From "FILE.py:NAME", where NAME is a mapping of names to models, one model, or a function that returns either."""
-    file, _, name = reference.rpartition(":")
-    if not file or not name.isidentifier():
-        raise EvalstatsError(f"--models is {reference!r}. Give a file and a name in it, as in models.py:MODELS.")
-    path = Path(file).expanduser().resolve()
-    if not path.is_file():
-        raise EvalstatsError(f"There is no file {file}. Check the path in --models.")
-    # The file can import the modules beside it, as a script can. Workers cannot import the file itself, so its
-    # classes are pickled by value.
-    sys.path.insert(0, str(path.parent))
-    defined = _call_user_code(file, partial(runpy.run_path, str(path), run_name="evalstats_models"))
-    if name not in defined:
-        offered = listing((each for each in defined if not each.startswith("_")), 24) or "nothing"
-        raise EvalstatsError(f"{file} has no {name}: it defines {offered}. Check the name in --models.")
-    found = defined[name]
+    found = load_object(reference, "--models")
     if callable(found) and not hasattr(found, "fit"):
-        found = _call_user_code(reference, found)
+        found = call_user_code(reference, found)
     if not (isinstance(found, Mapping) or hasattr(found, "fit")):
         raise EvalstatsError(
             f"{reference} gives a value of type {type(found).__name__}. "
             "Make it a mapping of names to models, one model, or a function that returns either."
         )
-    return dict(found) if isinstance(found, Mapping) else {name: found}
-
-
-def _call_user_code(what: str, call: Callable[[], Any]) -> Any:
-    try:
-        return call()
-    except (Exception, SystemExit) as error:
-        raise EvalstatsError(
-            f"Running {what} failed: {type(error).__name__}: {error}. Fix it and try again."
-        ) from error
+    return dict(found) if isinstance(found, Mapping) else {reference.rpartition(":")[2]: found}

@@ -3,11 +3,11 @@
 import json
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ from evalstats.running.parts import libraries
 
 ALWAYS = ["numpy", "scipy", "sklearn", "pandas"]
 PIECE = 250_000  # values hashed at a time; a change would change every fingerprint
-GATHERED = 8  # columns: a cache line of doubles
 
 
 def versions(models: Any) -> dict[str, str]:
@@ -36,6 +35,17 @@ def versions(models: Any) -> dict[str, str]:
 @cache
 def _own_version() -> str:
     return version("evalstats-classifiers")
+
+
+def start_fingerprint(data: Data) -> Callable[[], str]:
+    """A function that gives the fingerprint. A large array is hashed in a thread, while the first fits run."""
+    if type(data.X) is np.ndarray and data.X.dtype.kind in "biuf" and data.X.size > PIECE:
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(data_fingerprint, data)
+        pool.shutdown(wait=False)
+        return future.result
+    digest = data_fingerprint(data)
+    return lambda: digest
 
 
 def data_fingerprint(data: Data) -> str:
@@ -59,13 +69,8 @@ def _pieces(X: Any) -> Iterator[Any]:
     else:
         table = X if isinstance(X, pd.DataFrame) else np.asarray(X).reshape(X.shape[0], -1)
         width = max(1, PIECE // len(table))
-        # Gathering one column of a row-major array reads all of it, so several are gathered at once.
-        step = width * ceil(GATHERED / width)
-        for start in range(0, table.shape[1], step):
-            block = getattr(table, "iloc", table)[:, start : start + step]
-            block = block if isinstance(block, pd.DataFrame) else np.asfortranarray(block)
-            for column in range(0, block.shape[1], width):
-                yield getattr(block, "iloc", block)[:, column : column + width]
+        for start in range(0, table.shape[1], width):
+            yield getattr(table, "iloc", table)[:, start : start + width]
 
 
 def _bytes(piece: Any) -> Iterator[bytes | memoryview]:

@@ -36,13 +36,13 @@ class FitRunner:
         self._caches: dict[str, FitCache] = {}
         self._findings: list[Finding] = []
 
-    def finish(self, cache: CacheFolder | None, data_fingerprint: str) -> None:
+    def finish(self, cache: CacheFolder | None) -> None:
         if self.shortcuts:
             for collector in self.collectors.values():
                 fill_left_out(self.job, collector)
         if cache is not None:
             witnesses = dict.fromkeys(self.collectors, (witness_number(self.job),))
-            self._fit(witnesses, lambda fit: self._open_cache(cache, data_fingerprint, fit), "Checking the cache")
+            self._fit(witnesses, lambda fit: self._open_cache(cache, fit), "Checking the cache")
         try:
             self._fit_missing()
         except NoHalvesError as reason:
@@ -76,8 +76,8 @@ class FitRunner:
         collectors = self._halves if self.job.plan.is_half(fit.number) else self.collectors
         collectors[fit.model].add(fit)
 
-    def _open_cache(self, cache: CacheFolder, data_fingerprint: str, witness: Fit) -> None:
-        fit_cache = self._caches[witness.model] = FitCache(cache, self.job, data_fingerprint, witness)
+    def _open_cache(self, cache: CacheFolder, witness: Fit) -> None:
+        fit_cache = self._caches[witness.model] = FitCache(cache, self.job, witness)
         self._add(witness)
         for number in self._missing(witness.model):
             if fit := fit_cache.load(number):

@@ -72,6 +72,7 @@ def single_model():
     times = _against_cross_validate(models, *load_digits(return_X_y=True), es.KFold(5, repeats=5), ["accuracy"])
     yield Row("one tree, with nothing to share, 5 × 5-fold, digits", "cross_validate", *times, within=1)
     # The worst case: hashing the data and keeping class scores weigh most beside a few very cheap fits.
+    # The hashing runs in a second thread.
     X, y = make_classification(200_000, random_state=0)
     times = _against_cross_validate({"bayes": GaussianNB()}, X, y, es.KFold(5), ["accuracy"])
     yield Row("one naive Bayes, 5-fold, 200,000 × 20", "cross_validate", *times, within=1)

@@ -71,7 +71,7 @@ def test_models_from_a_file(folder, name, models):
 @pytest.mark.parametrize(
     ("reference", "words"),
     [
-        ("own.py", "models.py:MODELS"),
+        ("own.py", "as in FILE.py:NAME"),
         ("gone.py:one", "no file gone.py"),
         ("own.py:two", "defines SVC, one"),
         ("own.py:number", "type int"),
