@@ -1,0 +1,263 @@
+"""How often seeds, tasks, groups, time and weights mislead: python -m tests.calibration.designs_study [DESIGN...]
+
+A model is right on a row where its margin is positive. The margin is its skill plus normal luck from the row, the
+seed, the group and the day, so the true scores are known. No constant was tuned on these populations.
+"""
+
+import sys
+from dataclasses import asdict, dataclass
+from itertools import product
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+from scipy.special import expit, ndtr
+
+from evalstats.core.design import Design
+from evalstats.core.keys import Keys
+from evalstats.core.metrics.items import item_metric
+from evalstats.core.metrics.table import METRICS
+from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.predictions import Predictions
+from evalstats.core.source import Source
+from evalstats.core.splits import Splits
+from evalstats.inference.check import Check
+from evalstats.inference.evidence import gather
+from evalstats.inference.methods import default_method
+from evalstats.stats.t_tests import welch_t
+
+RESULTS = Path(__file__).with_name("designs_results.csv")
+SAMPLES = 1000
+SKILLS = {"old": 1.2, "new": 1.1}
+OWN_NOISE = 0.6  # beside a row's hardness of 1, which the models share
+SOURCE = Source("simulation")
+
+
+@dataclass(frozen=True)
+class Cell:
+    design: str
+    rows: int
+    metric: str = "error"
+    old_seeds: int = 0
+    new_seeds: int = 0
+    seed_luck: float = 0
+    habit: float = 0  # luck on a row that all of one model's seeds share
+    tasks: int = 1
+    groups: int = 0
+    group_luck: float = 0
+    days: int = 0
+    drift: float = 0
+    memory: float = 0  # the drift's correlation from one day to the next
+    weights: str = ""
+    heavy_loss: float = 0  # the skill that the new model lacks on the heaviest rows
+
+    def draw(self, random):
+        truth, hardness = random.integers(2, size=self.rows), random.normal(size=self.rows)
+        group = self._uneven(self.groups, random) if self.groups else None
+        day = np.arange(self.rows) * self.days // self.rows
+        weights, heaviness = self._weights(random, self.rows)
+        by_model, seeds = {}, {}
+        for model, count in (("old", self.old_seeds), ("new", self.new_seeds)):
+            margin = self._skill(model, heaviness)[self._task] if weights is None else self._skill(model, heaviness)
+            margin = margin + hardness + OWN_NOISE * random.normal(size=(max(count, 1), self.rows))
+            if count:
+                margin += self.habit * random.normal(size=self.rows)
+                margin += self.seed_luck * random.normal(size=(count, 1))
+            if self.groups:
+                margin += self.group_luck * random.normal(size=self.groups)[group]
+            if self.days:
+                margin += self.drift * self._drifting(random)[day]
+            by_model[model] = self._answers(margin, truth)
+            seeds[model] = tuple(map(str, range(count))) or ("",)
+        keys = Keys(
+            seed=seeds if self.new_seeds else {},
+            group=group,
+            time=np.datetime64("2026-01-01") + day if self.days else None,
+            dataset=pd.Categorical(self._task.astype(str)) if self.tasks > 1 else None,
+        )
+        design = Design("seeds" if self.new_seeds else "test_set", grouped=bool(self.groups), paired=False)
+        target, metrics = Target(np.array([0, 1]), truth, 1, weights), ()
+        if self.design == "items in groups":
+            target = Target.of_items(self.rows)
+            metrics = (item_metric(METRICS["error"], [own.item_values for own in by_model.values()]),)
+        return Predictions(target=target, by_model=by_model, design=design, source=SOURCE, keys=keys, metrics=metrics)
+
+    def true_gain(self, gains):
+        return self._true_score("new") - self._true_score("old")
+
+    @property
+    def _task(self):
+        """Each task is a little larger than the last."""
+        return (self.tasks * (np.arange(self.rows) / self.rows) ** 0.6).astype(int)
+
+    def _skill(self, model, heaviness):
+        if self.weights:
+            return SKILLS[model] - (self.heavy_loss if model == "new" else 0) * heaviness
+        return SKILLS[model] + (0.3 if model == "old" else 0.5) * np.sin(np.arange(self.tasks))
+
+    def _uneven(self, groups, random):
+        sizes = random.lognormal(0, 0.7, groups)
+        return random.choice(groups, self.rows, p=sizes / sizes.sum())
+
+    def _drifting(self, random):
+        shocks = random.normal(size=self.days)
+        shocks[1:] *= np.sqrt(1 - self.memory**2)
+        return lfilter([1], [1, -self.memory], shocks)
+
+    def _weights(self, random, rows):
+        if not self.weights:
+            return None, None
+        place = random.random(rows)
+        if self.weights == "5% weigh 30":
+            return np.where(place > 0.95, 30.0, 1.0), 1.0 * (place > 0.95)
+        return {"Pareto 1.7": (1 - place) ** (-1 / 1.7), "log-uniform 1000": 1000**place}[self.weights], place**4
+
+    def _answers(self, margin, truth):
+        if self.design == "items in groups":
+            return ModelPredictions(None, item_values=(margin.ravel() < 0) * 1.0)
+        logit = (margin * (2 * truth - 1)).ravel()
+        scores = expit(np.column_stack([-logit, logit])) if self.metric == "roc_auc" else None
+        return ModelPredictions((logit > 0).astype(int), scores, probabilities=True)
+
+    def _true_score(self, model):
+        """With balanced classes that are equally hard, F1 is the accuracy."""
+        seeds, habit = (self.seed_luck**2, self.habit**2) if getattr(self, f"{model}_seeds") else (0, 0)
+        rows = 1 + OWN_NOISE**2 + habit + self.group_luck**2 + self.drift**2
+        variance = rows / 2 + seeds if self.metric == "roc_auc" else rows + seeds
+        weights, heaviness = self._weights(np.random.default_rng(0), 4_000_000)
+        return np.average(ndtr(self._skill(model, heaviness) / np.sqrt(variance)), weights=weights)
+
+
+@dataclass(frozen=True)
+class ForwardCell:
+    """LDA against the nearest centroid, each refitted on all rows before each of five blocks."""
+
+    rows: int
+    features: int
+    design: str = "forward"
+    metric: str = "error"
+
+    def draw(self, random):
+        truth = random.integers(2, size=self.rows)
+        table = random.normal(size=(self.rows, self.features)) + 0.45 * random.normal(size=(self.rows, 1))
+        table[:, :3] += 0.8 * truth[:, None]
+        blocks = np.array_split(np.arange(self.rows), 6)
+        pairs = [(np.arange(test[0]), test) for test in blocks[1:]]
+        labels = np.hstack([self._labels(table[train], truth[train], table[test]) for train, test in pairs])
+        return Predictions(
+            target=Target(np.array([0, 1]), truth, 1),
+            by_model={"old": ModelPredictions(labels[0]), "new": ModelPredictions(labels[1])},
+            design=Design("forward", repeats=5, ordered=True),
+            source=SOURCE,
+            keys=Keys(time=np.arange(self.rows)),
+            splits=Splits.of(self.rows, pairs),
+        )
+
+    def true_gain(self, gains):
+        return np.mean(gains)
+
+    def _labels(self, table, truth, tested):
+        centres = np.array([table[truth == label].mean(axis=0) for label in (0, 1)])
+        gap = centres[1] - centres[0]
+        directions = np.array([gap, np.linalg.solve(np.cov((table - centres[truth]).T), gap)])
+        return (directions @ (tested - centres.mean(axis=0)).T > 0).astype(int)
+
+
+def usual_reach(sample):
+    """Half the interval that takes every prediction as an independent row: seeds stacked, and all keys ignored."""
+    tested = len(sample.rows)
+    old, new = (
+        own.item_values.reshape(-1, tested)
+        if own.labels is None
+        else own.labels.reshape(-1, tested) != sample.truth.codes
+        for own in sample.by_model.values()
+    )
+    seeds = max(len(old), len(new)) if min(len(old), len(new)) == 1 else min(len(old), len(new))
+    differences = 1.0 * old[:seeds] - new[:seeds]
+    return 1.96 * differences.std(ddof=1) / np.sqrt(differences.size)
+
+
+def judged(sample, metric):
+    evidence = gather(sample, metric)
+    check = Check(default_method(evidence), "new", "old", 0, 0.05, 0.05)
+    low, high = check.estimate.bounds(0.025)
+    record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.bounds()[0]}
+    record["usual"] = usual_reach(sample) if metric == "error" else np.nan
+    seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.tasks else [[]]
+    welch = welch_t(*seeds) if min(map(len, seeds)) > 1 else None
+    record["welch"] = np.nan if welch is None else welch.bounds(0.025)[1] - welch.value
+    return record
+
+
+def rates(cell, samples=SAMPLES):
+    """A sample that gets no verdict counts as no miss; `withheld` is the share of those."""
+    random = np.random.default_rng(crc32(repr(cell).encode()))
+    found = pd.DataFrame([judged(cell.draw(random), cell.metric) for _ in range(samples)])
+    truth = cell.true_gain(found["gain"])
+    errors = (found["gain"] - truth).abs()
+    return asdict(cell) | {
+        "samples": samples,
+        "miss": (errors > found["reach"]).mean(),
+        "false_pass": (found["gate_low"] > truth).mean(),
+        "width": found["reach"].median() / (1.96 * np.sqrt((errors**2).mean())),
+        "withheld": found["reach"].isna().mean(),
+        **{
+            f"{key}_miss": (errors > found[key]).mean() if found[key].notna().all() else np.nan
+            for key in ("usual", "welch")
+        },
+    }
+
+
+_SEEDS = [(3, 3), (3, 10), (5, 5), (10, 10), (0, 5), (1, 5)]
+_WEIGHTS = ["5% weigh 30", "Pareto 1.7", "log-uniform 1000"]
+CELLS = [
+    *(
+        Cell("seeds", rows, "error", *seeds, luck, habit)
+        for seeds in _SEEDS
+        for rows, luck, habit in [(300, 0.04, 0), (300, 0.04, 0.8), (300, 0.15, 0.4), (2000, 0.15, 0.4)]
+    ),
+    *(Cell("seeds", 500, metric, seeds, seeds, 0.12, 0.4) for metric in ("f1", "roc_auc") for seeds in (3, 5)),
+    *(
+        Cell("tasks", rows, metric, tasks=tasks)
+        for rows, tasks, metric in [(600, 3, "error"), (1000, 12, "error"), (600, 3, "f1"), (600, 3, "roc_auc")]
+    ),
+    *(
+        Cell("tasks and seeds", 800, "error", seeds, seeds, luck, habit, tasks=4)
+        for seeds in (3, 5)
+        for luck, habit in [(0, 0), (0, 0.8), (0.15, 0.4)]
+    ),
+    *(Cell("items in groups", 1000, groups=groups, group_luck=luck) for groups in (25, 150) for luck in (0, 0.5)),
+    Cell("items in groups", 1000, "error", 5, 5, 0.1, groups=60, group_luck=0.4),
+    *(
+        Cell("time", 15 * days, days=days, drift=drift, memory=memory)
+        for days in (180, 730)
+        for drift, memory in [(0, 0), (0.4, 0.5), (0.15, 0.9), (0.4, 0.9)]
+    ),
+    *(Cell("time", 2700, metric, days=180, drift=0.4, memory=0.9) for metric in ("f1", "roc_auc")),
+    Cell("time", 2700, groups=60, group_luck=0.4, days=180, drift=0.3, memory=0.9),
+    Cell("time", 2700, "error", 5, 5, 0.1, days=180, drift=0.3, memory=0.9),
+    *(
+        Cell("short record", 15 * days, days=days, drift=0.4, memory=memory)
+        for days, memory in [(60, 0.9), (180, 0.99)]
+    ),
+    *(ForwardCell(rows, features) for rows, features in [(360, 12), (1800, 30), (6000, 30)]),
+    *(
+        Cell("weights", rows, weights=weights, heavy_loss=loss)
+        for rows, weights, loss in product((300, 2000), _WEIGHTS, (0, 0.5))
+    ),
+]
+
+
+def main(designs):
+    """Run these designs, or all, and keep the others' results."""
+    designs = designs or [cell.design for cell in CELLS]
+    found = pd.DataFrame([rates(cell) for cell in CELLS if cell.design in designs])
+    if RESULTS.exists():
+        found = pd.concat([pd.read_csv(RESULTS).query("design not in @designs"), found])
+    found.to_csv(RESULTS, index=False, float_format="%.4g")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
