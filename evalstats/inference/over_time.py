@@ -11,7 +11,7 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
-from evalstats.measuring.jackknife import MOST_BLOCKS
+from evalstats.measuring.jackknife import goes_by_block
 from evalstats.stats.serial import MOST_STRETCHES, Timeline, join_periods, lasting_variance
 
 MOST_PLOTTED, FEWEST_ROWS_PLOTTED = 60, 50
@@ -67,11 +67,12 @@ class Record:
     def _by_row(self) -> Mapping[str, FloatArray]:
         """Each row's influence. Empty for a custom metric that was measured on blocks of rows, which mix periods."""
         evidence = self.evidence
+        if not evidence.metric.built_in and goes_by_block(evidence.per_row, evidence.metric):
+            return {}
         if evidence.per_row.grouped:
             evidence = replace(evidence, results=_without_groups(evidence.per_row))
         influences = {model: evidence.influence(model, None) for model in evidence.models}
-        exact = evidence.metric.built_in or len(self._weighs) > MOST_BLOCKS
-        if not exact or any(len(each) != len(self._weighs) for each in influences.values()):
+        if any(len(each) != len(self._weighs) for each in influences.values()):  # saved by group
             return {}
         return {model: each[self._weighs] for model, each in influences.items()}
 

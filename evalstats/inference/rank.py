@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, islice
+from math import isfinite
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from scipy.stats import rankdata
 from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.numbers import Scale
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.collection import Collection, collect
-from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts
+from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
 from evalstats.inference.rank_intervals import IMPROVEMENT_COLUMNS, RankIntervals
 from evalstats.inference.rank_tests import find_rank_test
 from evalstats.inference.ranking import MOST_GROUPS, Ranking
@@ -23,6 +25,7 @@ from evalstats.stats import bayesian_signed_rank as bayesian
 from evalstats.stats.cliques import maximal_cliques
 from evalstats.stats.corrections import adjust
 from evalstats.stats.friedman import critical_difference, friedman
+from evalstats.stats.sample_size import detectable_over_datasets
 from evalstats.stats.ties import merge_ties, tied_differences, tolerance
 
 
@@ -96,6 +99,9 @@ def rank(
     add_verdicts(pairs, lead, alpha)
     if rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
         pairs["equivalent"] = False
+    each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(pairs)
+    least = detectable_over_datasets(1, datasets, each_alpha)
+    pairs["detectable"] = least * gains.std(axis=1, ddof=1) if isfinite(least) else np.nan
     intervals = RankIntervals(collection, alpha)
     pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
 
@@ -155,6 +161,19 @@ def _marks(collection: Collection, baseline: str, alpha: float) -> tuple[pd.Data
     return table, list(dict.fromkeys(titles))
 
 
+def _detectable(ranking: Ranking) -> Iterator[Finding]:
+    pairs = leading(ranking)
+    for pair in pairs[pairs["better"].isna() & (pairs["detectable"] > 0)].head(1).itertuples():
+        gap = Scale.of(ranking.collection.metric, [pair.detectable]).gap(pair.detectable)
+        yield Finding(
+            "detectable",
+            f"Between {pair.a} and {pair.b}, {len(ranking.scores)} data sets would find a true difference of about "
+            f"{gap} four times in five; a smaller one could well be missed.",
+            {"a": pair.a, "b": pair.b, "detectable": pair.detectable},
+            in_verdict=True,
+        )
+
+
 def _findings(ranking: Ranking) -> Iterator[Finding]:
     if left_out := list(ranking.collection.left_out):
         yield Finding(
@@ -171,6 +190,7 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
             in_verdict=True,
         )
+    yield from _detectable(ranking)
     if ranking.rope is not None and len(ranking.scores) < bayesian.FEWEST_FOR_EQUIVALENCE:
         yield Finding(
             "too_few_for_equivalence",

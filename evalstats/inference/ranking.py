@@ -32,7 +32,7 @@ class Ranking(Result):
         A row per pair: ``a``, ``b``, ``difference`` (a − b), the ``wins``, ``ties`` and ``losses`` of a, ``p_value``,
         ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha. ``p_improvement`` is the
         chance that a run of a beats one of b on one of the data sets, between ``improvement_low`` and
-        ``improvement_high``.
+        ``improvement_high``. ``detectable`` is about the smallest true difference that so many data sets would find.
     profile : DataFrame
         The performance profile: for each ``model`` and ``threshold``, the ``share`` of its runs that score better,
         with its interval ``low`` to ``high``.

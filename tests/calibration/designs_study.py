@@ -183,7 +183,7 @@ def judged(sample, metric):
     evidence = gather(sample, metric)
     check = Check(default_method(evidence), "new", "old", 0, 0.05, 0.05)
     low, high = check.estimate.bounds(0.025)
-    record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.bounds()[0]}
+    record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.lower_bound(1, 0.05)}
     record["usual"] = usual_reach(sample) if metric == "error" else np.nan
     seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.tasks else [[]]
     welch = welch_t(*seeds) if min(map(len, seeds)) > 1 else None

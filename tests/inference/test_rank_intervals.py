@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.stats.power import TTestPower
 
 import evalstats as es
 from tests.inference.test_seeds_tasks_and_time import SEEDS, TASKS, predictions
@@ -62,6 +63,14 @@ def test_predictions_are_ranked_with_the_intervals_that_compare_gives(design):
     assert ranking.summary[columns].to_numpy() == pytest.approx(es.compare(results).summary.loc[ranking.order, columns])
     assert ranking.datasets["rows"].tolist() == [100, 200, 300]
     assert ranking.marks.shape == (3, 1)
+
+
+def test_an_undecided_pair_says_what_it_could_have_found():
+    ranking = ranked(seeded(20).drop(columns="a").assign(b=lambda table: table["b"] - 0.001))
+    spread = (ranking.scores["b"] - ranking.scores["c"]).std()
+    by_t_test = TTestPower().solve_power(nobs=20, alpha=0.05, power=0.8) * spread
+    assert ranking.pairs["detectable"].item() == pytest.approx(by_t_test, rel=0.04)
+    assert "detectable" in {finding.code for finding in ranking.findings}
 
 
 @pytest.mark.parametrize(("tasks", "equivalent"), [(2, False), (7, False), (8, True)])

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import fft, stats
-from sklearn.metrics import f1_score, roc_auc_score
 
 import evalstats as es
 from evalstats.core.design import Design
@@ -41,6 +40,15 @@ def predictions(seeds=None, drift=0.0, folds=0, weights=None, **keys):
 
 def wrong(results, model):
     return (results.by_model[model].labels.reshape(-1, ROWS) != results.target.codes) * 1.0
+
+
+def f1(truth, labels):
+    return 2 * (truth & labels).sum() / (truth.sum() + labels.sum())
+
+
+def roc_auc(truth, scores):
+    others = np.sort(scores[truth == 0])
+    return np.searchsorted(others, scores[truth == 1]).mean() / len(others)
 
 
 def standard_error(comparison):
@@ -144,9 +152,7 @@ def test_a_trend_gets_no_verdict():
 
 
 @pytest.mark.parametrize("design", ["seeds", "time", "time, groups", "seeds, time"])
-@pytest.mark.parametrize(
-    ("name", "function", "needs"), [("f1", f1_score, "labels"), ("roc_auc", roc_auc_score, "scores")]
-)
+@pytest.mark.parametrize(("name", "function", "needs"), [("f1", f1, "labels"), ("roc_auc", roc_auc, "scores")])
 def test_a_custom_metric_agrees_with_its_built_in_twin(design, name, function, needs):
     results = predictions(
         **DESIGNS[design][0] | ({"seeds": {"old": ("",), "new": ("a", "b")}} if "seeds" in design else {})

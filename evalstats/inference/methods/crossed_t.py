@@ -16,7 +16,7 @@ from evalstats.inference.methods.serial_t import STEADY_DRIFT, SerialT, too_shor
 from evalstats.inference.scopes import Scope
 from evalstats.stats import crossed
 from evalstats.stats.crossed import SeedSpread
-from evalstats.stats.proportions import within_range
+from evalstats.stats.proportions import fitted_within_range
 from evalstats.stats.serial import serial_t
 from evalstats.stats.task_mean import as_t
 
@@ -67,7 +67,7 @@ class CrossedT(Method):
         estimate = self.difference(model, None)
         if isnan(estimate.standard_error):
             return nan, nan
-        return within_range(estimate, alpha, *self.evidence.metric.bounds)
+        return fitted_within_range(estimate, alpha, *self.evidence.metric.bounds)
 
     def influences(self, model: str) -> None:
         """The rows do not say how the pairs covary through their seeds."""

@@ -1,6 +1,7 @@
 """The serial t-test, for rows in time order, whose difference may drift."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from math import isnan, nan
 
@@ -15,7 +16,7 @@ from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
 from evalstats.inference.over_time import Record
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate, StudentT
-from evalstats.stats.proportions import within_range
+from evalstats.stats.proportions import fitted_within_range
 from evalstats.stats.serial import from_drift, serial_t
 from evalstats.stats.task_mean import as_t
 
@@ -47,6 +48,8 @@ class SerialT(Method):
         return "" if self.has_times else "Name the rows' times with time= (--time)."
 
     def scope(self) -> Scope:
+        if self.evidence.resampled and not self.evidence.design.ordered:
+            return replace(self._timeless.scope(), assumptions=f"{STEADY_DRIFT}.")
         if self.evidence.resampled:
             return Scope(
                 "learning_methods",
@@ -77,7 +80,7 @@ class SerialT(Method):
         low, high = self._timeless.interval(model, alpha)
         if not drift.standard_error:
             return low, high
-        drift_low, drift_high = within_range(drift, alpha, *self.evidence.metric.bounds)
+        drift_low, drift_high = fitted_within_range(drift, alpha, *self.evidence.metric.bounds)
         return min(low, drift_low), max(high, drift_high)
 
     def influences(self, model: str) -> None:

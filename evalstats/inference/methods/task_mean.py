@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import listing
 from evalstats.core.findings import Finding
 from evalstats.core.references import Prose
@@ -20,7 +21,7 @@ from evalstats.inference.methods.serial_t import SerialT, too_short_findings
 from evalstats.inference.scopes import Scope
 from evalstats.stats import crossed
 from evalstats.stats.estimate import Estimate, StudentT
-from evalstats.stats.proportions import within_range
+from evalstats.stats.proportions import fitted_within_range
 from evalstats.stats.task_mean import as_t, mean_over_tasks
 
 
@@ -60,13 +61,16 @@ class TaskMean(Method):
         """The rows of all tasks together do not say how the pairs' means covary."""
 
     def disagreements(self, a: str, b: str) -> tuple[float, float, float] | None:
-        """In rows of the smallest task, which weigh most. Other rows count by their share of such a row's variance."""
-        counts = np.array([each for method in self.by_task.values() if (each := method.disagreements(a, b))])
+        """In rows of the task where one weighs most. Other rows count by their share of such a row's variance."""
+        counts = self._disagreements(a, b)
         if not len(counts):
             return None
-        fewest = float(counts[:, 2].min())
-        raising, lowering = (fewest / counts[:, 2]) ** 2 @ counts[:, :2]
-        return float(raising), float(lowering), fewest * len(self.by_task)
+        worth = counts[:, 3] / counts[:, 2]
+        raising, lowering = (worth / worth.max()) ** 2 @ counts[:, :2]
+        return float(raising), float(lowering), self.disagreement_unit(a, b) * len(self.by_task) / float(worth.max())
+
+    def disagreement_unit(self, a: str, b: str) -> float:
+        return float(self._disagreements(a, b)[:, 3].max(initial=0)) or 1.0
 
     def pair_columns(self, a: str, b: str) -> dict[str, float]:
         if not self.evidence.design.over_seeds:
@@ -101,13 +105,18 @@ class TaskMean(Method):
             yield from too_short_findings(pairs)
         yield from seed_share_findings(pairs, self.evidence.design.units)
 
+    def _disagreements(self, a: str, b: str) -> FloatArray:
+        """A line for each task that counts them, with its three counts and their unit."""
+        found = ((method.disagreements(a, b), method.disagreement_unit(a, b)) for method in self.by_task.values())
+        return np.array([(*counts, unit) for counts, unit in found if counts]).reshape(-1, 4)
+
 
 def mean_interval(tasks: Sequence[Method], model: str, alpha: float) -> tuple[float, float]:
     """The interval of one model's mean over tasks, from the test of each."""
     estimate = as_t(mean_over_tasks([_own_estimate(method, model, alpha) for method in tasks]))
     if isnan(estimate.standard_error):
         return nan, nan
-    return within_range(estimate, alpha, *tasks[0].evidence.metric.bounds)
+    return fitted_within_range(estimate, alpha, *tasks[0].evidence.metric.bounds)
 
 
 def _own_estimate(method: Method, model: str, alpha: float) -> StudentT:
