@@ -39,8 +39,9 @@ def test_the_corrected_t_of_a_table():
 @pytest.mark.parametrize(
     ("strategy", "metric", "test"),
     [
-        (None, "error", "guarded_t"),
-        (None, "roc_auc", "guarded_t"),
+        (None, "error", "half_sample_t"),
+        (None, "roc_auc", "half_sample_t"),
+        (es.KFold(5), "error", "guarded_t"),
         (es.LeaveOneOut(), "f1", "guarded_t"),
         (es.Bootstrap(10), "error", "guarded_t"),
         (es.Holdout(), "accuracy", "mcnemar"),
@@ -77,7 +78,7 @@ def test_the_guarded_t_follows_its_documented_formula():
     excess = (residuals.groupby(rows["iteration"]).mean() ** 2).mean() - noise
     variance = 1.3 * squares.sum() + max(0.3 * 0.25**0.5 * folds.var(), excess / 0.25) + 1 / 200**2
     reaches = stats.t.ppf(0.975, df) * variance**0.5, stats.t.ppf(0.975, 24) * (folds.var() * (1 / 25 + 0.25)) ** 0.5
-    pair = first_pair(run, baseline="stump")
+    pair = first_pair(run, baseline="stump", test="guarded_t")
     assert (pair["ci_low"], pair["ci_high"]) == pytest.approx(
         (folds.mean() - max(reaches), folds.mean() + max(reaches))
     )
@@ -330,6 +331,6 @@ class TestDegenerateCases:
         assert comparison.summary.loc["lda", "mean"] == pytest.approx(f1_score(rows["truth"], rows["lda"]))
         assert any("pooled" in note for note in comparison.notes)
 
-    def test_ordered_splits_carry_a_note(self):
+    def test_ordered_splits_get_the_test_for_time(self):
         comparison = es.compare(es.evaluate(learners(), *cancer(), strategy=TimeSeriesSplit(4)))
-        assert any("time series" in note for note in comparison.notes)
+        assert comparison.test == "serial_t"
