@@ -13,6 +13,7 @@ from evalstats.cli.gate import gate
 from evalstats.cli.outputs import report_gate_error
 from evalstats.cli.plan import plan
 from evalstats.cli.rank import rank
+from evalstats.cli.read import read
 from evalstats.cli.run import run
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import DISK_FULL
@@ -20,7 +21,7 @@ from evalstats.core.files import DISK_FULL
 ERROR = 2
 
 
-@click.group(commands=[run, compare, rank, gate, plan], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[run, compare, rank, gate, plan, read], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="evalstats-classifiers")
 def command() -> None:
     """Is this classifier really better?

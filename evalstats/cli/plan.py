@@ -15,8 +15,7 @@ from evalstats.cli.outputs import Outputs
 @click.option("--power", type=float, default=0.8, metavar="P", help="How often to find it.  [default: 0.8]")
 @click.option("--metric", metavar="NAME", help="The metric to compare by.")
 @options.alpha
-@options.score_options
-@options.prediction_options
+@options.input_options
 @options.output_options
 def plan(files: tuple[Path, ...], **flags: Any) -> None:
     """Say how much data it takes to find a difference.
@@ -26,4 +25,4 @@ def plan(files: tuple[Path, ...], **flags: Any) -> None:
     outputs = Outputs.take(flags, files)
     settings = {name: flags.pop(name) for name in ("difference", "power", "metric", "alpha")}
     results = inputs.read(files, settings["metric"], flags)
-    outputs.deliver(es.plan(results, models=flags["models"] or None, **settings))
+    outputs.deliver(es.plan(results, **settings))

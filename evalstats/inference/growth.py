@@ -17,12 +17,13 @@ from evalstats.stats.sample_size import (
     detectable,
     detectable_over_datasets,
     growth_needed,
+    pilot_allowance,
     spread_factors,
 )
 from evalstats.stats.task_mean import as_t
 
 MOST_OTHERS = 10_000  # seeds, data sets, or times the pilot
-FEWEST = {"rows": 20, "seeds": 2, "datasets": 2, "times": 0.1}
+FEWEST = {"rows": 20, "seeds": 2, "datasets": 2, "times": 1}
 CURVE_POINTS = 40
 
 
@@ -32,13 +33,18 @@ class Growth:
     size: int  # the pilot's
     detectable: Callable[[float, float], float]  # from a factor on the size, and the power
     df: float  # of the pilot's variance
+    alpha: float
+
+    def least(self, factor: float, power: float) -> float:
+        """The least difference that `factor` times the size would find, allowing for the pilot's own luck."""
+        return self.detectable(factor, power) * pilot_allowance(self.df, self.alpha, power)
 
     def needed(self, difference: float, power: float) -> dict[str, float | None]:
         """The size that would do, and its range, under their names in `Plan`."""
         most = MOST_ROWS if self.unit == "rows" else MOST_OTHERS
         low, high = spread_factors(self.df)
         sizes: dict[str, float | None] = {}
-        for end, spread in (("", 1), ("_low", low), ("_high", high)):
+        for end, spread in (("", pilot_allowance(self.df, self.alpha, power)), ("_low", low), ("_high", high)):
             factor = growth_needed(
                 lambda factor: self.detectable(factor, power),
                 difference / spread,
@@ -48,7 +54,7 @@ class Growth:
             sizes[self.unit + end] = None if factor is None else self._rounded(factor * self.size)
         return sizes
 
-    def curve(self, difference: float, needed: float | None) -> pd.DataFrame:
+    def curve(self, difference: float, power: float, needed: float | None) -> pd.DataFrame:
         """The power at sizes around the pilot's and the needed one."""
         ends = self.size, needed or 30 * self.size
         grid = np.geomspace(max(min(ends) / 2, FEWEST[self.unit]), 3 * max(ends), CURVE_POINTS)
@@ -56,7 +62,11 @@ class Growth:
         low, high = spread_factors(self.df)
         powers = {
             name: [self._power(size / self.size, difference / spread) for size in sizes]
-            for name, spread in (("power", 1), ("power_low", high), ("power_high", low))
+            for name, spread in (
+                ("power", pilot_allowance(self.df, self.alpha, power)),
+                ("power_low", high),
+                ("power_high", low),
+            )
         }
         return pd.DataFrame({"unit": self.unit, "size": sizes, **powers})
 
@@ -97,18 +107,22 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
         return detectable(reach + (grown.step if counts_rows else 0), grown.standard_error, power)
 
     if rows:
-        yield Growth("rows", rows, lambda factor, power: detectable_with(factor, 1, power), estimate.df)
+        yield Growth("rows", rows, lambda factor, power: detectable_with(factor, 1, power), estimate.df, alpha)
     if evidence.design.over_seeds:
         seeds = evidence.predictions.keys.seed if evidence.predictions else evidence.values
         size = max(len(seeds[a]), len(seeds[b]))
-        yield Growth("seeds", size, lambda factor, power: detectable_with(1, factor, power), estimate.df)
+        yield Growth("seeds", size, lambda factor, power: detectable_with(1, factor, power), estimate.df, alpha)
     if bool(rows) == evidence.design.over_seeds:  # rows and seeds together, or scores from an unknown number of rows
-        yield Growth("times", 1, lambda factor, power: detectable_with(factor, factor, power), estimate.df)
+        yield Growth("times", 1, lambda factor, power: detectable_with(factor, factor, power), estimate.df, alpha)
 
 
 def over_datasets(differences: FloatArray, alpha: float) -> Growth:
     """For a pilot that `rank` takes."""
     size, spread = len(differences), float(differences.std(ddof=1))
     return Growth(
-        "datasets", size, lambda factor, power: detectable_over_datasets(spread, factor * size, alpha, power), size - 1
+        "datasets",
+        size,
+        lambda factor, power: detectable_over_datasets(spread, factor * size, alpha, power),
+        size - 1,
+        alpha,
     )

@@ -17,7 +17,7 @@ from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.methods import default_method
 from evalstats.stats.corrections import adjust
 
-RARE_SHARE = 0.2
+RARE_SHARE = 0.4  # of an even share: 20% of the rows for two classes
 MOST_RIVALS = 10  # the best models, which are compared on other metrics too
 _MAJORITY = "\0majority"  # no model can have this name
 
@@ -28,7 +28,7 @@ def rare_class(evidence: Evidence) -> int | None:
         return None
     counts = evidence.predictions.class_counts
     rarest = int(np.where(counts > 0, counts, counts.max()).argmin())
-    return rarest if counts[rarest] < RARE_SHARE * counts.sum() else None
+    return rarest if counts[rarest] < RARE_SHARE * counts[counts > 0].mean() else None
 
 
 def majority_score(evidence: Evidence) -> float | None:

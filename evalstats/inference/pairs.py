@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import FloatArray, IntArray
 
 ROPE_COLUMNS = ["p_a_better", "p_equivalent", "p_b_better"]
 # When a and b change places, some columns do too, some change their sign, and some become 1 less themselves.
@@ -54,26 +54,27 @@ def contenders(pairs: pd.DataFrame, best_first: list[str]) -> list[str]:
 
 def turned(result: Pairwise, table: pd.DataFrame) -> pd.DataFrame:
     """A table of pairs with the model that leads overall as `a`; a baseline stays `b`."""
-    pairs = table.copy()
-    place = {model: number for number, model in enumerate(result.order)}
-    turn = (pairs["a"].map(place) > pairs["b"].map(place)) & (result.baseline is None)
+    first, second = _places(result, table)
+    turn = (first > second) & (result.baseline is None)
     if not turn.any():
-        return pairs
+        return table.copy()
+    columns = {name: column.to_numpy() for name, column in table.items()}
     for one, other in _MIRRORED:
-        if one in pairs:
-            pairs[one], pairs[other] = pairs[one].mask(turn, pairs[other]), pairs[other].mask(turn, pairs[one])
-    for column in pairs.columns.intersection(_SIGNED):
-        pairs[column] = pairs[column].mask(turn, -pairs[column])
-    for column in pairs.columns.intersection(_COMPLEMENTED):
-        pairs[column] = pairs[column].mask(turn, 1 - pairs[column])
-    return pairs
+        if one in columns:
+            ours, theirs = columns[one], columns[other]
+            columns[one], columns[other] = np.where(turn, theirs, ours), np.where(turn, ours, theirs)
+    for name in columns.keys() & _SIGNED:
+        columns[name] = np.where(turn, -columns[name], columns[name])
+    for name in columns.keys() & _COMPLEMENTED:
+        columns[name] = np.where(turn, 1 - columns[name], columns[name])
+    return pd.DataFrame(columns | {"better": table["better"]}, table.index)
 
 
 def oriented(result: Pairwise, table: pd.DataFrame | None = None) -> pd.DataFrame:
     """The result's pairs, or some of them, turned and with the best models first."""
     pairs = turned(result, result.pairs if table is None else table)
-    place = {model: number for number, model in enumerate(result.order)}
-    return pairs.iloc[np.lexsort((pairs["b"].map(place), pairs["a"].map(place)))].reset_index(drop=True)
+    first, second = _places(result, pairs)
+    return pairs.iloc[np.lexsort((second, first))].reset_index(drop=True)
 
 
 def leading(result: Pairwise) -> pd.DataFrame:
@@ -103,3 +104,9 @@ def with_gains(pairs: pd.DataFrame, sign: int) -> pd.DataFrame:
     if sign > 0:
         return pairs.assign(gain=pairs["difference"], low=low, high=high, joint=joint)
     return pairs.assign(gain=-pairs["difference"], low=-high, high=-low, joint=joint)
+
+
+def _places(result: Pairwise, pairs: pd.DataFrame) -> tuple[IntArray, IntArray]:
+    """Where each pair's a and b stand in the order of the models."""
+    order = pd.Index(result.order)
+    return order.get_indexer(pairs["a"]), order.get_indexer(pairs["b"])

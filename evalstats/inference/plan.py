@@ -65,7 +65,7 @@ def plan(
     >>> table = pd.DataFrame({"truth": row % 2, "old": row % 2 ^ (row < 30), "new": row % 2 ^ (row >= 475)})
     >>> plan = es.plan(es.read_predictions(table), difference=0.02)
     >>> plan.rows_low < plan.rows < plan.rows_high, round(plan.rows, -2)
-    (True, 2200)
+    (True, 2300)
     """
     check_alpha(alpha)
     if not (isinstance(power, Real) and 0.5 <= power < 1):
@@ -98,13 +98,13 @@ def plan(
     if sizes.get("rows") or sizes.get("seeds"):  # then there is no need to grow both
         found = [each for each in found if each.unit != "times"]
         sizes = {key: size for key, size in sizes.items() if not key.startswith("times")}
-    least = found[0].detectable(1, power)
+    least = found[0].least(1, power)
     scale = Scale.of(measure, [difference]).showing(difference)
     aim = f"a difference of {scale.gap(difference)} in {measure.label} between {a} and {b} with {power:.0%} power"
     return Plan(
         **sizes,
         detectable=least,
-        curve=pd.concat([each.curve(difference, sizes[each.unit]) for each in found], ignore_index=True),
+        curve=pd.concat([each.curve(difference, power, sizes[each.unit]) for each in found], ignore_index=True),
         pilot={each.unit: each.size for each in found},
         models=[a, b],
         difference=float(difference),
@@ -158,7 +158,7 @@ def _findings(
     outcome = f"would find about {scale.gap(least)}" if isfinite(least) else "are too few to show any difference"
     yield Finding("detectable", f"{pilot} {outcome}.", {"detectable": least, "power": power}, in_verdict=True)
     if {"rows", "seeds"} <= set(units):
-        rows, seeds = (units[unit].detectable(2, power) for unit in ("rows", "seeds"))
+        rows, seeds = (units[unit].least(2, power) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
         text = (
             f"Adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "

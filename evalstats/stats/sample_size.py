@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import exp, inf, isfinite, log, pi
 
-from scipy.special import chdtri, ndtri, stdtrit
+from scipy.special import chdtri, nctdtrit, ndtri, stdtrit
 
 POWER = 0.8
 RANGE_TAIL = 0.1  # a range holds 80% of what the pilot leaves open
@@ -53,6 +53,17 @@ def spread_factors(df: float) -> tuple[float, float]:
         return 1.0, 1.0
     low, high = (df / float(chdtri(df, tail)) for tail in (RANGE_TAIL, 1 - RANGE_TAIL))
     return low**0.5, high**0.5
+
+
+def pilot_allowance(df: float, alpha: float, power: float) -> float:
+    """A factor on a pilot's standard deviation, with which the power holds on average over pilots.
+
+    A pilot that understates the noise costs more power than one that overstates it gains.
+    """
+    if df > 1e6:
+        return 1.0
+    critical = -float(ndtri(alpha / 2))
+    return float(nctdtrit(df, critical, power)) / (critical + float(ndtri(power)))
 
 
 def detectable_over_datasets(spread: float, datasets: float, alpha: float, power: float = POWER) -> float:

@@ -151,7 +151,7 @@ PICKING = [
 
 
 def main():
-    pd.DataFrame([picking(*case, samples=1000) for case in PICKING]).to_csv(PICKS, index=False, float_format="%.4g")
+    pd.DataFrame([picking(*case) for case in PICKING]).to_csv(PICKS, index=False, float_format="%.4g")
     pd.DataFrame([plan_power(*case) for case in plan_cases()]).to_csv(PLANS, index=False, float_format="%.4g")
 
 

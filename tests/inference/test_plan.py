@@ -5,10 +5,16 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.stats.power import TTestIndPower, TTestPower
 
 import evalstats as es
 from evalstats.cli.main import main
+
+
+def inflated(spread, df):
+    """For a variance that a pilot estimated, the noncentral t's quantile stands in for the normal ones."""
+    return spread * stats.nct.ppf(0.8, df, 1.96) / (1.96 + stats.norm.ppf(0.8))
 
 
 @pytest.fixture
@@ -20,7 +26,7 @@ def pilot():
 def test_rows_agree_with_connors_formula_for_mcnemars_test(pilot):
     """Connor (1987), for 11% of discordant rows and a difference of 2 points, gives 2,157 without continuity."""
     plan = es.plan(es.read_predictions(pilot), difference=0.02)
-    assert plan.rows == pytest.approx(2157 + 2 / 0.02, rel=0.02)
+    assert plan.rows == pytest.approx(2157 * inflated(1, 112) ** 2 + 2 / 0.02, rel=0.02)
     assert plan.rows_low < plan.rows < plan.rows_high and (plan.seeds, plan.datasets) == (None, None)
     assert np.interp(plan.rows, plan.curve["size"], plan.curve["power"]) == pytest.approx(0.8, abs=0.01)
     assert es.plan(es.read_predictions(pilot), difference=plan.detectable).rows == pytest.approx(500, abs=1)
@@ -28,14 +34,14 @@ def test_rows_agree_with_connors_formula_for_mcnemars_test(pilot):
 
 def test_seeds_agree_with_statsmodels():
     table = pd.DataFrame({"seed": range(4), "old": [0.81, 0.83, 0.80, 0.82], "new": [0.82, 0.84, 0.81, 0.83]})
-    expected = TTestIndPower().solve_power(0.01 / table["old"].std(), alpha=0.05, power=0.8)
+    expected = TTestIndPower().solve_power(0.01 / inflated(table["old"].std(), 6), alpha=0.05, power=0.8)
     assert es.plan(es.read_scores(table, metric="accuracy"), difference=0.01).seeds == pytest.approx(expected, abs=1)
 
 
 def test_data_sets_agree_with_statsmodels_given_wilcoxons_efficiency():
     gaps = np.random.default_rng(0).normal(0, 0.03, 8)
     table = pd.DataFrame({"dataset": list("abcdefgh"), "old": 0.8, "new": 0.8 + gaps})
-    expected = TTestPower().solve_power(0.01 / gaps.std(ddof=1), alpha=0.05, power=0.8) * np.pi / 3
+    expected = TTestPower().solve_power(0.01 / inflated(gaps.std(ddof=1), 7), alpha=0.05, power=0.8) * np.pi / 3
     assert es.plan(es.read_scores(table, metric="accuracy"), difference=0.01).datasets == pytest.approx(expected, abs=1)
 
 
