@@ -12,7 +12,7 @@ from evalstats.measuring.jackknife import goes_by_block
 
 RESAMPLES = 2000
 SEED = 0
-# With more rows or groups than this, the bootstrap's variance has settled on the jackknife's.
+# From this many rows or groups on, the bootstrap's variance has settled on the jackknife's.
 MOST_UNITS = 1000
 # For a custom metric each resample is a call, and one of labels has an exact jackknife in a few dozen.
 MOST_UNITS_FOR_CALLS = 200
@@ -55,7 +55,7 @@ def _needs_resamples(predictions: Predictions, metric: Metric) -> bool:
             return False
     # Where a few rows carry the weight, resamples vary too little. A threshold's luck is in the influences.
     plain = predictions.truth.weights is None and not metric.traits.picks_threshold
-    return plain and predictions.unit_count <= MOST_UNITS
+    return plain and predictions.unit_count < MOST_UNITS
 
 
 @lru_cache(maxsize=2)  # drawing takes longer than scoring, and metrics of one test set share their draws

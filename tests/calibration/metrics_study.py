@@ -1,0 +1,225 @@
+"""Weights, the metrics of decisions, and one model's own interval, all on one test set.
+
+python -m tests.calibration.metrics_study [--tuning] [--samples N]
+
+Models are fixed, so the truth is their score on a large pool, from which the test sets are drawn.
+"""
+
+import argparse
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, ndtri, softmax
+
+import evalstats as es
+from evalstats.core.metrics.table import find_metric
+from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.inference.check import Check
+from evalstats.inference.evidence import TooLittleDataError, gather
+from evalstats.inference.methods import default_method
+from tests.calibration.fixed_models import draw_test_set, simulated
+from tests.weighted_rows import risks, weighted_items
+
+RESULTS = Path(__file__).with_name("metrics_results.csv")
+SAMPLES, POOL_ROWS, ALPHA = 1000, 400_000, 0.05
+BOOTSTRAPPED, RESAMPLES = 10, 400  # the samples whose own interval is set beside a percentile bootstrap's
+
+
+@dataclass(frozen=True)
+class Population:
+    """Two models, "old" and the slightly worse "new", whose scores share some of their noise."""
+
+    name: str
+    share: float = 0.3  # of positives
+    gap: float = 1.6  # between the classes' mean scores, in standard deviations
+    alike: float = 0.85  # the correlation of the models' noise
+    tails: float = np.inf  # the noise's degrees of freedom
+    levels: int = 0  # the scores take only so many values, as a tree's do
+    classes: int = 2
+    items: bool = False
+    group: int = 1  # rows
+    sigma: float = 0  # of the log of the weights
+    heavy: tuple[float, float] = (0, 1)  # the share of rows that are heavy, and their weight
+    negative_weight: float = 1
+    heavy_rows_lose: bool = False
+
+
+@cache
+def pool(population):
+    random, groups = np.random.default_rng(crc32(population.name.encode())), np.arange(POOL_ROWS) // population.group
+
+    def noise(*shape):
+        size = (2, POOL_ROWS, *shape)
+        own, of_group = random.normal(size=size) if population.tails == np.inf else random.standard_t(population.tails, size)
+        return own if population.group == 1 else (own + of_group[groups]) / 2**0.5
+
+    def noises(*shape):
+        shared = noise(*shape)
+        return shared, population.alike * shared + (1 - population.alike**2) ** 0.5 * noise(*shape)
+
+    if population.classes > 2:
+        classes = np.arange(population.classes)
+        truth = random.choice(classes, POOL_ROWS, p=softmax(-0.25 * classes))
+        nearness = population.gap * 0.5 ** np.abs(truth[:, None] - classes)
+        scores = [softmax(skill * nearness + each, axis=1) for skill, each in zip((1, 0.9), noises(len(classes)), strict=True)]
+        outputs = [ModelPredictions(each.argmax(axis=1), each, probabilities=True) for each in scores]
+        return simulated(Target(classes, truth), dict(zip(("old", "new"), outputs, strict=True)))
+    truth = (random.random(POOL_ROWS) < population.share)[groups]
+    weights = np.exp(population.sigma * noise().clip(-4, 4))
+    weights *= np.where(random.random(POOL_ROWS) < population.heavy[0], population.heavy[1], 1)
+    loses = population.heavy_rows_lose & (weights > np.quantile(weights, 0.9))
+    weights *= np.where(truth, 1, population.negative_weight)
+    weights = None if np.ptp(weights) == 0 else weights
+    skills, by_model = (1, np.where(loses, 0.7, 0.93)), {}
+    for name, skill, each in zip(("old", "new"), skills, noises(), strict=True):
+        log_odds = population.gap * (skill * population.gap * (truth - 0.5) + each) + logit(population.share)
+        if population.levels:
+            log_odds = np.round(log_odds * population.levels / 12) * 12 / population.levels + 0.01
+        by_model[name] = expit(log_odds.clip(-12, 12))
+    if population.items:
+        return weighted_items({name: 100 * np.where(truth, each, 1 - each) ** 4 for name, each in by_model.items()}, weights)
+    return risks(truth, by_model, weights, groups if population.group > 1 else None)
+
+
+def calibration_slope(truth, risk, sample_weight=None):
+    """A metric of the user's that has no value for a flawless model."""
+    features, weights = np.array([np.ones(len(risk)), logit(risk)]), 1 if sample_weight is None else sample_weight
+    coefficients = np.array([0.0, 0.5])
+    for _ in range(6):
+        fitted = expit(coefficients @ features)
+        curvature = features * (weights * fitted * (1 - fitted)) @ features.T
+        coefficients += np.linalg.solve(curvature, features @ (weights * (truth - fitted)))
+    return coefficients[1]
+
+
+def missed_amount(truth, said, sample_weight=None):
+    return np.average(truth > said, weights=sample_weight)
+
+
+CUSTOM = {
+    "custom slope": es.Metric("custom slope", calibration_slope, True, needs="probabilities"),
+    "custom misses": es.Metric("custom misses", missed_amount, False),
+}
+
+
+def draw(whole, random, rows):
+    if not len(whole.target.classes):
+        return whole.take(random.integers(whole.row_count, size=rows))
+    return draw_test_set(whole, random, rows)
+
+
+def bootstrap_width(sample, metric, random):
+    times = random.multinomial(sample.unit_count, np.full(sample.unit_count, 1 / sample.unit_count), RESAMPLES)
+    values = metric.formula.weighted(sample.target, sample.by_model["old"], times[:, sample.units])
+    return 2 * ndtri(1 - ALPHA / 2) * np.nanstd(values, ddof=1)
+
+
+def outcomes(sample, metric, truth):
+    """What one test set leads to. The gate's margin and the null difference are the true loss."""
+    evidence = gather(sample, metric)
+    method, difference = default_method(evidence), truth["new"] - truth["old"]
+    check = Check(method, "new", "old", 0, ALPHA, ALPHA)
+    gain = metric.sign * difference
+    low, high = check.estimate.bounds(ALPHA / 2)
+    own_low, own_high = method.interval("old", ALPHA)
+    # The usual practice: a normal interval with the sandwich standard error, which is what a bootstrap comes to.
+    usual_error = np.linalg.norm(evidence.influence("new", "old") * _without_leverage(sample))
+    return {
+        "gain": check.estimate.value,
+        "false_alarms": not low <= gain <= high,
+        "usual_false_alarms": abs(check.estimate.value - gain) > ndtri(1 - ALPHA / 2) * usual_error,
+        "false_passes": check.bounds()[0] > gain,
+        "usual_false_passes": check.estimate.value - gain > ndtri(1 - ALPHA) * usual_error,
+        "width": high - low,
+        "own_miss": not own_low - 1e-12 <= truth["old"] <= own_high + 1e-12,
+        "own_width": own_high - own_low,
+    }
+
+
+def _without_leverage(sample):
+    weights = sample.target.weights
+    return 1 if weights is None or sample.grouped else 1 - weights / weights.sum()
+
+
+def score(population, rows, name, samples=SAMPLES):
+    whole, random = pool(population), np.random.default_rng([crc32(population.name.encode()), rows])
+    metric = CUSTOM.get(name) or find_metric(name, whole.metrics)
+    truth = {model: values[0] for model, values in whole.values(metric).items()}
+    records = []
+    for number in range(samples):
+        sample = draw(whole, random, rows)
+        with suppress(TooLittleDataError):
+            records.append(outcomes(sample, metric, truth))
+            if number < BOOTSTRAPPED and rows >= 1000:
+                records[-1]["own_over_bootstrap"] = records[-1]["own_width"] / bootstrap_width(sample, metric, random)
+    table = pd.DataFrame(records).astype(float)
+    rates = table.mean().drop(["gain", "own_width"]).to_dict()
+    rates["width"] /= 2 * ndtri(1 - ALPHA / 2) * table["gain"].std()
+    return {"population": population.name, "rows": rows, "metric": name, "samples": len(table), **rates}
+
+
+DECISIONS = "specificity npv cost:1:5 net_benefit:0.3 recall_at_specificity:0.9 recall_at_precision:0.8"
+RELEASED = "recall precision f1 balanced_accuracy matthews_corrcoef average_precision brier log_loss"
+WEIGHTED = "error recall f1 roc_auc"
+CLASSES = "top_k:3 quadratic_kappa f1_macro"
+# Each is a population, the numbers of test rows, and the metrics.
+TUNING = [
+    (Population("even"), (150, 1000), f"{DECISIONS} {RELEASED}"),
+    (Population("rare", share=0.06, gap=2.4), (200, 1000), f"{DECISIONS} {RELEASED}"),
+    (Population("steps", levels=10), (1000,), "recall_at_specificity:0.9 recall_at_precision:0.8 log_loss"),
+    (Population("six classes", classes=6, gap=3), (100, 1000), CLASSES),
+    (Population("lognormal 1.2", sigma=1.2, heavy_rows_lose=True), (300, 1500), WEIGHTED),
+    (Population("3% × 30", heavy=(0.03, 30), heavy_rows_lose=True), (300,), WEIGHTED),
+    (Population("weighted fours", sigma=1.5, group=4, heavy_rows_lose=True), (400,), "error f1"),
+]
+_HEAVY = Population("", share=0.4, gap=1.9, alike=0.8, heavy_rows_lose=True)
+CHECKING = [
+    (Population("heavy tails", share=0.4, gap=1.9, tails=5), (100, 1000), f"{DECISIONS} {RELEASED}"),
+    (Population("one in ten", share=0.1, gap=2.1, alike=0.7), (150, 1000), f"{DECISIONS} {RELEASED}"),
+    (Population("one in ten", share=0.1, gap=2.1, alike=0.7), (5000,), "f1 recall_at_specificity:0.9 recall_at_precision:0.8"),
+    (Population("nearly flawless", share=0.5, gap=4, alike=0.9), (100, 1000), f"{DECISIONS} f1 brier"),
+    (Population("fifteen scores", share=0.2, gap=2, levels=15), (300, 1000), "recall_at_specificity:0.9 recall_at_precision:0.8 log_loss"),
+    (Population("groups of five", share=0.35, gap=1.8, group=5), (200, 2000), "error specificity recall_at_specificity:0.9"),
+    (Population("eight classes", classes=8, gap=4), (150, 1000), CLASSES),
+    (Population("item scores", items=True, gap=2), (100, 1000), "score"),
+    (replace(_HEAVY, name="lognormal weights, σ = 1", sigma=1), (200, 1500), WEIGHTED),
+    (replace(_HEAVY, name="lognormal weights, σ = 2", sigma=2), (200, 1500), f"{WEIGHTED} brier cost:1:5"),
+    (replace(_HEAVY, name="2% of rows weigh 50", heavy=(0.02, 50)), (200, 1500), WEIGHTED),
+    (replace(_HEAVY, name="negatives weigh 20", negative_weight=20), (200, 1500), f"{WEIGHTED} recall_at_specificity:0.9"),
+    (replace(_HEAVY, name="weighted groups of five", sigma=1.7, group=5), (500, 1500), "error f1"),
+    (replace(_HEAVY, name="weighted item scores", sigma=1.5, items=True), (200, 1500), "score"),
+]  # fmt: skip
+# Each sample of these takes up to a thousand calls, so they get fewer.
+CHECKING_CUSTOM = [
+    (CHECKING[1][0], 1000, "custom slope", 0.04),
+    (CHECKING[1][0], 1000, "custom misses", 0.5),
+    (CHECKING[9][0], 1500, "custom misses", 0.5),
+]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true", help="run the tuning set, and publish nothing")
+    parser.add_argument("--samples", type=int, default=SAMPLES)
+    options = parser.parse_args()
+    cells = [
+        (population, rows, metric, options.samples)
+        for population, sizes, metrics in (TUNING if options.tuning else CHECKING)
+        for rows in sizes
+        for metric in metrics.split()
+    ]
+    if not options.tuning:
+        cells += [(*cell, int(share * options.samples)) for *cell, share in CHECKING_CUSTOM]
+    results = pd.DataFrame(score(*cell) for cell in cells)
+    print(results.round(3).to_string())
+    if not options.tuning:
+        results.to_csv(RESULTS, index=False, float_format="%.4g")
+
+
+if __name__ == "__main__":
+    main()
