@@ -21,3 +21,4 @@ class Measurement:
     refit_values: Mapping[str, FloatArray]  # by refit, the value in each of its splits
     resamples: FloatArray | None = None  # a saved run on one test set: the value in each bootstrap resample
     mean_fall: float = 0.0  # what was taken off the influences to centre them
+    jump: float = 0.0  # one test set: as `Formula.jump`

@@ -58,7 +58,9 @@ class _Measurements(Mapping[str, Measurement]):
         if FIVE_FOLD in own:
             folds = jackknife(predictions.refit(FIVE_FOLD), metric, model, own[FIVE_FOLD])
             effects = effects._replace(shifts=folds.shifts, scatter=folds.scatter)
-        return Measurement(values, resolution(predictions, metric, model), refit_values=own, **effects._asdict())
+        jump = metric.formula.jump(predictions.truth, predictions.by_model[model]) if len(values) == 1 else 0.0
+        step = resolution(predictions, metric, model)
+        return Measurement(values, step, refit_values=own, jump=jump, **effects._asdict())
 
     @cached_property
     def _refit_values(self) -> dict[str, dict[str, FloatArray]]:

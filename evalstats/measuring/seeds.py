@@ -16,7 +16,7 @@ from evalstats.stats.crossed import pool_influences
 
 def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Measurement:
     """The influence is on the mean over seeds. The scatter is what seeds differ by only through the rows' luck."""
-    resolutions, design_effects, mean_falls = [], [], []
+    resolutions, design_effects, mean_falls, jumps = [], [], [], []
 
     def influences() -> Iterator[FloatArray]:
         for number, seed in enumerate(predictions.each_seed(model)):
@@ -24,6 +24,7 @@ def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: 
             resolutions.append(resolution(seed, metric, model))
             design_effects.append(effects.design_effect)
             mean_falls.append(effects.mean_fall)
+            jumps.append(metric.formula.jump(seed.truth, seed.by_model[model]))
             yield effects.influence
 
     influence, interaction = pool_influences(influences())
@@ -37,4 +38,5 @@ def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: 
         scatter,
         {},
         mean_fall=float(np.mean(mean_falls)),
+        jump=float(np.linalg.norm(jumps)) / len(jumps),
     )

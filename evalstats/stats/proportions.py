@@ -37,7 +37,11 @@ def fitted_within_range(estimate: StudentT, alpha: float, lowest: float, highest
     """
     span = highest - lowest
     if span == inf or not estimate.scale > 0:
-        return _without_upper_end(estimate, alpha, lowest, highest)
+        low, high = _without_upper_end(estimate, alpha, lowest, highest)
+        above = estimate.value - lowest
+        if 0 < above < inf:  # the log scale, on this side too
+            low = lowest + above * exp((estimate.bounds(alpha / 2)[0] - estimate.value) / above)
+        return low, high
     share, step = min(max((estimate.value - lowest) / span, 0), 1), estimate.step / span
     low = high = share
     if step:

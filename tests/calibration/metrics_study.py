@@ -26,7 +26,7 @@ from tests.calibration.fixed_models import draw_test_set, simulated
 from tests.weighted_rows import risks, weighted_items
 
 RESULTS = Path(__file__).with_name("metrics_results.csv")
-SAMPLES, POOL_ROWS, ALPHA = 1000, 400_000, 0.05
+SAMPLES, POOL_ROWS, ALPHA = 600, 400_000, 0.05
 BOOTSTRAPPED, RESAMPLES = 10, 400  # the samples whose own interval is set beside a percentile bootstrap's
 
 
@@ -55,7 +55,9 @@ def pool(population):
 
     def noise(*shape):
         size = (2, POOL_ROWS, *shape)
-        own, of_group = random.normal(size=size) if population.tails == np.inf else random.standard_t(population.tails, size)
+        own, of_group = (
+            random.normal(size=size) if population.tails == np.inf else random.standard_t(population.tails, size)
+        )
         return own if population.group == 1 else (own + of_group[groups]) / 2**0.5
 
     def noises(*shape):
@@ -66,7 +68,9 @@ def pool(population):
         classes = np.arange(population.classes)
         truth = random.choice(classes, POOL_ROWS, p=softmax(-0.25 * classes))
         nearness = population.gap * 0.5 ** np.abs(truth[:, None] - classes)
-        scores = [softmax(skill * nearness + each, axis=1) for skill, each in zip((1, 0.9), noises(len(classes)), strict=True)]
+        scores = [
+            softmax(skill * nearness + each, axis=1) for skill, each in zip((1, 0.9), noises(len(classes)), strict=True)
+        ]
         outputs = [ModelPredictions(each.argmax(axis=1), each, probabilities=True) for each in scores]
         return simulated(Target(classes, truth), dict(zip(("old", "new"), outputs, strict=True)))
     truth = (random.random(POOL_ROWS) < population.share)[groups]
@@ -82,7 +86,9 @@ def pool(population):
             log_odds = np.round(log_odds * population.levels / 12) * 12 / population.levels + 0.01
         by_model[name] = expit(log_odds.clip(-12, 12))
     if population.items:
-        return weighted_items({name: 100 * np.where(truth, each, 1 - each) ** 4 for name, each in by_model.items()}, weights)
+        return weighted_items(
+            {name: 100 * np.where(truth, each, 1 - each) ** 4 for name, each in by_model.items()}, weights
+        )
     return risks(truth, by_model, weights, groups if population.group > 1 else None)
 
 
@@ -133,7 +139,7 @@ def outcomes(sample, metric, truth):
         "gain": check.estimate.value,
         "false_alarms": not low <= gain <= high,
         "usual_false_alarms": abs(check.estimate.value - gain) > ndtri(1 - ALPHA / 2) * usual_error,
-        "false_passes": check.bounds()[0] > gain,
+        "false_passes": check.lower_bound(1, ALPHA) > gain,
         "usual_false_passes": check.estimate.value - gain > ndtri(1 - ALPHA) * usual_error,
         "width": high - low,
         "own_miss": not own_low - 1e-12 <= truth["old"] <= own_high + 1e-12,

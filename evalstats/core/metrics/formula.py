@@ -24,6 +24,10 @@ class Formula(ABC):
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
         """The metric on all rows but one, for each row."""
 
+    def jump(self, target: Target, predictions: ModelPredictions) -> float:
+        """The most that the value could leap by at once with a little luck. Most metrics move smoothly."""
+        return 0.0
+
     def check_target(self, target: Target) -> None:
         """Refuse classes or weights that it cannot be computed on."""
         return

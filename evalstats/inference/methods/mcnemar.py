@@ -9,6 +9,7 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.references import WILSON, Prose, Reference
 from evalstats.inference.methods.method import Pairs
 from evalstats.inference.methods.one_test_set import OneTestSet
+from evalstats.stats.estimates import Estimates
 from evalstats.stats.mcnemar import ManyMcNemars, McNemar, cochran_q, wrong_together
 from evalstats.stats.proportions import wilson
 
@@ -20,6 +21,7 @@ TANGO = Reference(
     "tango1998", ("Tango, T.",), 1998,
     "Equivalence test and confidence interval for the difference in proportions for the paired-sample design",
     "Statistics in Medicine", 17, "8", "891–908")  # fmt: skip
+FEW_PAIRS = 15  # up to which arrays cost more than they save
 _COLUMNS = ("only_a_wrong", "only_b_wrong")
 Count = TypeVar("Count", int, IntArray)
 
@@ -34,7 +36,9 @@ class McNemarTest(OneTestSet):
     def difference(self, a: str, b: str) -> McNemar:
         return McNemar(*self._raising_first(*self._only_wrong(a, b)), self.evidence.per_row.row_count)
 
-    def differences(self, pairs: Pairs) -> ManyMcNemars:
+    def differences(self, pairs: Pairs) -> Estimates:
+        if len(pairs) <= FEW_PAIRS:
+            return super().differences(pairs)
         return ManyMcNemars(*self._raising_first(*self._only_wrong_in(pairs)), self.evidence.per_row.row_count)
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:

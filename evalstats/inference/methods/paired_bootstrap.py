@@ -16,6 +16,7 @@ EFRON_BOOTSTRAP = Reference(
     "efron1979", ("Efron, B.",), 1979,
     "Bootstrap methods: another look at the jackknife",
     "The Annals of Statistics", 7, "1", "1–26")  # fmt: skip
+ERRORS_PER_JUMP = 1.645  # so that even a one-sided 95% bound reaches across a jump
 
 
 class PairedBootstrap(OneTestSet):
@@ -32,6 +33,7 @@ class PairedBootstrap(OneTestSet):
         else:
             variance = np.nanvar(self._resamples[a] - (0 if b is None else self._resamples[b]), ddof=1)
         variance += evidence.unseen_group_variance(a, b)
+        variance += sum((evidence.measured[model].jump / ERRORS_PER_JUMP) ** 2 for model in (a, b) if model is not None)
         return StudentT(
             evidence.mean(a, b), sqrt(variance), evidence.degrees_of_freedom(a, b), evidence.resolution(a, b)
         )

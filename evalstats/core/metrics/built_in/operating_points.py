@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -51,13 +50,9 @@ class RecallAt(Curve):
         positives, recall = levels.positives.sum(), self.value(levels)[0]
         if np.isnan(recall):
             return np.full(len(level), np.nan)
-        # For each amount of luck, the number of levels that are called positive.
-        surpluses = self._surpluses(levels)
-        margins = ratio(surpluses, np.sqrt(self.surplus_variance(rows)), 0)
-        best_from_here = np.maximum.accumulate(margins[::-1])[::-1]
-        reached = np.searchsorted(-best_from_here, np.append(0, LUCK), side="right")
-        recalls = np.append(0, levels.positives.cumsum())[reached] / positives
-        spread = sqrt(np.mean((recalls[1:] - recall) ** 2))
+        reached = self._levels_called(rows, np.append(0, LUCK))
+        recalls = np.append(0, levels.positives.cumsum())[reached[1:]] / positives
+        spread = recalls @ LUCK / (LUCK @ LUCK)  # the recall that one standard error of luck is worth
 
         own = rows.weights * rows.positive
         at_threshold = ratio(own * ((level < reached[0]) - recall), positives - own, 0)
@@ -65,6 +60,22 @@ class RecallAt(Curve):
         if not reached[0] or not parts.any():
             parts = self._parts_of_surplus(rows, level < max(reached.max(), 1))
         return recall - at_threshold - spread * ratio(parts, np.sqrt(parts @ parts), 0)
+
+    def jump(self, target: Target, predictions: ModelPredictions) -> float:
+        """Rows of equal score qualify all together or not at all."""
+        rows = ordering(target, predictions, target.scored_class)
+        levels = rows.levels()
+        if np.isnan(self.value(levels)[0]):
+            return 0.0
+        tied = levels.positives - np.maximum.reduceat(rows.weights * rows.positive, rows.firsts)
+        fewest, most = self._levels_called(rows, LUCK[[0, -1]])
+        return float(tied[fewest:most].max(initial=0) / levels.positives.sum())
+
+    def _levels_called(self, rows: Ordering, luck: FloatArray) -> IntArray:
+        """For each amount of luck, the number of levels that the lowest qualifying threshold calls positive."""
+        margins = ratio(self._surpluses(rows.levels()), np.sqrt(self.surplus_variance(rows)), 0)
+        best_from_here = np.maximum.accumulate(margins[::-1])[::-1]
+        return np.searchsorted(-best_from_here, luck, side="right")
 
     def _surpluses(self, levels: Levels) -> FloatArray:
         lengths = np.diff(levels.starts, append=levels.negatives.shape[-1])
