@@ -192,7 +192,7 @@ def test_a_total_on_the_halves_is_in_the_units_of_the_main_folds():
 def test_a_comparison_loads_no_slow_library():
     script = (
         "import sys, pandas as pd, evalstats as es\n"
-        "table = pd.DataFrame({'truth': [0, 1, 1, 0], 'a': [0, 1, 0, 0], 'b': [1, 1, 0, 0], 'c': [0, 0, 1, 1]})\n"
+        "table = pd.DataFrame({'truth': [0, 1, 1, 0], 'p': [0, 1, 0, 0], 'q': [1, 1, 0, 0], 'r': [0, 1, 1, 1]})\n"
         "[es.compare(es.read_predictions(table), metric=metric) for metric in ('error', 'recall', 'f1')]\n"
         "print([name for name in ('scipy.stats', 'scipy.optimize', 'statsmodels', 'sklearn') if name in sys.modules])"
     )
