@@ -88,7 +88,8 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
     counts_rows = bool(rows and evidence.metric.traits.share_of and evidence.one_test_set)
     if counts_rows:  # models that differ by so much must disagree on at least that share of the rows
         least = sqrt(difference * (1 - difference) / rows)
-        estimate = replace(estimate, standard_error=max(estimate.standard_error, least))
+        if estimate.standard_error < least:
+            estimate = replace(estimate, standard_error=least, df=max(estimate.df, 2 * difference * rows))
     # A variance that comes from folds or waves keeps its degrees of freedom, however many rows there are.
     fixed_df = evidence.resampled or evidence.design.ordered
 

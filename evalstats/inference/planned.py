@@ -63,7 +63,7 @@ class Plan(Result):
     >>> pilot = pd.DataFrame({"seed": range(4), "old": [0.81, 0.83, 0.80, 0.82], "new": [0.82, 0.84, 0.81, 0.83]})
     >>> plan = es.plan(es.read_scores(pilot, metric="accuracy"), difference=0.01)
     >>> plan.seeds, plan.rows
-    (38, None)
+    (36, None)
     """
 
     rows: int | None = None

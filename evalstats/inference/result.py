@@ -41,7 +41,7 @@ class Result(ABC):
         --------
         >>> scores = es.read_scores({"old": [0.81, 0.84, 0.80], "new": [0.83, 0.88, 0.81]}, metric="accuracy", folds=3)
         >>> [finding["code"] for finding in es.compare(scores).to_dict()["findings"]]
-        ['scores_only']
+        ['detectable', 'scores_only']
         """
         findings = [vars(finding) for finding in self.findings]
         return _plain({"format": JSON_FORMAT, **self._contents(), "notes": self.notes, "findings": findings})
