@@ -48,7 +48,7 @@ def choose_metric(records: Records, metric: str | None, higher_is_better: bool |
             )
     generic = [name for name in names if plain_name(name) in _GENERIC]
     if len(generic) != 1 or any(map(recognise, names)):
-        raise unknown("single metric" if found else "metric", metric, found or names)
+        raise unknown("single metric", metric, found) if found else _no_such_metric(metric, records)
     known, positive = recognise(metric), (records.metrics[generic[0]].numbers > 0).any()
     if records.maximised and positive and known and not known.higher_is_better and higher_is_better is None:
         raise EvalstatsError(
@@ -56,6 +56,13 @@ def choose_metric(records: Records, metric: str | None, higher_is_better: bool |
             "made them, or confirm with higher_is_better=False (--lower-is-better)."
         )
     return _renamed(records, generic[0], metric)
+
+
+def _no_such_metric(metric: str, records: Records) -> EvalstatsError:
+    error = unknown("metric", metric, records.metrics)
+    if all(map(recognise, records.metrics)) or not records.layout.startswith("long"):
+        return error
+    return EvalstatsError(f"{error} If one of these holds {metric}, name it with --column value=NAME.")
 
 
 def is_about_first_class(records: Records, name: str) -> bool:

@@ -46,6 +46,10 @@ PAPERS = {
     "percent signs": PAPER.map("{}% ± 0.4%".format),
     "marks": PAPER.assign(ours=PAPER["ours"].map(r"\textbf{{{}}}".format), knn=PAPER["knn"].map("{}†".format)),
     "facts about the data": PAPER.assign(**{"#Attr": [4, 60, 13, 34, 9, 19, 8, 77], "IR": np.linspace(1.9, 9.1, 8)}),
+    "summary rows": pd.concat(
+        [PAPER, pd.DataFrame([[1, 2.25, 2.75], ["-", "8/0/0", "8/0/0"]], ["Friedman rank", "W/T/L"], PAPER.columns)]
+    ).rename_axis("data"),
+    "a metric in every name": PAPER.T.rename_axis("Method").add_suffix(" acc"),
     "mean column": PAPER.assign(Mean=PAPER.mean(axis=1).round(1)),
     "methods in rows": PAPER.T.rename_axis("Method"),
     "methods in rows, with facts": PAPER.T.rename_axis("Method").assign(**{"Params (M)": [25.6, 1, 2], "Avg.": 77.7}),
@@ -117,6 +121,30 @@ def test_models_picks_columns_or_rows(write):
         es.read_scores(long, models="forrest")
 
 
+@pytest.mark.parametrize(
+    "name", ["LR", "lr", "support_vector_machine", "SVC(C=2, gamma=auto)", "lr=0.1", "Tree (depth 3)", "weighted knn"]
+)
+def test_a_word_within_a_models_name_raises_no_doubt(name):
+    table = pd.DataFrame({"fold": range(10), **CLEAN, name: FOREST[::-1]})
+    assert es.read_scores(table, metric="accuracy").models == [*CLEAN, name]
+
+
+def test_a_learning_rate_is_left_out_and_the_verdict_says_so():
+    scores = es.read_scores(pd.DataFrame({"fold": range(10), **CLEAN, "lr": [0.01, 0.1] * 5}), metric="acc", folds=10)
+    assert (values(scores), assumptions(scores)) == (CLEAN, ["not_taken_for_models"])
+
+
+def test_a_metric_in_every_name_is_not_contradicted(write):
+    with refused("--metric error"):
+        es.read_scores(write(csv("fold,rf_error,svm_error", ROWS)), metric="accuracy")
+
+
+@pytest.mark.parametrize("text", [WIDE, LONG])
+def test_epochs_are_no_folds(write, text):
+    with refused("checkpoints"):
+        es.read_scores(write(text.replace("fold", "epoch")), metric="accuracy", folds=10)
+
+
 def test_a_model_may_be_two_columns(write):
     path = write(csv("fold,model,accuracy,depth", [(*row, depth) for row in LONG_ROWS for depth in (3, 9)]))
     assert es.read_scores(path, **offered(path)).models == ["forest, 3", "forest, 9", "knn, 3", "knn, 9"]
@@ -182,7 +210,10 @@ def test_seeds_in_names_are_averaged_within_a_data_set(write):
 
 
 IRRELEVANT = {
-    "parameter": (["lr", "learning_rate", "max_depth", "alpha", "C", "dropout", "params_subsample", "batch_size"], 1),
+    "parameter": (
+        ["param_eta", "learning_rate", "max_depth", "alpha", "C", "dropout", "params_subsample", "batch_size"],
+        1,
+    ),
     "time": (["fit_time", "Time (s)", "seconds", "duration_ms", "latency", "train time"], 100),
     "size": (["n_rows", "#Inst", "num_features", "support", "Size (MB)", "n_params", "weight", "sample_weight"], 1000),
     "metric": (["f1", "AUC", "val_loss", "log_loss", "train_accuracy", "forest_f1", "macro recall", "MCC"], 1),
@@ -192,21 +223,22 @@ IRRELEVANT = {
 def valid_tables():
     wide = pd.DataFrame({"fold": range(1, 11), **CLEAN})
     long = wide.melt("fold", var_name="model", value_name="accuracy")
-    yield wide, es.compare
-    yield wide.rename(columns={"fold": "seed"}), es.compare
-    yield long, es.compare
-    yield long.rename(columns={"accuracy": "value"}).assign(metric="accuracy"), es.compare
-    yield PAPER.reset_index(), es.rank
-    yield PAPER.T.rename_axis("Method").reset_index(), es.rank
+    yield wide
+    yield wide.rename(columns={"fold": "seed"})
+    yield long
+    yield long.rename(columns={"accuracy": "value"}).assign(metric="accuracy")
+    yield PAPER.reset_index()
+    yield PAPER.T.rename_axis("Method").reset_index()
 
 
 @pytest.mark.parametrize("kind", IRRELEVANT)
 def test_an_irrelevant_column_changes_no_verdict(kind):
+    """A verdict follows from the scores, their metric and their design, so those must stay as they were."""
     rng = np.random.default_rng(13)
     names, scale = IRRELEVANT[kind]
     read = 0
-    for table, analyse in valid_tables():
-        expected = analyse(es.read_scores(table, metric="accuracy")).pairs
+    for table in valid_tables():
+        expected = es.read_scores(table, metric="accuracy")
         for name in names:
             # Values like the scores' own are the hardest to tell from a model's.
             like_scores = rng.permutation(table.select_dtypes(float).iloc[:, 0].to_numpy())
@@ -215,9 +247,10 @@ def test_an_irrelevant_column_changes_no_verdict(kind):
             changed = table.copy()
             changed.insert(rng.integers(table.shape[1] + 1), name, column)
             try:
-                pairs = analyse(es.read_scores(changed, metric="accuracy")).pairs
+                scores = es.read_scores(changed, metric="accuracy")
             except es.EvalstatsError:
                 continue
-            pd.testing.assert_frame_equal(pairs, expected, obj=f"with {name}")
+            pd.testing.assert_frame_equal(scores.table().values, expected.table().values, obj=f"with {name}")
+            assert (scores.design, scores.table().metric) == (expected.design, expected.table().metric)
             read += 1
     assert read > len(names) * 3  # most are read, so refusing everything does not pass

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any, Protocol, TypeAlias
 
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from evalstats.core.errors import EvalstatsError
@@ -20,7 +19,7 @@ from evalstats.reading.layouts.extras import without_training_rows
 from evalstats.reading.layouts.records import Records, by_metric
 from evalstats.reading.layouts.request import Request
 from evalstats.reading.names import distinct_names, name_files
-from evalstats.reading.tables.read import TableSource, is_path
+from evalstats.reading.tables.read import TableSource, is_table
 from evalstats.reading.tables.table import Table
 
 # The first that matches reads the table. "wide" matches any, so it comes last.
@@ -46,7 +45,7 @@ def read_records(source: object, request: Request, encoding: str, sheet: str | N
 
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
-    if _is_table(source):
+    if is_table(source):
         table = load(source)
         return _read_table(table, request), [table]
     if isinstance(source, list | tuple):
@@ -59,7 +58,7 @@ def read_records(source: object, request: Request, encoding: str, sheet: str | N
         if "fit_time" in source:
             raise EvalstatsError("These are one model's results. Pass a mapping of model name to such results.")
         tables = {
-            model: load(item, f"the scores of {model!r}") if _is_table(item) else per_model.as_table(model, item)
+            model: load(item, f"the scores of {model!r}") if is_table(item) else per_model.as_table(model, item)
             for model, item in zip(distinct_names(source), source.values(), strict=True)
         }
         return per_model.read(tables, request, "mapping of model to scores"), list(tables.values())
@@ -79,7 +78,3 @@ def _read_table(table: Table, request: Request) -> Records:
     layouts = [import_module(f"{__package__}.{name}") for name in LAYOUTS]
     layout = next(layout for layout in layouts if layout.matches(table, request))
     return by_metric(layout.read(table, request))
-
-
-def _is_table(source: object) -> bool:
-    return is_path(source) or isinstance(source, pd.DataFrame)

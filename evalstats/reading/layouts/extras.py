@@ -18,9 +18,23 @@ PARTS = {
 AVERAGES = {"mean", "average", "avg", "median"}
 _SUMMARIES = AVERAGES | {
     "std", "sd", "stdev", "stddev", "deviation", "se", "sem", "var", "variance", "min", "max", "minimum", "maximum",
-    "total", "sum", "count", "overall", "summary", "wins", "rank", "ci",
+    "total", "sum", "count", "overall", "summary", "wins", "rank", "ci", "win", "ranks", "ranking",
 }  # fmt: skip
-_QUALIFIERS = {"standard", "st", "dev", "grand", "score", "of", "all", "95"}
+_QUALIFIERS = {
+    "standard",
+    "st",
+    "dev",
+    "grand",
+    "score",
+    "of",
+    "all",
+    "95",
+    "friedman",
+    "tie",
+    "ties",
+    "draw",
+    "losses",
+}
 _TIMES = {
     "time", "seconds", "secs", "ms", "duration", "runtime", "elapsed", "timestamp", "date", "fittime", "traintime",
 }  # fmt: skip
@@ -72,6 +86,8 @@ def without_training_rows(table: Table) -> Table:
 
 def is_summary(name: str) -> bool:
     """'Mean', 'Std. dev.' and 'Average rank', but not 'average blend'."""
+    if plain(name) in ("wtl", "wdl", "wlt", "pvalue"):
+        return True
     parts = words(name)
     rest = [part for part in parts if part not in _SUMMARIES]
     return len(rest) < len(parts) and all(part in _QUALIFIERS or recognise(part) for part in rest)

@@ -16,9 +16,13 @@ _SETTINGS = {
     "param", "parameter", "lr", "rate", "alpha", "beta", "gamma", "lambda", "epsilon", "eps", "depth", "batch",
     "momentum", "decay", "dropout", "threshold", "temperature", "subsample", "estimators", "neighbors", "neighbours",
 }  # fmt: skip
+_OTHER_METRICS = {
+    "value", "score", "result", "sens", "spec", "prec", "gmean", "roc", "r2", "bleu", "rouge", "rouge1", "rouge2",
+    "rougel", "meteor", "perplexity", "wer", "map", "ndcg", "mrr", "iou", "miou", "dice", "ece",
+}  # fmt: skip
 _WEIGHTS = {"weight", "weights"}
 _MODELS = re.compile(
-    r"ours?|proposed|base(line)?|dummy|majority|random|chance|zeror|oner|svm|svc|knn|\dnn|forest|rf|tree|cart|j48|"
+    r"lr|ours?|proposed|base(line)?|dummy|majority|random|chance|zeror|oner|svm|svc|knn|\dnn|forest|rf|tree|cart|j48|"
     r"bayes|nb|logistic|logreg|glm|lda|mlp|cnn|lstm|\w*boost\w*|xgb|l?gbm|lightgbm|\w+net\d*|vgg\d*|vit|\w*bert\w*|"
     r"gpt\w*|llama\w*"
 )
@@ -27,22 +31,29 @@ _TRAINING = {"train", "training", "tr", "trn", "insample", "resubstitution"}
 
 
 def suggested_role(header: str) -> str | None:
-    """What the name suggests other than a model, such as 'size' or 'setting'."""
-    parts = words(header)
-    counts = (
-        header.startswith("#") or parts[:2] == ["no", "of"] or (len(parts) > 1 and parts[0] in ("n", "num", "number"))
-    )
+    """What the name suggests other than a model, such as 'size' or 'setting'.
+
+    The last word counts: 'max_depth' is a setting, and 'support vector machine' or 'tree, depth=3' a model.
+    """
     if is_bookkeeping(header):
         return "time or count"
-    if metric_in(header):
+    if names_metric(header) or metric_in(header):
         return "metric"
-    if counts or _SIZES.intersection(parts):
+    parts = words(re.sub(r"[(\[].*", "", header))
+    if "=" in header or not parts:
+        return None
+    counts = header.startswith("#") or parts[:2] == ["no", "of"] or parts[0] in ("n", "num", "number")
+    if counts or parts[-1] in _SIZES:
         return "size"
-    if _WEIGHTS.intersection(parts):
+    if parts[-1] in _WEIGHTS:
         return "weight"
-    if _SETTINGS.intersection(parts) or plain(header) in ("k", "c"):
+    if parts[-1] in _SETTINGS or parts[0] in ("param", "params") or parts in (["k"], ["c"]):
         return "setting"
     return None
+
+
+def names_metric(header: str) -> bool:
+    return bool(recognise(header)) or plain(header) in _OTHER_METRICS
 
 
 def metric_in(header: str) -> tuple[str, str] | None:

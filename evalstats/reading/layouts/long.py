@@ -9,7 +9,7 @@ from evalstats.reading.layouts.headers import suggested_role
 from evalstats.reading.layouts.keys import LEVELS, find_roles, read_keys, with_named_rows
 from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, holds_numbers, left_out, located
 from evalstats.reading.layouts.request import Request, ask, column_flag
-from evalstats.reading.layouts.unused_keys import refuse_repeats, refuse_unknown_key
+from evalstats.reading.layouts.unused_keys import refuse_checkpoints, refuse_repeats, refuse_unknown_key
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, words
 
@@ -32,6 +32,7 @@ def read(table: Table, request: Request, model: str | None = None) -> Records:
     if roles.keys() & set(LEVELS):
         refuse_repeats(table, roles, shown)
     else:
+        refuse_checkpoints(table, shown)
         refuse_unknown_key(table, roles, others, shown)
         keys["iteration"] = keys.groupby([key for key in ("model", "metric") if key in keys]).cumcount() + 1
         if not model and keys["iteration"].max() > 1:

@@ -15,7 +15,7 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.metrics.table import plain_name
 from evalstats.reading.identifiers import counts_rows
 from evalstats.reading.layouts.extras import is_bookkeeping, is_summary
-from evalstats.reading.layouts.headers import metric_in, names_a_model, suggested_role
+from evalstats.reading.layouts.headers import metric_in, names_a_model, names_metric, suggested_role
 from evalstats.reading.layouts.records import holds_numbers
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, words
@@ -37,23 +37,31 @@ class Sorted:
 
 def sort_columns(table: Table, headers: Sequence[str], *, by_dataset: bool) -> Sorted:
     roles = {header: role for header in headers if (role := plainly_no_model(table, header))}
-    numbers = {header: table.parsed(header).values for header in headers if header not in roles}
-    hints = _hints(list(numbers))
-    usual = {header: values for header, values in numbers.items() if header not in hints}
+    numbers = pd.DataFrame({header: table.parsed(header).values for header in headers if header not in roles})
+    numbers = numbers.replace([np.inf, -np.inf], np.nan)
+    hints = name_hints(list(numbers))
+    for header in numbers:
+        # Logistic regression, unless the values are as small as learning rates.
+        if plain(header) == "lr" and (header.isupper() or numbers[header].median() > 0.1):
+            del hints[header]
+    usual = numbers.drop(columns=list(hints))
+    oddities = _oddities(numbers, usual, by_dataset=by_dataset)
+    fractions = not (usual.fillna(0) % 1 == 0).all().any()
     doubts = {}
-    for header, values in numbers.items():
-        others = [each for other, each in usual.items() if other != header]
-        oddity = _oddity(values, others, by_dataset=by_dataset)
-        hint = hints.get(header)
-        redundant = hint == "summary" and others and _sums_up(values, others)
-        if hint and others and (oddity or redundant or _counts(values, others)):
+    for header in numbers:
+        hint, oddity = hints.get(header), oddities.get(header)
+        if hint is None:
+            if oddity and usual.shape[1] > 2 and not names_a_model(header):
+                doubts[header] = oddity
+            else:
+                roles[header] = MODEL
+            continue
+        values = numbers[header].to_numpy()
+        redundant = hint == "summary" and _sums_up(values, usual)
+        if not usual.empty and (oddity or redundant or (fractions and _are_whole(values))):
             roles[header] = hint
-        elif hint:
-            doubts[header] = f"is named like a {hint}, but its values could be a model's"
-        elif oddity and len(others) > 1 and not names_a_model(header):
-            doubts[header] = oddity
         else:
-            roles[header] = MODEL
+            doubts[header] = f"is named like a {hint}, but its values could be a model's"
     return Sorted({header: roles.get(header, "in doubt") for header in headers}, doubts)
 
 
@@ -69,6 +77,9 @@ def plainly_no_model(table: Table, header: str) -> str | None:
     held_out = (re.sub("train(ing)?", part, header.casefold()) for part in ("test", "val", "valid", "validation"))
     if "train" in header.casefold() and any(map(table.find, held_out)):
         return "size" if _are_whole(table.parsed(header).values) else "training score"
+    tested = re.sub(r"(?<![a-z])(validation|valid|val|dev)(?![a-z])", "test", header.casefold())
+    if tested != header.casefold() and table.find(tested):
+        return "validation score"
     if not holds_numbers(table, header):
         # A model whose cells cannot be read must not just drop out.
         unread = table.text(header).where(re.compile(r"\W*\d*[.,]\d+[^.\d]").match).mean() > 0.5
@@ -78,9 +89,8 @@ def plainly_no_model(table: Table, header: str) -> str | None:
     return None
 
 
-def _hints(headers: Sequence[str]) -> dict[str, str]:
+def name_hints(headers: Sequence[str]) -> dict[str, str]:
     """What each name suggests. In 'forest_auc, knn_auc', a metric that all share suggests nothing."""
-    parts = {header: found for header in headers if (found := metric_in(header)) and found[0]}
     hints = {}
     for header in headers:
         if is_summary(header):
@@ -89,10 +99,17 @@ def _hints(headers: Sequence[str]) -> dict[str, str]:
             hints[header] = "training score"
         elif (role := suggested_role(header)) and not _is_lettered(header, headers):
             hints[header] = role
-    unmarked = [header for header in headers if header not in hints]
-    if len(parts) > 1 and not unmarked and len({plain_name(metric) for _, metric in parts.values()}) == 1:
-        return {header: hint for header, hint in hints.items() if header not in parts or hint != "metric"}
+    marked = [header for header, hint in hints.items() if hint == "metric" and not names_metric(header)]
+    if len(hints) == len(headers) and shared_metric(marked):
+        return {header: hint for header, hint in hints.items() if header not in marked}
     return hints
+
+
+def shared_metric(headers: Sequence[str]) -> str | None:
+    """The metric that several names all have, beside something else."""
+    parts = [metric_in(header) for header in headers]
+    metrics = {plain_name(part[1]) if part and part[0] else None for part in parts}
+    return metrics.pop() if len(metrics) == 1 and len(headers) > 1 else None
 
 
 def _is_lettered(header: str, headers: Sequence[str]) -> bool:
@@ -100,47 +117,47 @@ def _is_lettered(header: str, headers: Sequence[str]) -> bool:
     return len(header) == 1 and chr(ord(header) - 1) in headers
 
 
-def _oddity(values: FloatArray, others: Sequence[FloatArray], *, by_dataset: bool) -> str | None:
-    """How a column's values are out of line with the other columns'."""
-    values_only = values[np.isfinite(values)]
-    others = [each for each in others if np.isfinite(each).any()]
-    if not others or not len(values_only):
-        return None
-    typical = float(np.median(np.abs(values_only)))
-    sizes = np.array([np.median(np.abs(each[np.isfinite(each)])) for each in others])
-    near = (sizes <= typical * _MOST_RATIO) & (typical <= sizes * _MOST_RATIO)
-    if near.mean() < 0.5:
-        return f"is mostly near {typical:.3g}, and the others near {np.median(sizes):.3g}"
-    fixed = len(values_only) > 2 and np.ptp(values_only) == 0 and typical not in (0, 1, 100)
-    if fixed and all(np.nanmax(each) > np.nanmin(each) for each in others):
-        return "has the same value in every row"
-    if by_dataset and len(others) > 1 and not _follows(values, others):
-        return "does not rise and fall with the others from one data set to the next"
-    return None
+def _oddities(numbers: pd.DataFrame, usual: pd.DataFrame, *, by_dataset: bool) -> dict[str, str]:
+    """How each odd column's values are out of line with those of the columns that have `usual` names."""
+    sizes = numbers.abs().median().dropna()
+    usual_sizes = sizes[sizes.index.isin(usual.columns)]
+    fixed = (numbers.count() > 2) & (numbers.max() == numbers.min())
+    fixed_usual = int(fixed[usual.columns].sum())
+    unrelated = _unrelated(numbers, usual) if by_dataset else []
+    oddities = {}
+    for header, size in sizes.items():
+        others = usual_sizes.to_numpy()[usual_sizes.index != header]
+        if not len(others):
+            continue
+        if ((others <= size * _MOST_RATIO) & (size <= others * _MOST_RATIO)).mean() < 0.5:
+            oddities[header] = f"is mostly near {size:.3g}, and the others near {np.median(others):.3g}"
+        elif fixed[header] and size not in (0, 1, 100) and fixed_usual == int(header in usual):
+            oddities[header] = "has the same value in every row"
+        elif header in unrelated:
+            oddities[header] = "does not rise and fall with the others from one data set to the next"
+    return oddities
 
 
-def _follows(values: FloatArray, others: Sequence[FloatArray]) -> bool:
-    """Hard data sets are hard for every model. Judged only where the other columns show that clearly."""
-    matrix = np.array([values, *others])
-    matrix = matrix[:, np.isfinite(matrix).all(axis=0)]
-    if matrix.shape[1] < _FEWEST_TO_CORRELATE or (np.ptp(matrix, axis=1) == 0).any():
-        return True
+def _unrelated(numbers: pd.DataFrame, usual: pd.DataFrame) -> list[str]:
+    """Hard data sets are hard for every model. Judged only where most columns show that clearly."""
+    difficulty = usual.median(axis=1)
+    varying = numbers.loc[:, numbers.nunique() > 1]
+    if len(numbers) < _FEWEST_TO_CORRELATE or usual.shape[1] < 2 or difficulty.nunique() < 2:
+        return []
     with np.errstate(invalid="ignore", divide="ignore"):
-        own, *rest = (np.corrcoef(row, np.median(matrix[1:], axis=0))[0, 1] for row in matrix)
-    return not (own < 0.2 and np.median(rest) > 0.95)
-
-
-def _counts(values: FloatArray, others: Sequence[FloatArray]) -> bool:
-    return _are_whole(values) and not any(map(_are_whole, others))
+        agreement = varying.loc[:, varying.count() >= _FEWEST_TO_CORRELATE].corrwith(difficulty)
+    if not agreement[agreement.index.isin(usual.columns)].median() > 0.95:
+        return []
+    return list(agreement.index[agreement < 0.2])
 
 
 def _are_whole(values: FloatArray) -> bool:
     return not (values[np.isfinite(values)] % 1).any()
 
 
-def _sums_up(values: FloatArray, others: Sequence[FloatArray]) -> bool:
+def _sums_up(values: FloatArray, others: pd.DataFrame) -> bool:
     """Whether a column is a statistic of the others, but for rounding. An ensemble called 'mean' is not."""
-    table = pd.DataFrame(np.array(others))
+    table = others.T
     decimals = next((digits for digits in range(6) if np.allclose(values, values.round(digits), 0, 1e-9, True)), 6)
     statistics = [table.mean(), table.median(), table.min(), table.max(), table.sum(), table.std(), table.std(ddof=0)]
     return any(np.allclose(values, each, 0, 10.0**-decimals, equal_nan=True) for each in statistics)

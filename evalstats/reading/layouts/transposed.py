@@ -3,10 +3,10 @@
 from evalstats.core.errors import listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
-from evalstats.reading.layouts.extras import is_summary, without_summaries
+from evalstats.reading.layouts.extras import without_summaries
 from evalstats.reading.layouts.headers import suggested_role
 from evalstats.reading.layouts.keys import LEVELS, find_roles, read_keys
-from evalstats.reading.layouts.model_columns import plainly_no_model
+from evalstats.reading.layouts.model_columns import name_hints, plainly_no_model
 from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, described, left_out, located, stacked
 from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.tables.table import Table
@@ -40,6 +40,8 @@ def read(table: Table, request: Request) -> Records:
         f"The columns {listing(quoted(datasets), 4)} were read as data sets. If they are metrics, they cannot be "
         f"ranked over; choose one, as in {column_flag('value', datasets[0])}."
     )
+    if unused := [header for header in table.columns if shown[header] == UNUSED and suggested_role(header)]:
+        text += f" By their names, {listing(quoted(unused))} were not; rename any that is a data set."
     findings = (
         *left_out(table, [header for header in table.columns if shown[header] == UNUSED]),
         Finding("columns_read_as_datasets", text, {"table": table.name, "columns": datasets}, in_verdict=True),
@@ -49,9 +51,8 @@ def read(table: Table, request: Request) -> Records:
 
 def _datasets(table: Table, roles: dict[str, str]) -> list[str]:
     """The columns of scores, without summaries and facts about the models, such as their size."""
-    return [
-        header
-        for header in table.columns
-        if header not in roles.values()
-        and not (is_summary(header) or suggested_role(header) or plainly_no_model(table, header))
+    headers = [
+        header for header in table.columns if header not in roles.values() and not plainly_no_model(table, header)
     ]
+    hints = name_hints(headers)
+    return [header for header in headers if header not in hints]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from evalstats.core.metrics.table import recognise
@@ -9,7 +10,9 @@ from evalstats.reading.identifiers import counts_rows
 from evalstats.reading.layouts.headers import names_a_model, names_items, suggested_role
 from evalstats.reading.layouts.records import holds_numbers
 from evalstats.reading.layouts.request import ask, column_flag
+from evalstats.reading.roles import unsettled
 from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import plain
 
 
 def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> None:
@@ -48,6 +51,20 @@ def refuse_unknown_key(
             )
 
 
+def refuse_checkpoints(table: Table, shown: Mapping[str, str]) -> None:
+    """Refuse a table without keys that has a row per epoch. Its rows are one training run, and no repeats."""
+    for header in table.columns:
+        if plain(header) in ("epoch", "step", "globalstep") and holds_numbers(table, header):
+            steps = np.diff(np.unique(table.parsed(header).values))
+            if len(steps) > 1 and np.ptp(steps) == 0:
+                raise unsettled(
+                    f"The rows of {table.name} seem to be checkpoints of one training run, which cannot be tested.",
+                    table,
+                    {**shown, header: "checkpoint"},
+                    "Give each model's final score for several seeds or folds, or its predictions (--truth).",
+                )
+
+
 def key_choices(table: Table, header: str, roles: Mapping[str, str], *, may_be_model: bool = True) -> dict[str, str]:
     """The flags for each key that a column could be."""
     if names_items(header):
@@ -55,10 +72,10 @@ def key_choices(table: Table, header: str, roles: Mapping[str, str], *, may_be_m
     choices = {}
     if may_be_model and "model" in roles:
         choices[column_flag("model", f"{roles['model']}+{header}")] = "if it is a setting of the models"
-    elif may_be_model:
+    elif may_be_model and not holds_numbers(table, header):
         choices[column_flag("model", header)] = "if it names the models"
     names = table.text(header).values
-    if choices and (suggested_role(header) == "setting" or all(map(names_a_model, names))):
+    if suggested_role(header) == "setting" or table.parsed(header).has_fractions or all(map(names_a_model, names)):
         return choices
     cases = {
         "dataset": "if it names data sets",

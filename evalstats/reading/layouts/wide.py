@@ -7,20 +7,21 @@ import numpy as np
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.findings import Finding
-from evalstats.core.metrics.table import recognise
+from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.reading.layouts.extras import without_summaries
-from evalstats.reading.layouts.headers import names_a_model, names_items
+from evalstats.reading.layouts.headers import names_a_model, names_items, names_metric
 from evalstats.reading.layouts.keys import LEVELS, ROLES, find_roles, read_keys, split_number, with_named_rows
-from evalstats.reading.layouts.model_columns import MODEL, Sorted, by_model_and_metric, sort_columns
+from evalstats.reading.layouts.model_columns import MODEL, Sorted, by_model_and_metric, shared_metric, sort_columns
 from evalstats.reading.layouts.named_seeds import split_name
 from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, described, left_out, located, stacked
 from evalstats.reading.layouts.request import Request, ask, column_flag
-from evalstats.reading.layouts.unused_keys import key_choices, refuse_repeats
+from evalstats.reading.layouts.unused_keys import key_choices, refuse_checkpoints, refuse_repeats
 from evalstats.reading.roles import flag
 from evalstats.reading.tables.header import is_numbering
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import plain, quoted
 
+_MAY_BE_MODELS = ("setting", "metric", "weight", "validation score")
 _TRUTHS = ("truth", "ytrue", "groundtruth", "label", "truelabel", "target", "actual")
 
 
@@ -45,13 +46,26 @@ def read(table: Table, request: Request) -> Records:
     models, shown = found.models, described(table, roles, ()) | found.roles
 
     _refuse_predictions(table, shown)
-    if "value" in request.roles or (not request.models and all(map(recognise, [*models, *found.doubts]))):
+    if "value" in request.roles or (not request.models and all(map(names_metric, [*models, *found.doubts]))):
         raise _no_models(table, roles, shown)
     if not keyed:
+        refuse_checkpoints(table, shown)
         _refuse_unnamed_rows(table, request, shown, from_index=index is not None and table.index is None)
     refuse_repeats(table, roles if roles.keys() & set(LEVELS) else {}, shown)
     if found.doubts:
         raise _in_doubt(table, found, shown)
+
+    named_metric = shared_metric(models)
+    if (
+        named_metric
+        and recognise(request.metric or "")
+        and not request.models
+        and plain_name(request.metric or "") != named_metric
+    ):
+        choices = {flag("metric", named_metric): "if they hold that", flag("models", models): "if those are just names"}
+        raise ask(
+            table, f"The columns of {table.name} are named after {named_metric}, not {request.metric}.", shown, choices
+        )
 
     keys = located(read_keys(table, roles), table)
     if not roles.keys() & set(LEVELS):
@@ -64,7 +78,7 @@ def read(table: Table, request: Request) -> Records:
     values = Values.joined([Values.read(table, model) for model in models])
     findings = left_out(table, [header for header in others if header not in models])
     # A model that failed may be named after its setting, as in 'high_lr'.
-    maybe = [header for header, role in found.roles.items() if role in ("setting", "metric", "weight")]
+    maybe = [header for header, role in found.roles.items() if role in _MAY_BE_MODELS]
     if maybe and not request.models:
         text = (
             f"Not taken for models, by their names and values: {listing(quoted(maybe))}. "
@@ -104,7 +118,7 @@ def _no_models(table: Table, roles: Mapping[str, str], shown: Mapping[str, str])
         problem += " If these are the metrics of one model, pass the other models' files with it."
         numeric = [header for header, role in shown.items() if role in (MODEL, "in doubt")]
         choices = {flag("models", numeric): "only if they are models after all"} if len(numeric) > 1 else {}
-    return ask(table, problem, {h: "metric" if recognise(h) else role for h, role in shown.items()}, choices)
+    return ask(table, problem, {h: "metric" if names_metric(h) else role for h, role in shown.items()}, choices)
 
 
 def _refuse_unnamed_rows(table: Table, request: Request, shown: Mapping[str, str], *, from_index: bool) -> None:
