@@ -27,7 +27,9 @@ def worst_first(comparison: Comparison, table: pd.DataFrame, pair: tuple[str, st
 
 def part_tables(comparison: Comparison) -> list[tuple[str, str, pd.DataFrame]]:
     """The key, the name for one part, and the table of each way in which the rows were divided."""
-    kinds = [("slices", "slice", comparison.slices), ("tasks", "data set", comparison.tasks)]
+    design, slices = comparison.evidence.design, comparison.slices
+    left_out = slices is not None and design.kind == "loo" and design.grouped and (slices["by"] == "group").all()
+    kinds = [("slices", "group" if left_out else "slice", slices), ("tasks", "data set", comparison.tasks)]
     return [(key, noun, table) for key, noun, table in kinds if table is not None]
 
 

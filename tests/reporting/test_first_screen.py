@@ -38,7 +38,7 @@ def test_it_names_the_winner_and_where_it_is_worse():
 def test_it_says_so_where_no_slice_is_worse():
     comparison = es.compare(es.read_predictions(answers().query("region != 'west'"), keep="region"), by="region")
     assert first_screen(comparison)[0].answer == "Winner by error: new"
-    assert "new is not shown to be worse than old in any of the 4 slices tested." in words(comparison)
+    assert "new is not shown to be worse than old in any slice (4 tested)." in words(comparison)
 
 
 @pytest.mark.parametrize("order", [["old", "new"], ["new", "old"]])

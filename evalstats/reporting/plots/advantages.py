@@ -80,7 +80,7 @@ def slices(
 ) -> Axes:
     """Plot how much better one model is than another on all rows and within each slice, worst first.
 
-    The slices' intervals are joint: they hold for all slices at once. A cross is a slice where the first is shown to be
+    The slices' intervals are joint: they hold for all slices at once. A triangle is a slice where the first is shown to be
     worse, and a filled circle one where it is shown to be better.
 
     Parameters
@@ -185,7 +185,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
         ax.axhspan(overall["low"] * factor, overall["high"] * factor, color=GREY, alpha=0.15, linewidth=0)
     ax.plot(own["time"], gains, color=GREY, linewidth=0.7)
     ax.plot(own["time"][gains >= 0], gains[gains >= 0], "o", color=BLUE, markersize=3)
-    ax.plot(own["time"][gains < 0], gains[gains < 0], "X", color=RED, markersize=4, markeredgewidth=0)
+    ax.plot(own["time"][gains < 0], gains[gains < 0], "v", color=RED, markersize=4.5, markeredgewidth=0)
     if own["time"].dtype.kind == "M":
         ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
@@ -220,11 +220,14 @@ def _rows(comparison: Comparison, table: pd.DataFrame, labels: Sequence[str], ti
     if comparison.rope:
         ax.axvspan(-comparison.rope * factor, comparison.rope * factor, color=GREY, alpha=0.15, linewidth=0)
     better, worse = ((table["better"] == table[side]).to_numpy() for side in "ab")
-    styles = ((better, "o", BLUE, BLUE), (worse, "X", RED, RED), (~better & ~worse, "o", GREY, "white"))
+    styles = ((better, "o", BLUE, BLUE), (worse, "v", RED, RED), (~better & ~worse, "o", GREY, "white"))
     for which, marker, colour, face in styles:
         ax.hlines(rows[which], low[which], high[which], color=colour, linewidth=2)
         ax.plot(gain[which], rows[which], marker, color=colour, markerfacecolor=face, markeredgewidth=1.2)
-    ax.set_title(title, loc="right", fontsize="medium", fontweight="bold", **LITERAL)
+    beside_labels = characters(0.85 * figure_width(ax)) - max(map(len, labels))
+    ax.set_title(
+        title, loc="center" if len(title) <= beside_labels else "right", fontsize="medium", fontweight="bold", **LITERAL
+    )
     ax.set_xlabel(wrapped(_advantage_label(comparison), width + 8), **LITERAL)
     return ax
 

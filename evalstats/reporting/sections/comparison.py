@@ -44,9 +44,12 @@ def full(comparison: Comparison) -> Iterator[Block]:
     tested = is_tested(comparison)
     yield comparison_verdict(comparison)
     yield from comparison_alerts(comparison)
-    yield from pictures(comparison)
+    figures = pictures(comparison)
+    opening = 2 if len(figures) < 4 else 4  # they stand two abreast
+    yield from figures[:opening]
     yield Heading("Scorecard")
     yield from scorecard(comparison)
+    yield from figures[opening:]
     yield _summary_table(comparison)
     if tested:
         yield Heading("Differences")

@@ -8,6 +8,7 @@ from evalstats.core.numbers import capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Column, Heading, Table
+from evalstats.reporting.iterations import has_iterations
 from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_PAIRS_LISTED, spoken
@@ -18,6 +19,8 @@ MOST_IN_BRIEF = 10
 def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
     """A table for each leading pair. `brief` keeps the top pair's, and its worst slices."""
     for key, noun, table in part_tables(comparison):
+        if noun == "group" and has_iterations(comparison.evidence) and not brief:
+            continue  # the table of iterations has every group
         if not brief:
             yield Heading(f"Each {noun}")
         most = MOST_IN_BRIEF if brief and key == "slices" else MOST_PAIRS_LISTED
@@ -38,15 +41,13 @@ def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int)
         col.scaled(a, shown["mean_a"], scale),
         col.scaled(b, shown["mean_b"], scale),
         Column(f"Advantage{scale.gap_unit}", advantages, numeric=True),
-        col.p_values("Adjusted p", shown["p_adjusted"], comparison.alpha),
-        col.winners(shown["better"]),
     ]
-    caption = (
-        f"The {metric.label}{scale.score_unit} by {noun}, and how much better {a} is than {b}, worst first. "
-        f"The {level(comparison.alpha)} intervals hold for all {noun}s at once."
-    )
+    caption = f"The {metric.label}{scale.score_unit} by {noun}, and how much better {a} is than {b}, worst first."
+    if shown["p_adjusted"].notna().any():
+        columns += [col.p_values("Adjusted p", shown["p_adjusted"], comparison.alpha), col.winners(shown["better"])]
+        caption += f" The {level(comparison.alpha)} intervals hold for all {noun}s at once."
     if (shown["better"].notna() & (shown["low"] <= 0) & (shown["high"] >= 0)).any():
         caption += " They are a little more cautious than the adjusted p-values, which decide."
     if shown["p_adjusted"].isna().any():
-        caption += f" A {noun} without a p-value has too little data for a test."
+        caption += f" A {noun} without an interval has too little data for a test."
     return caption + col.first_of(len(shown), len(table), noun, "worst"), columns

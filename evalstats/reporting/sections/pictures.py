@@ -46,12 +46,15 @@ def _differences(comparison: Comparison) -> Figure:
 
 
 def _parts(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> Figure:
-    a, b = top_pair(comparison)
-    caption = (
-        f"By {noun}, worst first, with {level(comparison.alpha)} intervals that hold for all {noun}s at once. "
-        f"A cross is shown to be worse for {a}, and a filled circle better."
-    )
-    caption += col.first_of(MOST_PARTS, len(of_pair(comparison, table, (a, b))), noun, "worst")
+    own, caption = of_pair(comparison, table, top_pair(comparison)), f"By {noun}, worst first"
+    if own["p_value"].notna().any():
+        caption += (
+            f", with {level(comparison.alpha)} intervals that hold for all {noun}s at once. "
+            "A triangle is shown to be worse, and a filled circle better."
+        )
+    else:
+        caption += f". One {noun} alone has too little data for an interval."
+    caption += col.first_of(MOST_PARTS, len(own), noun, "worst")
     return _figure(comparison, key, caption, most=MOST_PARTS)
 
 

@@ -76,7 +76,7 @@ def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
         parts = of_pair(comparison, table, (a, b))
         tested = int(parts["p_value"].notna().sum())
         if a == comparison.order[0] and tested and not (parts["better"] == b).any():
-            yield f"{a} is not shown to be worse than {b} in any of the {counted(tested, noun)} tested."
+            yield f"{a} is not shown to be worse than {b} in any {noun} ({tested:,} tested)."
 
 
 def verdict_findings(result: Result) -> list[str]:
