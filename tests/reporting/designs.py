@@ -1,6 +1,5 @@
 """A small made-up comparison of each design. In all of them, new is better than old on the whole."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -26,12 +25,33 @@ def sliced():
 
 @cache
 def over_tasks():
-    p = es.read_predictions(answers(), keep="region")
-    return es.compare(replace(p, keys=replace(p.keys, dataset=p.kept["region"]), kept={}))
+    return es.compare(es.read_predictions(answers().rename(columns={"region": "dataset"})))
 
 
 @cache
 def in_time():
-    p = es.read_predictions(answers(), keep="region")
-    days = np.datetime64("2025-01-01") + np.arange(3000) // 10
-    return es.compare(replace(p, keys=replace(p.keys, time=days), design=replace(p.design, ordered=True)))
+    table = answers().assign(day=np.datetime64("2025-01-01") + np.arange(3000) // 10)
+    return es.compare(es.read_predictions(table, keep="region", time="day"))
+
+
+def seed_table(seeds=3):
+    """The same rows under several seeds, which differ in which rows they get wrong."""
+    truth = answers(600)["truth"]
+    tables = [answers(600, seed).assign(seed=seed, id=range(600)) for seed in range(seeds)]
+    return pd.concat(
+        each.assign(**{model: truth ^ each[model] ^ each["truth"] for model in ("old", "new")}, truth=truth)
+        for each in tables
+    )
+
+
+@cache
+def over_seeds():
+    table = seed_table().drop(columns="region").melt(["seed", "id", "truth"], var_name="model", value_name="prediction")
+    return es.compare(es.read_predictions(table.query("model == 'new' or seed < 2")))
+
+
+@cache
+def of_items():
+    table = answers()
+    right = {model: (table[model] == table["truth"]).astype(int) for model in ("old", "new")}
+    return es.compare(es.read_items(pd.DataFrame({"id": table.index, **right})))

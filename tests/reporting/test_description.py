@@ -1,7 +1,5 @@
 """The confusion matrices and curves, against scikit-learn."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -13,8 +11,7 @@ from tests.samples import cancer, cancer_run, noisy_labels, noisy_scores
 
 def weighted(table):
     weights = np.random.default_rng(1).lognormal(size=len(table)) * (np.arange(len(table)) % 10 > 0)
-    predictions = es.read_predictions(table)
-    return replace(predictions, target=replace(predictions.target, weights=weights)), weights
+    return es.read_predictions(table.assign(weight=weights), weights="weight"), weights
 
 
 def test_repeats_do_not_multiply_the_rows_of_a_confusion_matrix():

@@ -41,6 +41,11 @@ def test_it_says_so_where_no_slice_is_worse():
     assert "new is not shown to be worse than old in any slice (4 tested)." in words(comparison)
 
 
+def test_a_slice_that_trails_without_proof_is_named():
+    comparison = es.compare(es.read_predictions(answers(300), keep="region"), by="region")
+    assert "not shown to be worse than old in any slice (5 tested). It trails most on west" in words(comparison)
+
+
 @pytest.mark.parametrize("order", [["old", "new"], ["new", "old"]])
 @pytest.mark.parametrize("metric", ["error", "accuracy"])
 def test_slices_are_told_from_the_leaders_side_whatever_the_order_and_the_metric(order, metric):

@@ -80,8 +80,8 @@ def slices(
 ) -> Axes:
     """Plot how much better one model is than another on all rows and within each slice, worst first.
 
-    The slices' intervals are joint: they hold for all slices at once. A triangle is a slice where the first is shown to be
-    worse, and a filled circle one where it is shown to be better.
+    The slices' intervals are joint: they hold for all slices at once. A triangle marks a slice where the first
+    model is shown to be worse, and a filled circle one where it is shown to be better.
 
     Parameters
     ----------

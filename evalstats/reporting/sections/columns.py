@@ -139,4 +139,4 @@ def _short_name(model: str, result: Comparison | Ranking) -> str:
 
 
 def _is_numbered(result: Comparison | Ranking) -> bool:
-    return has_long_names(result) and len(result.pairs) > 3
+    return has_long_names(result) and len(result.pairs) > 1

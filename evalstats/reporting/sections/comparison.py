@@ -47,7 +47,7 @@ def full(comparison: Comparison) -> Iterator[Block]:
     figures = pictures(comparison)
     opening = 2 if len(figures) < 4 else 4  # they stand two abreast
     yield from figures[:opening]
-    yield Heading("Scorecard")
+    yield Heading("Scorecard" if len(comparison.scorecard_metrics) > 1 else "Each model")
     yield from scorecard(comparison)
     yield from figures[opening:]
     yield _summary_table(comparison)

@@ -10,7 +10,14 @@ from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Figure, Heading, Table
 from evalstats.reporting.iterations import has_iterations, is_paired, iteration_noun, iteration_values
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_DOTS, MOST_IN_A_FIGURE, MOST_SIDE_BY_SIDE, featured, top_pair
+from evalstats.reporting.selection import (
+    MOST_DOTS,
+    MOST_IN_A_FIGURE,
+    MOST_SIDE_BY_SIDE,
+    featured,
+    has_long_names,
+    top_pair,
+)
 
 MOST_MODELS_BY_ITERATION = 6
 
@@ -34,7 +41,7 @@ def iterations(comparison: Comparison) -> Iterator[Block]:
             f"A line has the colour of the model that did better.{remark}"
         )
         yield Figure("iterations", caption, "iterations", comparison, (a, b), wide=len(shown) > 40)
-    models = comparison.order[:MOST_MODELS_BY_ITERATION]
+    models = comparison.order[: 4 if has_long_names(comparison) else MOST_MODELS_BY_ITERATION]
     columns = [col.words(str(key).capitalize(), shown.index.get_level_values(key)) for key in shown.index.names]
     columns += [col.scaled(model, shown[model], scale) for model in models]
     caption = f"The {evidence.metric.label}{scale.score_unit} in each {unit}."

@@ -9,6 +9,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Cell, Column, Table
 from evalstats.reporting.sections import columns as col
+from evalstats.reporting.selection import is_tested
 
 MODELS_IN_A_TABLE = 3
 _IDEALS = {"calibration_slope": "(ideal 1)", "calibration_intercept": "(ideal 0)"}
@@ -29,8 +30,10 @@ def scorecard(comparison: Comparison) -> Iterator[Table]:
     columns = [Column(model, cells, numeric=True) for model, cells in zip(models, zip(*rows, strict=True), strict=True)]
     caption = "Each model on several metrics"
     if comparison.test:
+        caption += f", with {level(comparison.alpha)} intervals"
+    if is_tested(comparison):
         caption += (
-            f", with {level(comparison.alpha)} intervals. Only {comparison.evidence.metric.label} carries the verdict; "
+            f". Only {comparison.evidence.metric.label} carries the verdict; "
             "the intervals of two models can overlap although one is better"
         )
     caption += ". Arrows point toward better." + col.first_of(len(models), len(comparison.order), "model")

@@ -15,10 +15,9 @@ from evalstats.inference.pairs import with_gains
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Alerts, Tone, Verdict
-from evalstats.reporting.parts import of_pair, part_tables
+from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.selection import spoken, top_pair
 
-CAUTIOUS = "These probabilities are cautious: they share the test's uncertainty, which errs on the wide side."
 # Findings that belong with the verdict and are no reason to doubt it.
 _REMARKS = ("detectable", "seed_share")
 
@@ -30,7 +29,8 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
         lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
     if comparison.rope is not None:
         lines += rope_sentences(comparison, scale_of(comparison))
-        lines += [CAUTIOUS] if comparison.pairs["p_equivalent"].notna().any() else []
+        if _has_cautious_probabilities(comparison):
+            lines.append("These probabilities are cautious: they come from intervals made wide enough for hard cases.")
     lines += _nowhere_worse(comparison)
     lines += [finding.text for finding in comparison.findings if finding.in_verdict and finding.code in _REMARKS]
     if comparison.test:
@@ -66,17 +66,33 @@ def _has_winner(comparison: Comparison) -> bool:
     return bool((own["better"] == best).all() and not ("equivalent" in own and own["equivalent"].any()))
 
 
+def _has_cautious_probabilities(comparison: Comparison) -> bool:
+    """The default tests of predictions allow for hard cases. The tests of bare scores cannot."""
+    by_default = comparison.method is comparison.default_method
+    has_any = bool(comparison.pairs["p_equivalent"].notna().any())
+    return has_any and by_default and comparison.evidence.predictions is not None
+
+
 def _says_worse(finding: Finding) -> bool:
     return finding.code.startswith("worse_")
 
 
 def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
+    """Not shown to be worse is no proof of being as good, so the part on which the model trails most is named."""
     for _, noun, table in part_tables(comparison):
         a, b = top_pair(comparison)
-        parts = of_pair(comparison, table, (a, b))
-        tested = int(parts["p_value"].notna().sum())
-        if a == comparison.order[0] and tested and not (parts["better"] == b).any():
-            yield f"{a} is not shown to be worse than {b} in any {noun} ({tested:,} tested)."
+        parts = worst_first(comparison, table, (a, b))
+        tested = parts.dropna(subset="p_value")
+        if a != comparison.order[0] or tested.empty or (parts["better"] == b).any():
+            continue
+        sentence, worst = (
+            f"{a} is not shown to be worse than {b} in any {noun} ({len(tested):,} tested).",
+            tested.iloc[0],
+        )
+        if worst["gain"] < 0:
+            gap = scale_of(comparison).showing(worst["gain"]).gap(-worst["gain"])
+            sentence += f" It trails most on {worst['name']}, by {gap}."
+        yield sentence
 
 
 def verdict_findings(result: Result) -> list[str]:

@@ -1,0 +1,96 @@
+"""Each design's report holds what is particular to it, and nothing that the design lacks."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import evalstats as es
+from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.designs import answers, in_time, of_items, over_seeds, over_tasks, seed_table
+from tests.samples import cancer, cancer_run, learners, noisy_labels
+
+EXAMPLES = Path(__file__).parents[2] / "reports"
+
+
+def tables(result):
+    return {each.key: {column.title: column.cells for column in each.columns} for each in assemble([result]).tables}
+
+
+def texts(cells):
+    return [cell.text for cell in cells]
+
+
+def test_seeds_show_each_seed_and_each_sources_share():
+    found = tables(over_seeds())
+    assert texts(found["iterations"]["Seed"]) == ["0", "1", "2"]
+    assert found["iterations"]["old"][2].text == "–"
+    expected = seed_table().eval("new != truth").groupby(seed_table()["seed"].to_numpy()).mean()
+    assert [cell.value for cell in found["iterations"]["new"]] == pytest.approx(list(100 * expected))
+    seeds, rows = (found["variance"][title][0].value for title in ("Seeds (%)", "Test rows (%)"))
+    assert (seeds, seeds + rows) == pytest.approx((100 * over_seeds().pairs["seed_share"][0], 100))
+    assert sum(int(text) for text in texts(found["classes"]["Rows"])[:2]) == 600
+
+
+def test_folds_from_elsewhere_give_the_runs_iterations():
+    elsewhere = es.compare(es.read_predictions(cancer_run().predictions()))
+    own, theirs = tables(es.compare(cancer_run()))["iterations"], tables(elsewhere)["iterations"]
+    assert [cell.value for cell in theirs["lda"]] == pytest.approx([cell.value for cell in own["lda"]])
+
+
+def test_items_have_no_classes():
+    assert set(tables(of_items())) == {"models", "pairs"} and "3,000 items" in str(of_items())
+
+
+def test_several_tasks_share_one_table():
+    found = tables(over_tasks())
+    assert sorted(texts(found["tasks"]["Data set"])) == sorted(set(answers()["region"]))
+    assert (found["tasks"]["Data set"][0].text, found["tasks"]["Better"][0].text) == ("west", "old")
+    assert not {"classes", "iterations"} & set(found)
+
+
+def test_the_difference_over_time_is_drawn_from_the_leaders_side():
+    figure = next(each for each in assemble([in_time()]).sections[0][1:] if each.key == "over-time")
+    gains = next(line for line in figure.draw().lines if len(line.get_ydata()) > 2).get_ydata()
+    table = answers()
+    assert np.mean(gains) == pytest.approx(
+        100 * (table.eval("old != truth").mean() - table.eval("new != truth").mean())
+    )
+
+
+def test_leaving_one_group_out_shows_each_group():
+    sites = np.resize(["Oslo", "Lima", "Pune", "Kobe"], 200)
+    comparison = es.compare(es.evaluate(learners(), *cancer(), groups=sites, strategy=es.LeaveOneOut()))
+    assert sorted(texts(tables(comparison)["iterations"]["Group"])) == sorted(set(sites))
+    assert all(site in str(comparison) for site in sites)
+
+
+def test_an_answer_that_is_no_class_is_a_column_and_no_row():
+    table = noisy_labels().map(["cat", "dog", "bird"].__getitem__)
+    table.loc[:9, "old"] = "[invalid]"
+    ax = es.plots.confusion(es.compare(es.read_predictions(table)), "old")
+    assert (len(ax.get_yticks()), len(ax.get_xticks())) == (3, 4)
+
+
+@pytest.mark.parametrize("design", [over_seeds, of_items, over_tasks, in_time])
+def test_each_design_is_typeset(design, tmp_path):
+    assert es.report(design(), tmp_path / "report.pdf").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("script", "phrases"),
+    [
+        ("fraud", ["but not everywhere", "region = Oceania", "each stretch of time", "by weight"]),
+        ("clinical", ["Winner by ROC AUC: with marker", "Calibration slope", "Net benefit", "sex = female"]),
+        ("seeds", ["Winner by accuracy: augmented", "share of the variance"]),
+    ],
+)
+def test_the_examples_are_short_and_show_what_they_are_for(script, phrases, tmp_path, monkeypatch):
+    path = EXAMPLES / f"{script}.py"
+    assert len(path.read_text().splitlines()) < 25
+    monkeypatch.setattr(sys, "argv", [script, str(tmp_path)])
+    runpy.run_path(str(path))
+    page = (tmp_path / f"{script}.html").read_text("utf-8")
+    assert [phrase for phrase in phrases if phrase not in page] == []
