@@ -17,8 +17,10 @@ import pandas as pd
 from scipy.special import expit, logit, ndtri, softmax
 
 import evalstats as es
+from evalstats.core.design import Design
 from evalstats.core.metrics.table import find_metric
 from evalstats.core.outcomes import ModelPredictions, Target
+from evalstats.core.splits import Splits
 from evalstats.inference.check import Check
 from evalstats.inference.evidence import TooLittleDataError, gather
 from evalstats.inference.methods import default_method
@@ -47,6 +49,7 @@ class Population:
     heavy: tuple[float, float] = (0, 1)  # the share of rows that are heavy, and their weight
     negative_weight: float = 1
     heavy_rows_lose: bool = False
+    folds: int = 1  # the test set is scored as a cross-validation
 
 
 @cache
@@ -119,6 +122,12 @@ def draw(whole, random, rows):
     return draw_test_set(whole, random, rows)
 
 
+def in_folds(sample, folds):
+    rows = np.arange(sample.row_count)
+    splits = Splits.of(len(rows), [(None, fold) for fold in np.array_split(rows, folds)])
+    return replace(sample, splits=splits, design=Design("kfold", folds=folds))
+
+
 def bootstrap_width(sample, metric, random):
     times = random.multinomial(sample.unit_count, np.full(sample.unit_count, 1 / sample.unit_count), RESAMPLES)
     values = metric.formula.weighted(sample.target, sample.by_model["old"], times[:, sample.units])
@@ -159,9 +168,11 @@ def score(population, rows, name, samples=SAMPLES):
     records = []
     for number in range(samples):
         sample = draw(whole, random, rows)
+        if population.folds > 1:
+            sample = in_folds(sample, population.folds)
         with suppress(TooLittleDataError):
             records.append(outcomes(sample, metric, truth))
-            if number < BOOTSTRAPPED and rows >= 1000:
+            if number < BOOTSTRAPPED and rows >= 1000 and population.folds == 1:
                 records[-1]["own_over_bootstrap"] = records[-1]["own_width"] / bootstrap_width(sample, metric, random)
     table = pd.DataFrame(records).astype(float)
     rates = table.mean().drop(["gain", "own_width"]).to_dict()
@@ -169,7 +180,9 @@ def score(population, rows, name, samples=SAMPLES):
     return {"population": population.name, "rows": rows, "metric": name, "samples": len(table), **rates}
 
 
-DECISIONS = "specificity npv cost:1:5 net_benefit:0.3 recall_at_specificity:0.9 recall_at_precision:0.8"
+AT_SPECIFICITY = "recall_at_specificity:0.9"
+THRESHOLDS = f"{AT_SPECIFICITY} recall_at_precision:0.8"
+DECISIONS = f"specificity npv cost:1:5 net_benefit:0.3 {THRESHOLDS}"
 RELEASED = "recall precision f1 balanced_accuracy matthews_corrcoef average_precision brier log_loss"
 WEIGHTED = "error recall f1 roc_auc"
 CLASSES = "top_k:3 quadratic_kappa f1_macro"
@@ -177,35 +190,38 @@ CLASSES = "top_k:3 quadratic_kappa f1_macro"
 TUNING = [
     (Population("even"), (150, 1000), f"{DECISIONS} {RELEASED}"),
     (Population("rare", share=0.06, gap=2.4), (200, 1000), f"{DECISIONS} {RELEASED}"),
-    (Population("steps", levels=10), (1000,), "recall_at_specificity:0.9 recall_at_precision:0.8 log_loss"),
+    (Population("steps", levels=10), (1000,), f"{THRESHOLDS} log_loss"),
     (Population("six classes", classes=6, gap=3), (100, 1000), CLASSES),
     (Population("lognormal 1.2", sigma=1.2, heavy_rows_lose=True), (300, 1500), WEIGHTED),
     (Population("3% × 30", heavy=(0.03, 30), heavy_rows_lose=True), (300,), WEIGHTED),
     (Population("weighted fours", sigma=1.5, group=4, heavy_rows_lose=True), (400,), "error f1"),
 ]
 _HEAVY = Population("", share=0.4, gap=1.9, alike=0.8, heavy_rows_lose=True)
+HEAVY_TAILS = Population("heavy tails", share=0.4, gap=1.9, tails=5)
+ONE_IN_TEN = Population("one in ten", share=0.1, gap=2.1, alike=0.7)
+NEARLY_FLAWLESS = Population("nearly flawless", share=0.5, gap=4, alike=0.9)
+SKEWED = replace(_HEAVY, name="lognormal weights, σ = 2", sigma=2)
+FEW_HEAVY = replace(_HEAVY, name="2% of rows weigh 50", heavy=(0.02, 50))
 CHECKING = [
-    (Population("heavy tails", share=0.4, gap=1.9, tails=5), (100, 1000), f"{DECISIONS} {RELEASED}"),
-    (Population("one in ten", share=0.1, gap=2.1, alike=0.7), (150, 1000), f"{DECISIONS} {RELEASED}"),
-    (Population("one in ten", share=0.1, gap=2.1, alike=0.7), (5000,), "f1 recall_at_specificity:0.9 recall_at_precision:0.8"),
-    (Population("nearly flawless", share=0.5, gap=4, alike=0.9), (100, 1000), f"{DECISIONS} f1 brier"),
-    (Population("fifteen scores", share=0.2, gap=2, levels=15), (300, 1000), "recall_at_specificity:0.9 recall_at_precision:0.8 log_loss"),
-    (Population("groups of five", share=0.35, gap=1.8, group=5), (200, 2000), "error specificity recall_at_specificity:0.9"),
-    (Population("eight classes", classes=8, gap=4), (150, 1000), CLASSES),
+    (HEAVY_TAILS, (100, 1000), f"{DECISIONS} roc_auc"),
+    (ONE_IN_TEN, (150, 1000), f"{DECISIONS} f1 roc_auc"),
+    (ONE_IN_TEN, (1000,), "balanced_accuracy matthews_corrcoef average_precision brier log_loss"),
+    (NEARLY_FLAWLESS, (100, 1000), f"cost:1:5 {AT_SPECIFICITY} f1 roc_auc"),
+    (Population("fifteen scores", share=0.2, gap=2, levels=15), (300, 1000), THRESHOLDS),
+    (Population("groups of five", share=0.35, gap=1.8, group=5), (200,), f"error specificity {AT_SPECIFICITY}"),
+    (Population("eight classes", classes=8, gap=4), (150, 1000), "top_k:3 quadratic_kappa"),
     (Population("item scores", items=True, gap=2), (100, 1000), "score"),
-    (replace(_HEAVY, name="lognormal weights, σ = 1", sigma=1), (200, 1500), WEIGHTED),
-    (replace(_HEAVY, name="lognormal weights, σ = 2", sigma=2), (200, 1500), f"{WEIGHTED} brier cost:1:5"),
-    (replace(_HEAVY, name="2% of rows weigh 50", heavy=(0.02, 50)), (200, 1500), WEIGHTED),
-    (replace(_HEAVY, name="negatives weigh 20", negative_weight=20), (200, 1500), f"{WEIGHTED} recall_at_specificity:0.9"),
-    (replace(_HEAVY, name="weighted groups of five", sigma=1.7, group=5), (500, 1500), "error f1"),
+    (replace(_HEAVY, name="lognormal weights, σ = 1", sigma=1), (200, 1500), "error f1 roc_auc"),
+    (SKEWED, (200, 1500), WEIGHTED),
+    (FEW_HEAVY, (200, 1500), WEIGHTED),
+    (replace(_HEAVY, name="negatives weigh 20", negative_weight=20), (200, 1500), f"recall f1 {AT_SPECIFICITY}"),
+    (replace(_HEAVY, name="weighted groups of five", sigma=1.7, group=5), (500, 1500), "error"),
     (replace(_HEAVY, name="weighted item scores", sigma=1.5, items=True), (200, 1500), "score"),
-]  # fmt: skip
-# Each sample of these takes up to a thousand calls, so they get fewer.
-CHECKING_CUSTOM = [
-    (CHECKING[1][0], 1000, "custom slope", 0.04),
-    (CHECKING[1][0], 1000, "custom misses", 0.5),
-    (CHECKING[9][0], 1500, "custom misses", 0.5),
+    (replace(SKEWED, name="lognormal weights, σ = 2, in five folds", folds=5), (300, 1500), "error f1"),
+    (replace(FEW_HEAVY, name="2% of rows weigh 50, in five folds", folds=5), (300, 1500), "error f1"),
 ]
+# With the share of the samples that each gets: one of the slope takes thousands of calls, and gives only a width.
+CHECKING_CUSTOM = [(SKEWED, 1500, "custom misses", 0.5), (ONE_IN_TEN, 1200, "custom slope", 1 / 60)]
 
 
 def main():
