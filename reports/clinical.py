@@ -14,10 +14,11 @@ random, rows = np.random.default_rng(0), 3000
 signs, marker = random.normal(size=(2, rows))
 cohort = pd.DataFrame({"sex": random.choice(["female", "male"], rows), "site": random.choice(["A", "B", "C"], rows)})
 cohort["event"] = random.random(rows) < expit(signs + 0.8 * marker - 1.6)
-cohort["usual score"], cohort["with marker"] = expit(0.9 * signs - 1.4), expit(signs + 0.8 * marker - 1.6)
+cohort["standard"], cohort["extended"] = expit(0.9 * signs - 1.4), expit(signs + 0.8 * marker - 1.6)
 
 # The report has discrimination, calibration and net benefit with their intervals, and each subgroup and site.
 predictions = es.read_predictions(cohort, truth="event", keep=["sex", "site"], threshold=0.2)
-comparison = es.compare(predictions, metric="roc_auc", baseline="usual score", by=["sex", "site"])
+comparison = es.compare(predictions, metric="roc_auc", baseline="standard", by=["sex", "site"])
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else "reports/output")
 for name in ("clinical.html", "clinical.pdf"):
-    print(es.report(comparison, Path(sys.argv[1] if sys.argv[1:] else "reports/output", name), title="A new marker"))
+    print(es.report(comparison, folder / name, title="Does a new marker improve the risk score? (made-up data)"))

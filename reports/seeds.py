@@ -19,4 +19,5 @@ for method, skill in {"baseline": 2.0, "augmented": 2.25, "distilled": 2.05}.ite
 
 comparison = es.compare(es.read_predictions(logits, truth=truth), metric="accuracy")
 print(comparison)
-print(es.report(comparison, Path(sys.argv[1] if sys.argv[1:] else "reports/output", "seeds.html"), title="Five seeds"))
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else "reports/output")
+print(es.report(comparison, folder / "seeds.html", title="Three methods, five seeds (made-up data)"))

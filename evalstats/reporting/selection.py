@@ -103,6 +103,11 @@ def joint_rows(comparison: Comparison, gains: pd.DataFrame) -> pd.Series:
     return gains["joint"] & (len(comparison.pairs) > 1)
 
 
+def short_label(comparison: Comparison) -> str:
+    """The metric's name where there is little room: without any details in brackets."""
+    return comparison.evidence.metric.label.partition(" (")[0]
+
+
 def ranking_scale(ranking: Ranking) -> Scale:
     scale = Scale.of(ranking.collection.metric)
     return Scale(scale.factor, 2 if scale.percent else 3, scale.percent)

@@ -51,6 +51,22 @@ def test_several_tasks_share_one_table():
     assert not {"classes", "iterations"} & set(found)
 
 
+def test_with_more_models_one_table_has_every_model_on_every_task():
+    table = (
+        answers().rename(columns={"region": "dataset"}).assign(third=answers()["old"].where(np.arange(3000) % 7 > 0, 1))
+    )
+    cells = tables(es.compare(es.read_predictions(table)))["datasets"]
+    errors = 100 * table.eval("third != truth").groupby(table["dataset"]).mean()
+    shown = dict(zip(texts(cells["Data set"]), [cell.value for cell in cells["third"]], strict=True))
+    assert shown == pytest.approx({**errors, "(mean)": errors.mean()})
+
+
+def test_printing_leaves_the_slow_tables_uncomputed():
+    comparison = es.compare(cancer_run())
+    assert str(comparison) and repr(comparison) and comparison._repr_html_()
+    assert not {"scorecard", "calibration"} & set(vars(comparison))
+
+
 def test_the_difference_over_time_is_drawn_from_the_leaders_side():
     figure = next(each for each in assemble([in_time()]).sections[0][1:] if each.key == "over-time")
     gains = next(line for line in figure.draw().lines if len(line.get_ydata()) > 2).get_ydata()
@@ -83,7 +99,7 @@ def test_each_design_is_typeset(design, tmp_path):
     ("script", "phrases"),
     [
         ("fraud", ["but not everywhere", "region = Oceania", "each stretch of time", "by weight"]),
-        ("clinical", ["Winner by ROC AUC: with marker", "Calibration slope", "Net benefit", "sex = female"]),
+        ("clinical", ["Winner by ROC AUC: extended", "Calibration slope", "Net benefit", "sex = female"]),
         ("seeds", ["Winner by accuracy: augmented", "share of the variance"]),
     ],
 )

@@ -237,4 +237,4 @@ def _wrapped_title(title: str, ax: Axes | None) -> str:
 
 
 def _advantage_label(comparison: Comparison) -> str:
-    return f"Advantage in {comparison.evidence.metric.label}{scale_of(comparison).gap_unit}"
+    return f"Advantage in {selection.short_label(comparison)}{scale_of(comparison).gap_unit}"

@@ -20,7 +20,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.escaping import printable
-from evalstats.reporting.selection import top_pair, with_classes
+from evalstats.reporting.selection import short_label, top_pair, with_classes
 
 # From Okabe and Ito's palette for colour-blind readers. Shape or fill always repeats what colour says.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -111,7 +111,7 @@ def legend_above(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], col
 
 def score_label(comparison: Comparison, width: int) -> str:
     metric, unit = comparison.evidence.metric, scale_of(comparison).score_unit
-    label = f"{capital(metric.label)}{unit},"
+    label = f"{capital(short_label(comparison))}{unit},"
     direction = "higher is better" if metric.higher_is_better else "lower is better"
     between = " " if len(label) + len(direction) < width else "\n"
     return f"{wrapped(label, width)}{between}{direction}"

@@ -80,7 +80,7 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     ax.set_yticks(range(len(counts)), [names[label] for label in true_classes], fontsize=size, **LITERAL)
     ax.tick_params(length=0)
     ax.set_title(title, fontsize="medium", fontweight="bold", **LITERAL)
-    ax.set(xlim=(-0.5, classes - 0.5), ylim=(len(counts) - 0.5, -0.5), xlabel="Predicted", ylabel="True")
+    ax.set(xlim=(-0.5, classes - 0.5), ylim=(len(counts) - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
     return ax
 
 

@@ -29,6 +29,7 @@ def title(comparison: Comparison) -> str:
 
 
 def overview(comparison: Comparison) -> Iterator[Block]:
+    """Only what `compare` has computed already, so that printing is quick."""
     yield comparison_verdict(comparison)
     yield from comparison_alerts(comparison)
     yield _summary_table(comparison)
@@ -36,7 +37,6 @@ def overview(comparison: Comparison) -> Iterator[Block]:
         yield _pairs_table(comparison, "pairs", featured(comparison), with_textbook=True)
         yield from _rope(comparison)
         yield from parts(comparison, brief=True)
-    yield from scorecard(comparison)
     yield from notes(comparison)
 
 
@@ -121,7 +121,7 @@ def _picked(comparison: Comparison) -> str:
         return ""
     scale = scale_of(comparison)
     return (
-        f" Being picked as the best of {len(comparison.order):,} flatters {best}; allowing for that, its interval is "
+        f" Being picked as the best of {len(comparison.order):,} can flatter {best}; allowing for that, its interval is "
         f"{scale.score(low)} to {scale.score(high)}."
     )
 

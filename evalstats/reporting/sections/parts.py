@@ -9,9 +9,9 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Column, Heading, Table
 from evalstats.reporting.iterations import has_iterations
-from evalstats.reporting.parts import part_tables, worst_first
+from evalstats.reporting.parts import joint_remark, part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_PAIRS_LISTED, spoken
+from evalstats.reporting.selection import MOST_PAIRS_LISTED, MOST_SIDE_BY_SIDE, spoken
 
 MOST_IN_BRIEF = 10
 
@@ -23,12 +23,27 @@ def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
             continue  # the table of iterations has every group
         if not brief:
             yield Heading(f"Each {noun}")
+        if key == "tasks" and len(comparison.order) > 2:
+            yield from _task_scores(comparison)
         most = MOST_IN_BRIEF if brief and key == "slices" else MOST_PAIRS_LISTED
         for number, pair in enumerate(spoken(comparison).head(1 if brief else None).itertuples(), start=1):
             own = worst_first(comparison, table, (pair.a, pair.b))
             folded = not brief and (number > 1 or len(own) > 2 * col.FOLD_ABOVE)
             caption, columns = _contents(comparison, own, noun, most)
             yield Table(key if number == 1 else f"{key}-{number}", caption, columns, folded=folded)
+
+
+def _task_scores(comparison: Comparison) -> Iterator[Table]:
+    evidence, scale = comparison.evidence, scale_of(comparison)
+    models, tasks = comparison.order[:MOST_SIDE_BY_SIDE], list(evidence.tasks.items())[:MOST_PAIRS_LISTED]
+    names = col.words("Data set", [*(name for name, _ in tasks), "(mean)"])
+    columns = [
+        col.scaled(model, [*(task.means[model] for _, task in tasks), evidence.means[model]], scale) for model in models
+    ]
+    caption = f"Each model's {evidence.metric.label}{scale.score_unit} on each data set."
+    caption += col.first_of(len(models), len(comparison.order), "model")
+    caption += col.first_of(len(tasks), len(evidence.tasks), "data set", "first")
+    yield from col.page_wide("datasets", caption, names, columns)
 
 
 def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int) -> tuple[str, list[Column]]:
@@ -46,8 +61,7 @@ def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int)
     if shown["p_adjusted"].notna().any():
         columns += [col.p_values("Adjusted p", shown["p_adjusted"], comparison.alpha), col.winners(shown["better"])]
         caption += f" The {level(comparison.alpha)} intervals hold for all {noun}s at once."
-    if (shown["better"].notna() & (shown["low"] <= 0) & (shown["high"] >= 0)).any():
-        caption += " They are a little more cautious than the adjusted p-values, which decide."
+    caption += joint_remark(shown)
     if shown["p_adjusted"].isna().any():
         caption += f" A {noun} without an interval has too little data for a test."
     return caption + col.first_of(len(shown), len(table), noun, "worst"), columns

@@ -8,7 +8,7 @@ from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import is_adjusted, leading, with_gains
 from evalstats.reporting.document import Figure
 from evalstats.reporting.iterations import has_iterations, iteration_noun
-from evalstats.reporting.parts import of_pair, part_tables
+from evalstats.reporting.parts import joint_remark, part_tables, worst_first
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_DOTS, figure_rows, has_long_names, is_tested, joint_rows, top_pair
 
@@ -46,11 +46,11 @@ def _differences(comparison: Comparison) -> Figure:
 
 
 def _parts(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> Figure:
-    own, caption = of_pair(comparison, table, top_pair(comparison)), f"By {noun}, worst first"
+    own, caption = worst_first(comparison, table, top_pair(comparison)), f"By {noun}, worst first"
     if own["p_value"].notna().any():
         caption += (
             f", with {level(comparison.alpha)} intervals that hold for all {noun}s at once. "
-            "A triangle is shown to be worse, and a filled circle better."
+            f"A triangle is shown to be worse, and a filled circle better.{joint_remark(own.head(MOST_PARTS))}"
         )
     else:
         caption += f". One {noun} alone has too little data for an interval."

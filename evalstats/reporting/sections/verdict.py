@@ -16,7 +16,7 @@ from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Alerts, Tone, Verdict
 from evalstats.reporting.parts import part_tables, worst_first
-from evalstats.reporting.selection import spoken, top_pair
+from evalstats.reporting.selection import short_label, spoken, top_pair
 
 # Findings that belong with the verdict and are no reason to doubt it.
 _REMARKS = ("detectable", "seed_share")
@@ -50,7 +50,7 @@ def comparison_alerts(comparison: Comparison) -> Iterator[Alerts]:
 def _answer(comparison: Comparison) -> str:
     if comparison.test is None or comparison.pairs["p_value"].isna().all():
         return ""
-    label = comparison.evidence.metric.label
+    label = short_label(comparison)
     if not _has_winner(comparison):
         return f"No clear winner by {label}"
     reservation = ", but not everywhere" if any(map(_says_worse, comparison.findings)) else ""
