@@ -76,6 +76,16 @@ def test_openml_evaluations_are_ranked_by_flow(write):
     assert mean_ranks(write(csv("flow_name,data_name,function,value", rows))) == MEAN_RANKS
 
 
+def test_tsmls_resamples_are_read_as_their_accuracy(write):
+    paths = []
+    for model, resample, score in RUNS:
+        start = f"toy,{model},TEST,{resample},MILLISECONDS,\n{{}}\n{score},-1,-1\n"
+        right = round(score * 100)
+        paths.append(write(start + "1,1\n" * right + "0,1\n" * (100 - right), f"{model}/testResample{resample}.csv"))
+    assert es.read_scores(paths).models == ["rf", "glm"]
+    assert p_value(paths, test_size=0.2) == pytest.approx(0.0493, abs=5e-5)
+
+
 def test_a_tool_gives_the_direction_of_its_own_metrics(write):
     path = write(text_of(TABLES["mlr3"], RUNS).replace("classif.acc", "classif.bbrier"))
     assert not es.read_scores(path).table().metric.higher_is_better

@@ -1,11 +1,12 @@
 """caret: `resamples(models)$values`, `model$resample` and `model$pred`."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from evalstats.core.design import Design
 from evalstats.core.findings import Finding
-from evalstats.reading.exports.columns import has, header_of, present, stack_models, unclaimed, with_columns
+from evalstats.reading.exports.columns import has, header_of, present, stack_models, unclaimed
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.exports.models import find_keys, name_models
 from evalstats.reading.exports.resamples import prefix_of, read_splits
@@ -88,7 +89,8 @@ def _splits(table: Table) -> tuple[Table, dict[str, str], Design | None, tuple[F
     names = table.text(header)
     if all(map(_REPEATED.fullmatch, names.values)):
         parts = {"fold": names.map(partial(_REPEATED.sub, r"\1")), "repeat": names.map(partial(_REPEATED.sub, r"\2"))}
-        table = with_columns(table, parts)
+        others = {name: cells for name, cells in table.columns.items() if name != header}
+        table = replace(table, columns=others | parts)
         return table, *read_splits(table, "fold", "repeat"), ()
     findings: tuple[Finding, ...] = ()
     if prefix_of(table, header) == "resample":

@@ -38,6 +38,7 @@ class Export:
     positive: str | None = None  # the class that the tool takes for the positive one
     searched: bool = False  # the models are the candidates of a tuning run
     findings: tuple[Finding, ...] = ()
+    as_scores: "Export | None" = None  # the scores of these predictions, where the tool's users compare those
 
     def direction(self, metric: str) -> bool | None:
         """Whether higher is better, for a metric that the tool defines."""

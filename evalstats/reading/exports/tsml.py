@@ -1,11 +1,16 @@
 """tsml and tsml-eval: testResample0.csv, which has three lines about the run and then a prediction per line."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.reading.exports.columns import constant, has, prefixed, with_columns
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.exports.held_out import only_training
+from evalstats.reading.labels import without_totals
 from evalstats.reading.tables.delimited import Body, read_body
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import spell
@@ -31,7 +36,7 @@ def parse(name: str, text: str) -> Table:
     body = Body(name, text[start.end() :].encode(), text.count("\n", 0, start.end()) + 1, {"delimiter": start["mark"]})
     width = max((i + 1 for row in body.sample() for i, cell in enumerate(row) if cell), default=0)
     headers = ["actual", "predicted", "", *(f"proba_{label}" for label in range(width - 3))]
-    table = read_body(body, headers[: max(width, 2)], ())
+    table = without_totals(read_body(body, headers[: max(width, 2)], ()), "actual")
     facts = {_MODEL: start["model"], "dataset": start["dataset"], "resample": start["resample"]}
     return with_columns(table, {header: constant(spell(fact.strip('"')), len(table)) for header, fact in facts.items()})
 
@@ -40,4 +45,14 @@ def read(table: Table, given: Roles) -> Export | None:
     if not has(table, _MODEL):
         return None
     roles = {"truth": "actual", "prediction": "predicted", "dataset": "dataset", "iteration": "resample"}
-    return Export("tsml", "predictions", table, roles, prefixed(table, "proba_"), model=table.text(_MODEL).at(0))
+    model = table.text(_MODEL).at(0)
+    right = table.parsed("actual").values == table.parsed("predicted").values
+    row = with_columns(table.take(np.arange(1)), {"accuracy": np.array([right.mean()])})
+    keys = {role: roles[role] for role in ("dataset", "iteration")}
+    scores = Export("tsml", "scores", row, keys, metrics={"accuracy": "accuracy"}, model=model)
+    return Export("tsml", "predictions", table, roles, prefixed(table, "proba_"), model=model, as_scores=scores)
+
+
+def are_resamples(paths: Iterable[Path]) -> bool:
+    """Whether files are several of tsml's resamples. Those test other rows and have no ids, so only scores pair."""
+    return len({path.name for path in paths if re.fullmatch(r"testResample\d+\.csv", path.name)}) > 1

@@ -11,6 +11,7 @@ from evalstats.reading.layouts.request import Request, ask, column_flag
 
 def read(export: Export, request: Request, model: str | None = None) -> Records:
     """`model` names the file, if it is one of several."""
+    export = export.as_scores or export
     if export.holds != "scores":
         raise export.wrong_reader()
     table = export.table

@@ -20,9 +20,12 @@ from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, words
 
 
-def read(tables: Mapping[str, Table], request: Request, layout: str, suffix: str = "") -> Records:
-    """`suffix` is the end that the files' names share, which may name the metric."""
-    parts = {model: _read_one(model, table, request) for model, table in _by_index(tables, request).items()}
+def read(tables: Mapping[str, Table], request: Request, layout: str, suffix: str | None = None) -> Records:
+    """`suffix` is the end that the files' names share, which may name the metric; None if the user named the models."""
+    parts = {
+        model: _read_one(model, table, request, named=suffix is None)
+        for model, table in _by_index(tables, request).items()
+    }
     levels = {model: [level for level in LEVELS if level in part.keys] for model, part in parts.items()}
     first_model = next(iter(parts))
     for model in parts:
@@ -34,7 +37,7 @@ def read(tables: Mapping[str, Table], request: Request, layout: str, suffix: str
     names = {name.casefold(): name for part in reversed(parts.values()) for name in part.metrics}
     metrics = {name: _gather(name, parts) for name in names.values()}
     if list(metrics) == [UNNAMED]:
-        metrics = {_metric_in(suffix): metrics[UNNAMED]}
+        metrics = {_metric_in(suffix or ""): metrics[UNNAMED]}
     keys = pd.concat([part.keys for part in parts.values()], ignore_index=True)
     findings = tuple(dict.fromkeys(finding for part in parts.values() for finding in part.findings))
     columns = {name: roles for part in parts.values() for name, roles in part.columns.items()}
@@ -82,10 +85,10 @@ def _by_index(tables: Mapping[str, Table], request: Request) -> Mapping[str, Tab
     }
 
 
-def _read_one(model: str, table: Table, request: Request) -> Records:
+def _read_one(model: str, table: Table, request: Request, *, named: bool) -> Records:
     table, request = replace(request, models=()).resolve(table)
     if export := recognise_export(table, request.roles):
-        return exported.read(export, request, model)
+        return exported.read(export, request, model if named else export.model or model)
     table = with_plain_numbers(without_training_rows(table), request)
     header = find_roles(table, request).get("model")
     if header and len(table.text(header).values) > 1:
