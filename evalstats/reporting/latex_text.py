@@ -15,7 +15,10 @@ _GREEK = (
     "ςvarsigma τtau υupsilon φvarphi χchi ψpsi ωomega ϵepsilon ϑvartheta ϕphi ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi "
     "ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega"
 )
-_SYMBOLS = "×times ±pm √surd →rightarrow ←leftarrow ≤leq ≥geq ≠neq ≈approx ∞infty ·cdot ○circ ●bullet ℓell"
+_SYMBOLS = (
+    "×times ±pm √surd →rightarrow ←leftarrow ↑uparrow ↓downarrow ≤leq ≥geq ≠neq ≈approx ∞infty ·cdot "
+    "○circ ●bullet ℓell †dagger ‡ddagger"
+)
 _MATH = (
     {word[0]: f"\\{word[1:]} " for word in f"{_GREEK} {_SYMBOLS}".split()}
     | {greek: rf"\mathrm{{{latin}}}" for greek, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)}
@@ -36,10 +39,12 @@ _TEXT = (
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327\u0328\u0331",
                     [*"`'^~=u.\"rHvd", "textcommabelow", *"ckb"], strict=True))  # fmt: skip
 LONG_WORD = 20
+_RELATION = re.compile(r"\b([pαFQ]|χ²) ([=<>]) ")  # a line should not break inside "p = 0.03"
 
 
 def latex(text: str) -> str:
-    return " ".join(_word(word, text) for word in unicodedata.normalize("NFC", printable(text)).split(" "))
+    tied = _RELATION.sub("\\1\xa0\\2\xa0", unicodedata.normalize("NFC", printable(text)))
+    return " ".join(_word(word, text) for word in tied.split(" "))
 
 
 def _word(word: str, text: str) -> str:

@@ -5,12 +5,13 @@ import pytest
 
 import evalstats as es
 from evalstats.reporting.latex_text import latex
-from tests.samples import FOREST, KNN, cancer_run, dataset_table, fold_scores, ranked
+from tests.reporting.studies import seeded_scores
+from tests.samples import FOREST, KNN, cancer_run, dataset_table, disagreeing, fold_scores, ranked
 
 
 @pytest.fixture(scope="module")
 def compiled(program):
-    """Runs pdflatex and bibtex, checks the logs, and returns the PDF's text without spaces."""
+    """Runs pdflatex and bibtex, checks the logs, and returns the PDF's text without spaces; a form feed ends a page."""
     tools = {name: program(name) for name in ("pdflatex", "bibtex", "pdftotext", "pdffonts")}
 
     def compile_(path):
@@ -27,7 +28,7 @@ def compiled(program):
         run(*typeset)
         assert not re.findall(r".*(?:Overfull|undefined references|multiply|too large).*", run(*typeset))
         assert "Type 3" not in run("pdffonts", f"{path.stem}.pdf")
-        return re.sub(r"\s", "", run("pdftotext", f"{path.stem}.pdf", "-"))
+        return re.sub(r"[^\S\f]", "", run("pdftotext", f"{path.stem}.pdf", "-"))
 
     return compile_
 
@@ -71,6 +72,39 @@ def test_two_bodies_go_into_one_paper(kind, two_appendices, compiled, program):
     text, comparison = compiled(paper), es.compare(cancer_run())
     assert f"Best:{comparison.order[0]}at{comparison.summary['mean'].min():.1%}" in text
     assert "set099" in text
+    assert len(re.findall(r"\\bibitem{[^}]*holm1979}", paper.with_suffix(".bbl").read_text())) == 1
+    labels = paper.with_suffix(".aux").read_text()
+    floats = re.findall(r"newlabel{[^}]*:(table|figure):[^}]*}{{(\w+)}{(\d+)}", labels)
+    assert len(floats) > 30
+    for kind_of_float, number, page in floats:
+        mention = re.search(rf"{kind_of_float.capitalize()}s?(\w+(and|to))?{number}(give|show|and|to)", text)
+        if mention:  # one in the middle of "Tables 3 to 6" has none of its own
+            assert 0 <= int(page) - (text.count("\f", 0, mention.start()) + 1) <= 2, mention[0]
+
+
+def test_a_list_reads_well_under_natbib(compiled, tmp_path):
+    scores = seeded_scores()
+    es.report([es.rank(scores, rope=0.05), es.rank(scores, rope=0.05, baseline="SVM")], tmp_path / "r.tex")
+    paper = tmp_path / "paper.tex"
+    paper.write_text(
+        r"""\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[round]{natbib}\begin{document}
+        \input{r-body}\bibliographystyle{plainnat}\bibliography{r-references}\end{document}"""
+    )
+    text = compiled(paper)
+    assert "Holm’smethod(Holm,1979)" in text and "5trainingseeds" in text
+    assert "1.1Result1" in text and "1.1.1Ranks" in text and "1.2Result2" in text
+    assert text.count("Analysedwith") == 1
+    assert not re.search(r"(?<![\d.])[01]\.000", text)
+
+
+def test_what_is_for_the_author_stands_in_comments(tmp_path):
+    decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005)
+    es.report(decision, tmp_path / "r.tex")
+    lines = (tmp_path / "r-body.tex").read_text().splitlines()
+    comments, printed = ("".join(line for line in lines if line.startswith("%") == side) for side in (True, False))
+    for words in ("Input: ", "looks=5"):
+        assert words in comments and words not in printed
+    assert "newly" not in printed and (tmp_path / "r-table-newly-wrong.tex").exists()
 
 
 def test_latin_and_greek_letters_compile(compiled, tmp_path):

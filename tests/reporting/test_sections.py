@@ -61,7 +61,14 @@ def test_one_test_set_adds_curves_and_disagreements():
 
 def test_only_the_works_that_were_used_are_cited():
     assert [work.key for work in assemble([es.compare(fold_scores())]).references] == ["nadeau2003"]
-    assert [work.key for work in assemble([es.compare(cancer_run())]).references] == ["holm1979", "nadeau2003"]
+    assert [work.key for work in assemble([es.compare(cancer_run())]).references] == [
+        "cox1958",
+        "holm1979",
+        "hothorn2008",
+        "hsu1984",
+        "nadeau2003",
+        "wilson1927",
+    ]
 
 
 def test_a_notebook_shows_the_verdict_and_the_tables():

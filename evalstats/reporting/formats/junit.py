@@ -7,7 +7,8 @@ from evalstats.inference.decision import Decision
 from evalstats.reporting.display import as_text
 from evalstats.reporting.escaping import printable
 from evalstats.reporting.formats.request import Files, Request
-from evalstats.reporting.sections.decision import check_name, check_sentence, title
+from evalstats.reporting.sections.decision import title
+from evalstats.reporting.sections.gate_verdict import check_place, check_sentence
 
 
 def render(request: Request) -> Files:
@@ -33,10 +34,11 @@ def _to_xml(root: Element) -> bytes:
     return tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
 
-def _suite(decision: Decision, name: str) -> Element:
-    suite = Element("testsuite", name=printable(name))
+def _suite(decision: Decision, suite_name: str) -> Element:
+    suite = Element("testsuite", name=printable(suite_name))
     for check in decision.checks.itertuples():
-        case = SubElement(suite, "testcase", classname="evalstats.gate", name=printable(check_name(check)))
+        name = printable(f"{check.metric} on {check_place(check)}")
+        case = SubElement(suite, "testcase", classname="evalstats.gate", name=name)
         message = printable(f"{check.status}: {check_sentence(decision, check)}")
         # An undecided check that blocks the gate must not look green.
         blocks = check.status == "fail" or decision.required[check.Index]

@@ -4,17 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.reporting.document import Block, Document, Figure, Table
+from evalstats.reporting.escaping import printable
 from evalstats.reporting.formats.data import table_csv
+from evalstats.reporting.formats.latex_passages import passages, spanning
 from evalstats.reporting.formats.latex_tables import layout
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.latex_text import latex
+from evalstats.reporting.paper import Paper, for_a_paper
 from evalstats.reporting.sections.assemble import headline_numbers
-from evalstats.reporting.sections.subjects import subject
 from evalstats.reporting.templating import Templates
 
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
@@ -29,6 +29,8 @@ def render(request: Request) -> Files:
     from evalstats.reporting.drawing import pdf
 
     document = request.document()
+    # Without results it is a gate's error, which keeps every word.
+    paper = for_a_paper(document, request.results) if request.results else Paper([list(document.blocks)], [])
     body = request.path.with_name(f"{request.path.stem}-body.tex")
     fill = partial(
         Templates(latex, request.template_dir, angle_brackets=True).render,
@@ -36,8 +38,9 @@ def render(request: Request) -> Files:
         stem=request.stem,
         body=body.stem,
         layout=layout,
-        subject=subject,
-        passages=_passages(document),
+        passages=[passage for part in paper.parts for passage in passages(part)],
+        spanning=spanning([block for part in paper.parts for block in part]),
+        remarks=[printable(remark) for remark in paper.remarks],
         macros=_macros(request.stem, headline_numbers(request.results) if request.results else []),
     )
     texts = {
@@ -48,14 +51,9 @@ def render(request: Request) -> Files:
     }
     files = {path: text.encode() for path, text in texts.items()}
     for table in document.tables:
-        files[request.beside(f"table-{table.key}.tex")] = fill("latex/table.tex.j2", block=table).encode()
+        files[request.beside(f"table-{table.key}.tex")] = fill("latex/table.tex.j2", block=table, spanning=()).encode()
         files[request.beside(f"table-{table.key}.csv")] = table_csv(table)
     return files | {request.beside(f"figure-{figure.key}.pdf"): pdf(figure) for figure in document.figures}
-
-
-def _passages(document: Document) -> list[tuple[bool, list[Block]]]:
-    """The blocks in runs of text and runs of floats (tables and figures), each with whether it floats."""
-    return [(floats, list(run)) for floats, run in groupby(document.blocks, lambda b: isinstance(b, Table | Figure))]
 
 
 def _macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, str, str]]:

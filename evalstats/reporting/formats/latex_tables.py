@@ -6,8 +6,8 @@ from math import ceil
 from evalstats.reporting.document import Cell, Column, Table
 
 # In characters and lines at the tables' type size.
-COLUMN_WIDTH, WRAP_AT, TITLE_WRAP_AT = 68, 28, 12
-FLOAT_LINES = 40
+COLUMN_WIDTH, WRAP_AT, TITLE_WRAP_AT = 78, 28, 10
+FLOAT_LINES, CAPTION_LINES = 40, 6
 
 
 @dataclass(frozen=True)
@@ -16,26 +16,31 @@ class Layout:
     wraps: list[int | None]  # for each column, the width in characters at which its cells wrap
     title_wraps: list[int | None]
     parts: list[list[tuple[Cell, ...]]]  # the rows of each float
+    split: list[bool]  # for each column, whether its intervals stand apart, so that the numbers line up
+    lines: int
 
 
 def layout(table: Table) -> Layout:
-    wraps = [WRAP_AT if column.width > WRAP_AT else None for column in table.columns]
+    wraps = [WRAP_AT if column.width > WRAP_AT and not column.numeric else None for column in table.columns]
     title_wraps = [_title_wrap(column) for column in table.columns]
     widths = [
         max(wrap or column.width, title_wrap or len(column.title))
         for column, wrap, title_wrap in zip(table.columns, wraps, title_wraps, strict=True)
     ]
-    heights = [
-        max(ceil(len(cell.text) / (WRAP_AT - 4)) if len(cell.text) > WRAP_AT else 1 for cell in row)
-        for row in table.rows
-    ]
+    heights = [max(_lines(cell) if wrap else 1 for cell, wrap in zip(row, wraps, strict=True)) for row in table.rows]
     even_share = sum(heights) / ceil(sum(heights) / FLOAT_LINES)
     parts: dict[int, list[tuple[Cell, ...]]] = {}
     above = 0
     for row, height in zip(table.rows, heights, strict=True):
         parts.setdefault(int(above / even_share), []).append(row)
         above += height
-    return Layout(sum(widths) + 2 * len(widths) > COLUMN_WIDTH, wraps, title_wraps, list(parts.values()))
+    wide = sum(widths) + 2 * len(widths) > COLUMN_WIDTH
+    split = [any(cell.interval for cell in column.cells) for column in table.columns]
+    return Layout(wide, wraps, title_wraps, list(parts.values()), split, above + CAPTION_LINES * len(parts))
+
+
+def _lines(cell: Cell) -> int:
+    return ceil(len(cell.text) / (WRAP_AT - 4)) if len(cell.text) > WRAP_AT else 1
 
 
 def _title_wrap(column: Column) -> int | None:

@@ -9,6 +9,7 @@ from evalstats.reporting.plots.intervals import scores, strategies
 from evalstats.reporting.plots.pairs import pair_matrix, pair_scatter
 from evalstats.reporting.plots.planning import power
 from evalstats.reporting.plots.posteriors import posterior, simplex
+from evalstats.reporting.plots.ranks import performance_profile
 from evalstats.reporting.plots.runs import fit_times, iterations
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "over_time",
     "pair_matrix",
     "pair_scatter",
+    "performance_profile",
     "posterior",
     "power",
     "precision_recall",

@@ -5,11 +5,12 @@ from matplotlib.axes import Axes
 from evalstats.core.errors import unknown
 from evalstats.inference.decision import Decision
 from evalstats.reporting import selection
+from evalstats.reporting.gate_units import gated_metric, scale_of_checks
 from evalstats.reporting.plots.canvas import BLUE, GREY, INK, LITERAL, RED, label_width, labelled_rows, legend, wrapped
 
 
 def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Plot each of a gate's checks: its gain and bounds against its threshold.
+    """Plot each of a gate's checks: its gain and one-sided bounds against its threshold.
 
     Parameters
     ----------
@@ -37,6 +38,8 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
         raise unknown("gated metric", metric, metrics)
     table = decision.worst_first[lambda table: table["metric"] == metric]
     table = table.sort_values("slice", key=lambda names: names.notna(), kind="stable").head(selection.MOST_IN_A_FIGURE)
+    scale = scale_of_checks(decision, table)
+    table = table.assign(**{key: table[key] * scale.factor for key in ("gain", "low", "high", "threshold")})
     labels = [wrapped(name, label_width(ax)) for name in selection.slice_names(decision, table)]
     ax, rows = labelled_rows(ax, labels, extra=1.8)
     ax.axvline(0, color=GREY, linewidth=0.6)
@@ -57,5 +60,7 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
         handletextpad=0,
         columnspacing=0.6,
     )
-    ax.set_xlabel(wrapped(f"Gain in {metric}", label_width(ax) + 8), **LITERAL)
+    ax.set_xlabel(
+        wrapped(f"Gain in {gated_metric(decision, metric).label}{scale.gap_unit}", label_width(ax) + 8), **LITERAL
+    )
     return ax

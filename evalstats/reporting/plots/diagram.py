@@ -26,6 +26,7 @@ from evalstats.reporting.plots.canvas import (
 
 # Heights are in lines of text, downward from the rank axis.
 FIRST_BAR, BAR_GAP = 1.6, 0.7
+TITLE, RULER = -1.7, -3.5
 LABEL_SHARE = 0.3  # of the width, on each side
 
 
@@ -65,13 +66,15 @@ def _diagram(ranking: Ranking, ax: Axes | None) -> Axes:
     top = FIRST_BAR + BAR_GAP * (max(bar_rows, default=-1) + 1)
     depths = np.append(_stack(labels[:half], top), _stack(labels[half:][::-1], top)[::-1])
     bottom = max(depth + line_count(label) / 2 for depth, label in zip(depths, labels, strict=True)) + 0.2
-    ax = canvas(ax, (bottom + 4.2) * line_height())
-    ax.set(
-        xlim=_limits(stems, _widest_in_inches(labels[:half]) / width, _widest_in_inches(labels[half:]) / width),
-        ylim=(bottom, -3.6),
-    )
+    ruler = ranking.critical_difference if ranking.method.uses_critical_difference else 0
+    ceiling = RULER - 1.8 if ruler else TITLE - 1.3
+    ax = canvas(ax, (bottom - ceiling + 0.6) * line_height())
+    left, right = (_widest_in_inches(side) / width for side in (labels[:half], labels[half:]))
+    ax.set(xlim=_limits(stems, max(len(models), 1 + ruler), left, right), ylim=(bottom, ceiling))
     ax.set_axis_off()
     _rank_axis(ax, ranking)
+    if ruler:
+        _ruler(ax, ruler)
     elbow = 0.02 * np.ptp(ax.get_xlim())
     for place, (rank, stem, depth, label) in enumerate(zip(ranks, stems, depths, labels, strict=True)):
         edge, side = (stems[0] - elbow, "right") if place < half else (stems[-1] + elbow, "left")
@@ -93,9 +96,9 @@ def _widest_in_inches(labels: list[str]) -> float:
     return max(text_to_path.get_text_width_height_descent(row, FontProperties(), False)[0] for row in rows) / 72
 
 
-def _limits(stems: FloatArray, left: float, right: float) -> tuple[float, float]:
-    """The narrowest range that holds the rank axis, and the labels, which take these shares of the width."""
-    starts, ends = [(1, 0.03), (stems[0], left + 0.04)], [(len(stems), 0.03), (stems[-1], right + 0.04)]
+def _limits(stems: FloatArray, last: float, left: float, right: float) -> tuple[float, float]:
+    """The narrowest range that holds the ranks up to `last`, and the labels, which take these shares of the width."""
+    starts, ends = [(1, 0.03), (stems[0], left + 0.04)], [(last, 0.03), (stems[-1], right + 0.04)]
     span = max((end - start) / max(1 - before - after, 0.1) for start, before in starts for end, after in ends)
     low = min(start - before * span for start, before in starts)
     return low, low + span
@@ -149,8 +152,10 @@ def _rank_axis(ax: Axes, ranking: Ranking) -> None:
     ax.vlines(ticks, 0, -0.3, color=INK, linewidth=0.8)
     for tick in ticks if last <= 10 else [1, *(ticks[4::5] if last <= 40 else ticks[9::10])]:
         ax.text(tick, -0.45, str(tick), ha="center", va="bottom")
-    title = f"Mean rank, α = {ranking.alpha:g}"
-    if ranking.method.uses_critical_difference:
-        title += f", CD = {ranking.critical_difference:.2f}"
-        ax.plot([1, 1 + ranking.critical_difference], [-1.9, -1.9], "|-", color=INK, linewidth=0.9)
-    ax.text((1 + last) / 2, -2.3, title, ha="center", va="bottom")
+    ax.text((1 + last) / 2, TITLE, f"Mean rank, α = {ranking.alpha:g}", ha="center", va="bottom")
+
+
+def _ruler(ax: Axes, length: float) -> None:
+    """Two models differ where their mean ranks lie further apart than this."""
+    ax.plot([1, 1 + length], [RULER, RULER], "|-", color=INK, linewidth=0.9)
+    ax.text(1, RULER - 0.4, f"Critical difference (CD) = {length:.2f}", ha="left", va="bottom")

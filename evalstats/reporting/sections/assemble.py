@@ -12,6 +12,7 @@ from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, Table, Verdict
 from evalstats.reporting.sections import comparison, decision, plan, ranking, strategies
 from evalstats.reporting.sections.closing import notes
+from evalstats.reporting.sections.combined import Judged, combined_table, result_names
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.selection import main_comparison
 
@@ -28,13 +29,9 @@ def assemble(results: Sequence[Result], title: str | None = None, brief: bool = 
             *(notes(main) if brief else _in_depth(main, alike)),
         ]
         return Document(title or comparison.title(main), blocks)
-    blocks = []
-    for number, result in enumerate(results, start=1):
-        section = _SECTIONS[type(result)]
-        own = list(section.overview(result) if brief else section.full(result))
-        blocks += _as_part(own, number, section.title(result)) if len(results) > 1 else own
-    default = _SECTIONS[type(results[0])].title(results[0]) if len(results) == 1 else "Classifier comparisons"
-    return Document(title or default, blocks)
+    if len(results) == 1:
+        return Document(title or _SECTIONS[type(results[0])].title(results[0]), _blocks(results[0], brief))
+    return Document(title or "Classifier comparisons", list(_in_parts(results, brief)))
 
 
 def verdict_of(result: Result) -> Verdict:
@@ -60,12 +57,23 @@ def _in_depth(main: Comparison, comparisons: Sequence[Comparison]) -> Iterator[B
     yield Heading("The other strategies", part=True)
     for other in comparisons:
         if other is not main:
-            yield from comparison_methods(other)
+            yield from comparison_methods(other, brief=True)
             if own := [note for note in other.notes if note not in main.notes]:
                 yield Paragraph([" ".join(own)])
 
 
-def _as_part(blocks: Sequence[Block], number: int, title: str) -> Iterator[Block]:
-    yield Heading(f"{number}. {title}", part=True)
-    for block in blocks:
-        yield replace(block, key=f"{number}-{block.key}") if isinstance(block, Table | Figure) else block
+def _in_parts(results: Sequence[Result], brief: bool) -> Iterator[Block]:
+    judged = [result for result in results if isinstance(result, Judged)]
+    names = result_names(judged)
+    if len(judged) > 1:
+        yield combined_table(judged, names)
+    titles: dict[Result, str] = dict(zip(judged, names, strict=True)) if len(judged) > 1 else {}
+    for number, result in enumerate(results, start=1):
+        yield Heading(titles.get(result) or _SECTIONS[type(result)].title(result), part=True)
+        for block in _blocks(result, brief):
+            yield replace(block, key=f"{number}-{block.key}") if isinstance(block, Table | Figure) else block
+
+
+def _blocks(result: Result, brief: bool) -> list[Block]:
+    section = _SECTIONS[type(result)]
+    return list(section.overview(result) if brief else section.full(result))

@@ -1,24 +1,24 @@
 """The parts of a gate's report, in order."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.errors import counted, listing
-from evalstats.core.numbers import Scale
+from evalstats.core.errors import counted
+from evalstats.core.numbers import Scale, about, capital
 from evalstats.inference.decision import Decision
-from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, Table, Verdict
+from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, Table
+from evalstats.reporting.gate_units import gated_metric, scale_of_check, scale_of_checks
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
+from evalstats.reporting.sections.gate_verdict import gate_verdict, rows_range
 from evalstats.reporting.sections.methods import decision_methods
-from evalstats.reporting.sections.predictions import row_table
-from evalstats.reporting.sections.verdict import directed, understood, verdict_findings
+from evalstats.reporting.sections.predictions import MOST_ROWS_LISTED, row_table
 from evalstats.reporting.selection import MOST_IN_A_FIGURE, slice_names
 
-MOST_CHECKS_IN_BRIEF = 20
-MOST_SLICES_NAMED = 100
+MOST_SLICES_IN_BRIEF = 20
 
 
 def title(decision: Decision) -> str:
@@ -26,21 +26,32 @@ def title(decision: Decision) -> str:
 
 
 def overview(decision: Decision) -> Iterator[Block]:
-    yield verdict(decision)
-    yield _checks_table(decision, decision.worst_first.head(MOST_CHECKS_IN_BRIEF))
+    yield gate_verdict(decision)
+    yield _all_rows_table(decision)
+    worst = decision.worst_first.dropna(subset="slice").head(MOST_SLICES_IN_BRIEF)
+    for number, (_, checks) in enumerate(worst.groupby("metric", sort=False), start=1):
+        yield _slices_table(decision, f"slice-checks-{number}", checks)
     yield from notes(decision)
 
 
 def full(decision: Decision) -> Iterator[Block]:
-    yield verdict(decision)
+    yield gate_verdict(decision)
     yield Heading("Checks")
-    for number, (metric, checks) in enumerate(decision.checks.groupby("metric", sort=False), start=1):
+    by_metric = list(enumerate(decision.worst_first.groupby("metric", sort=False), start=1))
+    for number, (metric, checks) in by_metric:
         caption = (
-            f"The gain of {decision.candidate} in {metric}, with its one-sided bounds. "
-            "A check passes right of its threshold (the upright mark) and fails left of it."
+            f"The gain of {decision.candidate} in {gated_metric(decision, metric).label}, with its one-sided bounds. "
+            "A check passes if they lie right of its threshold, and fails if they lie left of it."
         ) + col.first_of(MOST_IN_A_FIGURE, len(checks), "check", "worst")
-        yield Figure(f"checks-{number}", caption, "checks", decision, (metric,))
-    yield _checks_table(decision, decision.worst_first)
+        yield Figure(f"checks-{number}", caption, "checks", decision, (metric,), small=len(by_metric) > 1)
+    yield _all_rows_table(decision)
+    if decision.by:
+        yield Heading("Slices")
+    for number, (_, checks) in by_metric:
+        if len(sliced := checks.dropna(subset="slice")):
+            table = _slices_table(decision, f"slice-checks-{number}", sliced)
+            yield replace(table, folded=len(sliced) > MOST_IN_A_FIGURE)
+    yield from _rows_needed(decision)
     yield from _newly_wrong(decision)
     yield Heading("Methods")
     yield from decision_methods(decision)
@@ -51,125 +62,115 @@ def full(decision: Decision) -> Iterator[Block]:
 def headline_numbers(decision: Decision) -> Iterator[tuple[list[str], str]]:
     yield ["status"], decision.status
     for check in decision.checks[decision.checks["slice"].isna()].itertuples():
+        scale = scale_of_check(decision, check.metric, check.low, check.high, check.threshold)
         for word in ("gain", "low", "high"):
-            yield [word, check.metric], _scale(check).number(getattr(check, word))
+            yield [word, check.metric], scale.number(getattr(check, word))
 
 
-def verdict(decision: Decision) -> Verdict:
-    checks = decision.worst_first
-    sliced = checks[checks["slice"].notna()]
-    worst = decision.deciding_check
-    lines = [f"{'Worst check' if len(checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}"]
-    failed, unmeasured = sliced["status"] == "fail", sliced["gain"].isna()
-    blocking = "" if decision.require_slices else ", which does not block a pass"
-    for which, words in (
-        (failed, "Failed"),
-        ((sliced["status"] == "inconclusive") & ~unmeasured, f"Too small or too close to decide{blocking}"),
-        (unmeasured, f"Undecided for lack of rows or of a class{blocking}"),
-    ):
-        for by, names in sliced[which].groupby("by", sort=False)["slice"]:
-            lines.append(f"{words}: {by} = {listing(names.unique(), MOST_SLICES_NAMED)}.")
-    lines += verdict_findings(decision)
-    metrics = listing(directed(each.metric) for each in decision.evidence)
-    tone: Any = {"pass": "good", "fail": "bad"}.get(decision.status, "open")
-    return Verdict(_headline(decision, worst), lines, tone, understood(decision.evidence[0], metrics))
-
-
-def check_name(check: Any) -> str:
-    return f"{check.metric} on {'all rows' if pd.isna(check.slice) else f'{check.by} = {check.slice}'}"
-
-
-def check_sentence(decision: Decision, check: Any) -> str:
-    name = check_name(check)
-    if pd.isna(check.gain):
-        return f"{name} cannot be measured on its {counted(check.rows, 'row')}, which are too few or lack a class."
-    scale = _scale(check)
-    bounds = (
-        "no bounds"
-        if pd.isna(check.low)
-        else f"bounds {scale.number(check.low, True)} to {scale.number(check.high, True)}"
-    )
-    in_percent = any(each.metric.name == check.metric and each.metric.scale == 100 for each in decision.evidence)
-    unit = " points" if in_percent else ""
-    gain, threshold = scale.number(check.gain, True) + unit, _threshold(check.threshold) + unit
-    text = f"the gain in {name} is {gain} ({bounds}), against a threshold of {threshold}."
-    if pd.notna(check.rows_needed):
-        text += f" About {_about(check.rows_needed):,} rows would decide it; there are {check.rows:,}."
-    return text
-
-
-def _headline(decision: Decision, worst: Any) -> str:
-    """A threshold below zero is a margin, and one above it a least gain."""
-    claims = {
-        -1: (
-            "is within the margin of {}",
-            "is worse than {} by more than the margin",
-            "is not shown to be within the margin of {}",
-        ),
-        0: ("is better than {}", "is worse than {}", "is not shown to be better than {}"),
-        1: ("gains enough over {}", "does not gain enough over {}", "is not shown to gain enough over {}"),
-    }[int(np.sign(worst.threshold))]
-    claim = claims[("pass", "fail", "inconclusive").index(decision.status)].format(decision.baseline)
-    where = "" if pd.isna(worst.slice) else f" on {worst.by} = {worst.slice}"
-    if not decision.required[worst.name] and pd.isna(worst.slice):
-        where = " in balanced accuracy"
-    if decision.scope.limit:
-        where += f", {decision.scope.limit}"
-    return f"{decision.status.upper()}: {decision.candidate} {claim}{where}."
-
-
-def _checks_table(decision: Decision, checks: pd.DataFrame) -> Table:
-    scale = Scale(1, max(_scale(check).decimals for check in checks.head(3).itertuples()), percent=False)
-
-    def number(title: str, key: str, signed: bool = True) -> Column:
-        return col.numbers(title, checks[key], lambda value: scale.number(value, signed))
-
-    columns = [col.words("Status", checks["status"], bold=("fail",)), col.words("Metric", checks["metric"])]
-    if decision.by:
-        columns += [
-            col.words(" or ".join(decision.by), slice_names(decision, checks)),
-            col.counts("Rows", checks["rows"]),
-        ]
-    columns += [
-        number("Baseline", "baseline_score", False),
-        number("Gain", "gain"),
-        number("Low", "low"),
-        number("High", "high"),
+def _all_rows_table(decision: Decision) -> Table:
+    checks = decision.worst_first[lambda table: table["slice"].isna()]
+    scales = [
+        scale_of_check(decision, each.metric, each.low, each.high, each.threshold) for each in checks.itertuples()
     ]
-    columns.append(
-        col.numbers("Threshold", checks["threshold"], lambda value: scale.showing(value).number(value, True))
+    labels = [
+        gated_metric(decision, metric).label + scale.score_unit
+        for metric, scale in zip(checks["metric"], scales, strict=True)
+    ]
+    size = ""
+    if pd.notna(rows := checks["rows"].iloc[0]):
+        positives = checks["positives"].iloc[0]
+        size = f" on all {rows:,} rows" + ("" if pd.isna(positives) else f", of which {positives:,} are positive")
+    unit = " Gains and thresholds of a percentage are in points." if any(scale.percent for scale in scales) else ""
+    caption = (
+        f"The {'checks' if len(checks) > 1 else 'check'}{size}. "
+        f"A positive gain favours the candidate, {decision.candidate}, over the baseline, {decision.baseline}.{unit}"
     )
-    if checks["rows_needed"].notna().any():
-        columns.append(col.numbers("Rows needed", checks["rows_needed"], lambda rows: f"{_about(rows):,}"))
-    caption = f"Checks, worst first. A positive gain favours {decision.candidate}, whatever the metric."
-    return Table("checks", caption + col.first_of(len(checks), len(decision.checks), "check", "worst"), columns)
+    return Table("checks", caption, [_status(checks), col.words("Metric", labels), *_outcome_columns(checks, scales)])
+
+
+def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> Table:
+    """For checks of one metric."""
+    metric, scale = gated_metric(decision, checks["metric"].iloc[0]), scale_of_checks(decision, checks)
+    scale = scale.showing(*checks["threshold"])
+    columns = [
+        _status(checks),
+        col.words(capital(decision.by[0]) if len(decision.by) == 1 else "Slice", slice_names(decision, checks)),
+        col.counts("Rows", checks["rows"]),
+    ]
+    if checks["positives"].notna().any():
+        columns.append(col.counts("Positives", checks["positives"]))
+    *outcome, threshold = _outcome_columns(checks, [scale] * len(checks))
+    caption = f"{capital(metric.label)}{scale.score_unit} in each slice, worst first"
+    caption += ", with the gain in points." if scale.percent else "."
+    if checks["threshold"].nunique() == 1:
+        caption += f" The threshold is {threshold.cells[0].text}."
+    else:
+        outcome.append(threshold)
+    total = ((decision.checks["metric"] == metric.name) & decision.checks["slice"].notna()).sum()
+    return Table(key, caption + col.first_of(len(checks), total, "slice", "worst"), [*columns, *outcome])
+
+
+def _status(checks: pd.DataFrame) -> Column:
+    return col.words("Status", checks["status"], bold=("fail",))
+
+
+def _outcome_columns(checks: pd.DataFrame, scales: list[Scale]) -> list[Column]:
+    """Both scores, the gain and the threshold, each check on its own scale."""
+    rows = list(zip(checks.itertuples(), scales, strict=True))
+
+    def plain(title: str, key: str, signed: bool = False) -> Column:
+        cells = [col.estimate(getattr(check, key), np.nan, np.nan, scale, signed) for check, scale in rows]
+        return Column(title, cells, numeric=True)
+
+    gains = [col.estimate(check.gain, check.low, check.high, scale, signed=True) for check, scale in rows]
+    return [
+        plain("Baseline", "baseline_score"),
+        plain("Candidate", "candidate_score"),
+        Column("Gain (one-sided bounds)", gains, numeric=True),
+        plain("Threshold", "threshold", signed=True),
+    ]
+
+
+def _rows_needed(decision: Decision) -> Iterator[Block]:
+    checks = decision.worst_first.dropna(subset="rows_needed")
+    if not len(checks):
+        return
+    columns = [col.words("Metric", [gated_metric(decision, name).label for name in checks["metric"]])]
+    if decision.by:
+        columns.append(col.words("Slice", slice_names(decision, checks)))
+    columns += [
+        col.counts("Rows", checks["rows"]),
+        col.numbers("Rows needed", checks["rows_needed"], about),
+        Column("Range", [Cell(rows_range(check)) for check in checks.itertuples()]),
+    ]
+    caption = (
+        "The rows in all that would decide each undecided check four times in five, if the gain that was seen holds. "
+        "The range allows for the true gain's being further from the threshold, or nearer."
+    )
+    yield Heading("What it would take to decide", folded=decision.status != "inconclusive")
+    yield Table("rows-needed", caption, columns)
 
 
 def _newly_wrong(decision: Decision) -> Iterator[Block]:
     evidence, models = decision.evidence[0], [decision.baseline, decision.candidate]
-    if not evidence.one_test_set or any(each.labels is None for each in evidence.per_row.by_model.values()):
+    if not evidence.one_test_set:
+        return
+    predictions = evidence.per_row
+    labelled = all(each.labels is not None for each in predictions.by_model.values())
+    if not (labelled or evidence.metric.traits.share_of):
         return
     before, now = (evidence.wrong[model] for model in models)
-    rows = np.flatnonzero(now & ~before)
+    rows, noun = np.flatnonzero(now & ~before), "row" if labelled else "item"
+    if not len(rows):
+        return
+    lost, mended = counted(len(rows), noun), np.count_nonzero(before & ~now)
+    caption = f"{capital(noun)}s that {decision.candidate} newly gets wrong."
     yield Heading("Newly wrong")
-    lost, mended = counted(len(rows), "row"), np.count_nonzero(before & ~now)
     yield Paragraph([f"{models[1]} gets {lost} wrong that {models[0]} gets right, and mends {mended:,}."])
-    if len(rows):
-        yield row_table("newly-wrong", f"Rows that {decision.candidate} newly gets wrong.", evidence, rows, models)
-
-
-def _scale(check: Any) -> Scale:
-    """On the scale that the margin was given in, and fine enough to tell a bound from the threshold."""
-    return Scale(1, 3, percent=False).showing(
-        (check.high - check.low) / 16, check.low - check.threshold, check.high - check.threshold
-    )
-
-
-def _threshold(value: float) -> str:
-    return f"{value:+.6g}".replace("-", "−") if value else "0"
-
-
-def _about(rows: float) -> int:
-    """Rounded up to two digits, which is all that the estimate supports."""
-    unit = 10 ** max(len(str(int(rows))) - 2, 0)
-    return -(-int(rows) // unit) * unit
+    if labelled:
+        table = row_table("newly-wrong", caption, evidence, rows, models)
+    else:
+        ids = predictions.rows if predictions.keys.row is None else predictions.keys.row
+        caption += col.first_of(MOST_ROWS_LISTED, len(rows), noun, "first")
+        table = Table("newly-wrong", caption, [col.words("Item", ids[rows[:MOST_ROWS_LISTED]])])
+    yield replace(table, folded=len(rows) > col.FOLD_ABOVE)

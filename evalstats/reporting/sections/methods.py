@@ -1,22 +1,47 @@
-"""The methods section: prose for a paper, written from what was done."""
+"""The methods section: prose for a paper, written from what was done.
+
+Its first paragraph says what was measured, and the others how it was tested.
+"""
 
 from collections.abc import Iterator
 
 from evalstats.core import references as works
-from evalstats.core.design import Design
-from evalstats.core.errors import counted
+from evalstats.core.errors import listing
 from evalstats.core.numbers import level
-from evalstats.core.references import Prose
+from evalstats.core.references import Prose, Reference
+from evalstats.inference.best import models_luck
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
-from evalstats.inference.evidence import Evidence
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
+from evalstats.reporting.sections.study import one_study, several_datasets
 from evalstats.reporting.sections.verdict import rope_text
 from evalstats.reporting.selection import ranking_scale
 from evalstats.stats.bayesian_signed_rank import PRIOR, SAMPLES
 
+# fmt: off
+AGARWAL = Reference(
+    "agarwal2021", ("Agarwal, R.", "Schwarzer, M.", "Castro, P. S.", "Courville, A.", "Bellemare, M. G."), 2021,
+    "Deep reinforcement learning at the edge of the statistical precipice",
+    "Advances in Neural Information Processing Systems", 34, "", "29304–29320")
+COX = Reference(
+    "cox1958", ("Cox, D. R.",), 1958,
+    "Two further applications of a model for binary regression",
+    "Biometrika", 45, "3/4", "562–565")
+HOTHORN = Reference(
+    "hothorn2008", ("Hothorn, T.", "Bretz, F.", "Westfall, P."), 2008,
+    "Simultaneous inference in general parametric models",
+    "Biometrical Journal", 50, "3", "346–363")
+HSU = Reference(
+    "hsu1984", ("Hsu, J. C.",), 1984,
+    "Constrained simultaneous confidence intervals for multiple comparisons with the best",
+    "The Annals of Statistics", 12, "3", "1136–1144")
+MOGSTAD = Reference(
+    "mogstad2024", ("Mogstad, M.", "Romano, J. P.", "Shaikh, A. M.", "Wilhelm, D."), 2024,
+    "Inference for ranks with applications to mobility across neighbourhoods and academic achievement across countries",
+    "The Review of Economic Studies", 91, "1", "476–518")
+# fmt: on
 _CORRECTIONS: dict[str, Prose] = {
     "holm": ["Holm's method", works.HOLM],
     "shaffer": ["Shaffer's static method", works.SHAFFER],
@@ -37,112 +62,161 @@ _FRIEDMAN: Prose = [
 ]
 
 
-def comparison_methods(comparison: Comparison) -> Iterator[Paragraph]:
-    evidence = comparison.evidence
-    prose = _what_was_measured(evidence, evidence.metric.label)
-    if comparison.test and len(comparison.pairs):
+def comparison_methods(comparison: Comparison, brief: bool = False) -> Iterator[Paragraph]:
+    """`brief` is for a comparison of which the report shows only the verdict and the means."""
+    yield one_study(comparison.evidence, comparison.evidence.metric.label)
+    if comparison.test is None:
+        return
+    yield _paragraph(_tests(comparison))
+    if not brief:
+        details = (
+            [*_allowances(comparison), *_other_metrics(comparison)],
+            [*_parts(comparison), *_calibration(comparison)],
+        )
+        yield from (_paragraph(prose) for prose in details if prose)
+
+
+def decision_methods(decision: Decision) -> Iterator[Paragraph]:
+    first, checks = decision.evidence[0], decision.checks
+    yield one_study(first, listing(each.metric.label for each in decision.evidence))
+    metrics: dict[tuple[str | Reference, ...], list[str]] = {}
+    for method in decision.methods:
+        metrics.setdefault(tuple(method.bounds_description()), []).append(method.evidence.metric.label)
+    prose: Prose = []
+    for description, labels in metrics.items():
+        prose += [f" Bounds on the gain in {listing(labels)} come from ", *description, "."]
+    if first.predictions is not None:
+        prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
+    if first.predictions is not None and any(each.metric.traits.punishes_confidence for each in decision.evidence):
+        prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
+    prose += [
+        f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower bound is above the "
+        "threshold, and fails if its one-sided upper bound is below it."
+    ]
+    if decision.by:
+        undecided = "blocks a pass" if decision.require_slices else "does not block a pass"
+        prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an undecided one {undecided}."]
+    if (checks["slice"].isna() & ~decision.required).any():
+        prose += [
+            " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
+        ]
+    if len(checks) > 1:
+        prose += [" Since any check can fail the gate, upper bounds divide α by the number of checks."]
+    if decision.looks > 1:
+        prose += [f" All bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
+    prose += [
+        " Whether either model wins overall is a separate, two-sided test for each metric, which decides nothing."
+    ]
+    yield _paragraph([*prose, f" {decision.scope.assumptions}"])
+
+
+def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
+    yield several_datasets(ranking)
+    prose: Prose = [
+        "Models were ranked within each data set, where tied models share their mean rank, and compared by tests "
+        "that take the data sets as the sample",
+        works.DEMSAR,
+        ".",
+        *(_FRIEDMAN if len(ranking.order) > 2 else []),
+        f" {_pairs_are(ranking)} tested, two-sided, with ",
+        *ranking.method.description(),
+        ".",
+        *_adjustment(ranking, several=len(ranking.pairs) > 1 and not ranking.method.uses_critical_difference),
+        f" The tests assume {ranking.method.assumptions}.",
+    ]
+    if ranking.rope is not None:
+        prose += [
+            " The Bayesian signed-rank test",
+            works.BENAVOLI,
+            f" used {SAMPLES:,} samples and a prior weight of {PRIOR} on no difference, and counted differences within "
+            f"{rope_text(ranking.rope, ranking_scale(ranking))} as none. It gives the posterior probability that an "
+            "outcome is the likeliest of the three on a new data set, not that it will occur there.",
+        ]
+    yield Paragraph(prose)
+    yield Paragraph(
+        [
+            f"The {level(ranking.alpha)} intervals of each model's mean, and of its place by that mean",
+            MOGSTAD,
+            f", allow for {ranking.interval_scope}. The probability of improvement and the performance profile",
+            AGARWAL,
+            f" have t intervals that allow for {ranking.share_scope}. Each interval holds on its own, not jointly "
+            "with the others.",
+        ]
+    )
+
+
+def _tests(comparison: Comparison) -> Prose:
+    prose: Prose = []
+    if len(comparison.pairs):
         prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *comparison.method.description(), "."]
         prose += _adjustment(comparison, several=len(comparison.pairs) > 1)
-    if comparison.test:
-        own = comparison.default_method.interval_description()
-        prose += [f" Error bars are {level(comparison.alpha)} confidence intervals, not adjusted for multiplicity."]
-        prose += [" Each model's own interval ", *own, "."]
+    prose += [f" Error bars and brackets are {level(comparison.alpha)} confidence intervals."]
+    prose += [" Each model's own interval ", *comparison.default_method.interval_description(), "."]
     if comparison.omnibus:
         prose += [" Whether any models differ was tested with Cochran's Q", works.COCHRAN, "."]
     if "point632" in comparison.summary:
         prose += [" The .632 and .632+ estimates", works.EFRON_632, " are given as points, without a test."]
     if comparison.rope is not None:
         prose += [" Posterior probabilities come from the same estimate under a flat prior"]
-        if evidence.resampled:
+        if comparison.evidence.resampled:
             prose += [", as in the Bayesian correlated t-test", works.BENAVOLI]
         prose += [f", with differences within {rope_text(comparison.rope, scale_of(comparison))} counted as none."]
-    yield Paragraph([*prose, f" {comparison.scope.assumptions}" if comparison.test else ""])
+    return [*prose, f" {comparison.scope.assumptions}"]
 
 
-def decision_methods(decision: Decision) -> Iterator[Paragraph]:
-    first = decision.evidence[0]
-    prose = _what_was_measured(first, " and ".join(each.metric.label for each in decision.evidence))
-    for method in decision.methods:
-        prose += [
-            f" Bounds on the gain in {method.evidence.metric.label} come from ",
-            *method.bounds_description(),
-            ".",
-        ]
-    if first.predictions is not None:
-        prose += [" Where the models seldom disagree, they are widened to exact binomial bounds", works.CLOPPER, "."]
-    if first.predictions is not None and any(each.metric.traits.punishes_confidence for each in decision.evidence):
-        prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
-    checks = len(decision.checks)
-    prose += [
-        f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower bound is above the "
-        "threshold, and fails if its upper bound is below it"
-        + ("; since any check can fail the gate, upper bounds divide α by the number of checks." if checks > 1 else ".")
+def _allowances(comparison: Comparison) -> Prose:
+    """For there being several pairs, and for the best model's having been picked."""
+    if len(comparison.pairs) < 2:
+        return []
+    how: Prose = ["Bonferroni's method"]
+    if models_luck(comparison.method) is not None:
+        how = ["the distribution of the largest t statistic", HOTHORN]
+    return [
+        " An interval holds for one pair, unless it is called joint: joint intervals hold for all pairs at once, by ",
+        *how,
+        ". The models that may be the best were found by multiple comparisons with the best",
+        HSU,
+        ". An interval that allows for the best model's having been picked uses Zrnic and Fithian's zoom "
+        "correction (arXiv:2411.18569).",
     ]
-    if decision.looks > 1:
-        prose += [f" Both bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
-    if (decision.checks["slice"].isna() & ~decision.required).any():
-        prose += [
-            " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
-        ]
-    yield Paragraph([*prose, f" {decision.scope.assumptions}"])
 
 
-def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
-    collection = ranking.collection
-    designs = f" Scores come from {' or '.join(collection.designs)}," if collection.designs else ""
-    averaged = " and were averaged within each data set." if designs else ""
-    prose: Prose = [
-        f"We compared {len(ranking.summary)} classifiers by {collection.metric.label} "
-        f"on {len(ranking.scores)} data sets, with rank-based tests",
-        works.DEMSAR,
-        f".{designs}{averaged or ' Where a data set has several scores, they were averaged.'} "
-        "Models were ranked within each data set, and tied models share their mean rank.",
-        *(_FRIEDMAN if len(ranking.order) > 2 else []),
-        f" {_pairs_are(ranking)} tested, two-sided, with ",
-        *ranking.method.description(),
+def _parts(comparison: Comparison) -> Prose:
+    parts = []
+    if comparison.slices is not None:
+        parts.append((f"each value of {listing(comparison.slices['by'].unique())}", "slices"))
+    if comparison.tasks is not None:
+        parts.append(("each data set", "data sets"))
+    prose: Prose = []
+    for where, plural in parts:
+        prose += [f" The models were also compared within {where}, by the design's default test."]
+        prose += [f" There, p-values were adjusted for all {plural} and pairs by ", *_CORRECTIONS["holm"]]
+        prose += [", and joint intervals by Bonferroni's."]
+    return prose
+
+
+def _other_metrics(comparison: Comparison) -> Prose:
+    if len(comparison.scorecard_metrics) < 2:
+        return []
+    return [" The scorecard's other metrics describe the models and carry no verdict."]
+
+
+def _calibration(comparison: Comparison) -> Prose:
+    if comparison.calibration is None:
+        return []
+    return [
+        " The calibration slope and intercept come from logistic regressions of the outcome on the logit of the "
+        "predicted probability",
+        COX,
+        ", with sandwich standard errors. Calibration curves use bins of equally many rows, with Wilson's intervals",
+        works.WILSON,
         ".",
-        *_adjustment(ranking, several=len(ranking.pairs) > 1 and not ranking.method.uses_critical_difference),
     ]
-    if ranking.rope is not None:
-        prose += [
-            " Posterior probabilities come from the Bayesian signed-rank test",
-            works.BENAVOLI,
-            f", with {SAMPLES:,} samples, a prior weight of {PRIOR} on no difference, and differences within "
-            f"{rope_text(ranking.rope, ranking_scale(ranking))} counted as none.",
-        ]
-    yield Paragraph([*prose, f" The tests assume {ranking.method.assumptions}."])
 
 
-def _what_was_measured(evidence: Evidence, metrics: str) -> Prose:
-    results, predictions = evidence.results, evidence.predictions
-    models = len(evidence.models)
-    text = f"We {'compared' if models > 1 else 'evaluated'} {counted(models, 'classifier')} by {metrics}"
-    traits = evidence.metric.traits
-    if predictions and predictions.target.positive is not None and (traits.about_positive or traits.share_of_pairs):
-        text += f" (positive class {predictions.truth.positive_label})"
-    text += f" on {results.name}" if results.name else ""
-    if not (predictions and predictions.fitting):
-        return [f"{text}, using {_design(evidence, evidence.design)}."]
-    fitting, target = predictions.fitting, predictions.target
-    features = "" if fitting.features is None else f"{counted(fitting.features, 'feature')}, "
-    text += f" ({counted(len(target.codes), 'row')}, {features}{len(target.classes)} classes)"
-    text += f", using {_design(evidence, evidence.design)}, with random seed {fitting.seed}."
-    return [f"{text} All models saw the same splits." if models > 1 else text]
-
-
-def _design(evidence: Evidence, design: Design) -> str:
-    if design.kind == "holdout":
-        kind = "stratified random split" if design.stratified else "random split"
-        splits = "one " + kind if design.repeats == 1 else counted(design.repeats, kind)
-        whole = " of whole groups" if design.grouped else ""
-        return f"{splits}{whole} with {design.test_size:.0%} held out for testing"
-    if design.kind == "test_set":
-        groups = f" in {evidence.predictions.unit_count:,} groups" if design.grouped and evidence.predictions else ""
-        return f"one test set of {counted(evidence.rows or 0, 'row')}{groups}"
-    if design.kind == "seeds":
-        sizes = sorted({len(values) for values in evidence.values.values()})
-        return f"{' to '.join(map(str, dict.fromkeys([sizes[0], sizes[-1]])))} {design}"
-    return f"{design}, tested on the rows not drawn" if design.kind == "bootstrap" else str(design)
+def _paragraph(prose: Prose) -> Paragraph:
+    """Of sentences that each start with a space."""
+    return Paragraph([str(prose[0]).lstrip(), *prose[1:]])
 
 
 def _pairs_are(result: Comparison | Ranking) -> str:

@@ -7,18 +7,27 @@ from math import isinf
 import pandas as pd
 
 from evalstats.core.errors import counted, listing, some_names
-from evalstats.core.numbers import capital, fixed, p_is
+from evalstats.core.numbers import Scale, capital, chance, fixed, level, p_is
 from evalstats.inference.headline import standing
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.document import Block, Column, Figure, Heading, Items, Paragraph, Table, Verdict
+from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, Table, Verdict
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
+from evalstats.reporting.sections.datasets import dataset_tables
 from evalstats.reporting.sections.methods import ranking_methods
-from evalstats.reporting.sections.verdict import directed, rope_sentences, rope_text, verdict_findings
-from evalstats.reporting.selection import MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured, ranking_scale, spoken, top_pair
+from evalstats.reporting.sections.verdict import directed, rope_text, verdict_findings
+from evalstats.reporting.selection import (
+    MOST_CURVES,
+    MOST_IN_A_MATRIX,
+    MOST_PAIRS_LISTED,
+    featured,
+    ranking_scale,
+    spoken,
+)
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
+_PERCENT, _WHOLE = Scale(100, 0, percent=True), Scale(1, 0, percent=False)
 
 
 def title(ranking: Ranking) -> str:
@@ -30,37 +39,24 @@ def overview(ranking: Ranking) -> Iterator[Block]:
     yield _summary_table(ranking)
     yield _pairs_table(ranking, "pairs", featured(ranking))
     if ranking.rope is not None:
-        yield col.rope_table(ranking, rope_text(ranking.rope, ranking_scale(ranking)))
+        yield _rope_table(ranking)
     yield from notes(ranking)
 
 
 def full(ranking: Ranking) -> Iterator[Block]:
-    models, closest = ranking.order, top_pair(ranking)
+    models = ranking.order
     yield _verdict(ranking)
     yield Heading("Ranks")
     wide = len(models) > 8 or max(map(len, models)) > 11
     yield Figure("critical-difference", _diagram_caption(ranking), "critical_difference", ranking, wide=wide)
     yield _summary_table(ranking)
     groups = [listing(group, len(group)) for group in ranking.groups if len(group) > 1]
-    if 0 < sum(map(len, groups)) <= MOST_GROUP_TEXT and ranking.baseline is None:
-        yield Paragraph(["No difference is shown within each of these groups:"])
-        yield Items(groups)
-    yield Heading("Pairs")
-    if len(ranking.pairs) > 1:
-        caption = (
-            f"Each row's model against each column's: its mean advantage{ranking_scale(ranking).gap_unit}, "
-            "wins/ties/losses, and the adjusted p-value. Bold type is a difference that the test shows."
-        ) + col.first_of(MOST_IN_A_MATRIX, len(models), "model")
-        yield Figure("matrix", caption, "pair_matrix", ranking, wide=len(models) > 4 or wide)
-    yield _pairs_table(ranking, "pairs", featured(ranking))
-    caption = f"{closest[0]} against {closest[1]}, with a mark for each data set. On the diagonal they tie."
-    yield Figure("scatter", caption, "pair_scatter", ranking, closest)
-    if ranking.rope is not None:
-        yield col.rope_table(ranking, rope_text(ranking.rope, ranking_scale(ranking)))
-        caption = f"Posterior samples for {closest[0]} and {closest[1]}. Each counts for its nearest corner."
-        yield Figure("simplex", caption, "simplex", ranking, closest)
+    if len(groups) > 1 and sum(map(len, groups)) <= MOST_GROUP_TEXT and ranking.baseline is None:
+        yield Paragraph([f"No difference is shown within each of these groups: {'; '.join(groups)}."])
+    yield from _pairs(ranking, wide)
+    yield from _runs(ranking)
     yield Heading("Each data set")
-    yield from _dataset_tables(ranking)
+    yield from dataset_tables(ranking)
     yield Heading("Methods")
     yield from ranking_methods(ranking)
     yield from notes(ranking)
@@ -80,7 +76,8 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
     yield ["critical difference"], fixed(ranking.critical_difference, 2)
     for model, own in ranking.summary.iterrows():
         yield ["mean rank", model], fixed(own["mean_rank"], 2)
-        yield ["mean", model], scale.score(own["mean"])
+        for word, column in (("mean", "mean"), ("low", "ci_low"), ("high", "ci_high")):
+            yield [word, model], scale.score(own[column])
     for pair in ranking.pairs.head(MOST_PAIRS_LISTED).itertuples():
         yield ["difference", pair.a, "minus", pair.b], scale.number(pair.difference)
         yield ["record", pair.a, "vs", pair.b], f"{pair.wins}/{pair.ties}/{pair.losses}"
@@ -97,7 +94,7 @@ def _verdict(ranking: Ranking) -> Verdict:
         for pair in spoken(ranking).itertuples()
     ]
     if ranking.rope is not None:
-        lines += rope_sentences(ranking, ranking_scale(ranking))
+        lines += _rope_sentences(ranking)
     if len(ranking.order) > 2:  # for two models it is only a rough sign test
         lines.append(_omnibus_sentence(ranking))
     understood = (
@@ -128,22 +125,34 @@ def _diagram_caption(ranking: Ranking) -> str:
         if ranking.baseline
         else "models with no difference shown"
     )
-    return (
-        f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}. "
-        "Dots mark a bar's members, and it is dotted where it passes a model that is not one."
-    )
+    caption = f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
+    if ranking.method.uses_critical_difference:
+        caption += " Models differ if their mean ranks lie further apart than the ruler is long."
+    places = [[ranking.order.index(model) for model in group] for group in ranking.groups]
+    if any(own[-1] - own[0] >= len(own) for own in places):
+        caption += " Dots mark a bar's members, and it is dotted where it passes a model that is not one."
+    return caption
 
 
 def _summary_table(ranking: Ranking) -> Table:
     scale, summary, contenders = ranking_scale(ranking), ranking.summary, ranking.contenders
+    means, places = (
+        summary[["mean", "ci_low", "ci_high"]].to_numpy(),
+        summary[["rank", "rank_low", "rank_high"]].to_numpy(),
+    )
     columns = [
         *col.model_columns(ranking, contenders),
         col.numbers(
             "Mean rank", summary["mean_rank"], lambda rank: fixed(rank, 2), bold=summary.index.isin(contenders)
         ),
-        *(col.scaled(capital(key), summary[key], scale) for key in ("mean", "median")),
+        Column("Mean", [col.estimate(*own, scale) for own in means], numeric=True),
+        Column("Place by mean", [col.estimate(*own, _WHOLE) for own in places], numeric=True),
+        col.scaled("Median", summary["median"], scale),
     ]
-    caption = f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets."
+    caption = (
+        f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets. "
+        f"The {level(ranking.alpha)} intervals in brackets allow for {ranking.interval_scope}."
+    )
     return Table("models", caption, columns, bold_means=col.bold_means(ranking))
 
 
@@ -162,23 +171,73 @@ def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> Table:
     return col.pair_table(ranking, key, caption, pairs, columns)
 
 
-def _dataset_tables(ranking: Ranking) -> Iterator[Table]:
-    scale, scores, marks = ranking_scale(ranking), ranking.scores, ranking.marks
-    best = ranking.ranks.eq(ranking.ranks.min(axis=1), axis=0)
-    columns = []
-    for model in sorted(ranking.order, key=lambda model: model != ranking.baseline):
-        column = col.scaled(model, scores[model], scale, bold=best[model])
-        if marks is not None and model in marks:
-            signs = marks[model].map({1: "○", -1: "●"}).fillna("")
-            column = Column(
-                model, [replace(cell, mark=sign) for cell, sign in zip(column.cells, signs, strict=True)], True
-            )
-        columns.append(column)
-    caption = f"Mean {ranking.collection.metric.label}{scale.score_unit} on each data set."
-    caption += " Bold: the best there, without a test."
-    if marks is not None:
-        caption += (
-            f" ○ and ●: better and worse than {ranking.baseline} on that data set, by "
-            f"{listing(ranking.mark_tests, last='or')} at α = {ranking.alpha:g}, unadjusted."
+def _pairs(ranking: Ranking, wide: bool) -> Iterator[Block]:
+    models, closest = ranking.order, leading(ranking).iloc[0]
+    a, b = closest["a"], closest["b"]
+    yield Heading("Pairs")
+    if len(ranking.pairs) > 1:
+        caption = (
+            f"Each row's model against each column's: its mean advantage{ranking_scale(ranking).gap_unit}, "
+            f"wins/ties/losses, and the {'adjusted ' if is_adjusted(ranking) else ''}p-value. "
+            f"Bold: a difference shown by {ranking.method.title}."
+        ) + col.first_of(MOST_IN_A_MATRIX, len(models), "model")
+        yield Figure("matrix", caption, "pair_matrix", ranking, wide=len(models) > 5 or wide)
+    yield _pairs_table(ranking, "pairs", featured(ranking))
+    caption = f"{a} against {b}, with a mark for each data set. On the diagonal they tie."
+    yield Figure("scatter", caption, "pair_scatter", ranking, (a, b))
+    if ranking.rope is None:
+        return
+    yield _rope_table(ranking)
+    if pd.notna(closest["p_equivalent"]):
+        caption = (
+            f"Posterior samples for {a} and {b}. Each gives the chances of the three outcomes on a new data set. "
+            "A corner's label is the share of samples in which its outcome is the likeliest."
         )
-    return col.page_wide("datasets", caption, col.words("Data set", scores.index), columns)
+        yield Figure("simplex", caption, "simplex", ranking, (a, b))
+
+
+def _rope_table(ranking: Ranking) -> Table:
+    assert ranking.rope is not None
+    table = col.rope_table(ranking, rope_text(ranking.rope, ranking_scale(ranking)))
+    meaning = "Each is the probability that its outcome is the likeliest on a new data set (Bayesian signed-rank test)."
+    return replace(table, description=f"{table.description} {meaning}")
+
+
+def _rope_sentences(ranking: Ranking) -> Iterator[str]:
+    """The test's probabilities are of which outcome is likeliest, so they run much higher than an outcome's own."""
+    assert ranking.rope is not None
+    rope = rope_text(ranking.rope, ranking_scale(ranking))
+    for place, pair in enumerate(spoken(ranking).itertuples()):
+        ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
+        if pair.equivalent:
+            yield (
+                f"{pair.a} and {pair.b} are practically equivalent: with probability {within}, the likeliest outcome "
+                f"on a new data set is a difference within {rope}."
+            )
+        elif place == 0 and pd.isna(pair.p_equivalent):
+            yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
+        elif place == 0:
+            yield (
+                f"The probability that the likeliest outcome on a new data set is a lead of {pair.a} over {pair.b} "
+                f"by more than {rope} is {ahead}; a smaller difference, {within}; such a lead of {pair.b}, {behind}."
+            )
+
+
+def _runs(ranking: Ranking) -> Iterator[Block]:
+    pairs, confidence = featured(ranking), level(ranking.alpha)
+    seeded = ranking.datasets["seeds"].notna().all()
+    run = "A run is one seed on one data set." if seeded else "A run is the mean on one data set."
+    better = "above" if ranking.collection.metric.higher_is_better else "below"
+    caption = (
+        f"The performance profile: the share of each model's runs that score {better} each value, with pointwise "
+        f"{confidence} bands. {run} Higher is better."
+    ) + col.first_of(MOST_CURVES, len(ranking.order), "model")
+    yield Heading("Run by run")
+    yield Figure("profile", caption, "performance_profile", ranking)
+    chances = pairs[["p_improvement", "improvement_low", "improvement_high"]].to_numpy()
+    column = Column("A wins (%)", [col.estimate(*each, _PERCENT) for each in chances], numeric=True)
+    caption = (
+        "The probability of improvement: how often a run of A beats a run of B on the same data set, where a tie "
+        f"counts half. Its {confidence} interval allows for {ranking.share_scope}."
+    ) + col.first_of(len(pairs), len(ranking.pairs), "pair", "best model's")
+    yield col.pair_table(ranking, "improvement", caption, pairs, [column])

@@ -1,0 +1,84 @@
+"""The sentences that point to a paper's tables and figures, each just before what it points to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from evalstats.reporting.document import Block, Figure, Table
+from evalstats.reporting.formats.latex_tables import layout
+from evalstats.reporting.paper import Float, opens_a_part
+from evalstats.reporting.sections.subjects import subject
+
+# In lines of a table. Floats that are mentioned together should fit on one page.
+FIGURE_LINES, PAGE_LINES = 18, 44
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One sentence, which points to the floats about one subject."""
+
+    floats: list[Float]
+
+    @property
+    def subject(self) -> str:
+        return subject(self.floats[0])
+
+    @property
+    def by_kind(self) -> list[list[Float]]:
+        """The figures, then the tables."""
+        kinds = ([each for each in self.floats if isinstance(each, kind)] for kind in (Figure, Table))
+        return [floats for floats in kinds if floats]
+
+    @property
+    def verb(self) -> str:
+        verb = "give" if all(isinstance(each, Table) for each in self.floats) else "show"
+        return verb if len(self.floats) > 1 else f"{verb}s"
+
+    @property
+    def lines(self) -> int:
+        return sum(layout(each).lines if isinstance(each, Table) else FIGURE_LINES for each in self.floats)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A run of text, or the floats that one paragraph mentions."""
+
+    blocks: Sequence[Block]
+    mentions: Sequence[Mention] = ()
+    in_part: bool = False  # its headings stand one level down
+
+
+def passages(blocks: list[Block]) -> Iterator[Passage]:
+    for floating, run in groupby(blocks, lambda block: isinstance(block, Float)):
+        if floating:
+            for mentions in _by_page([block for block in run if isinstance(block, Float)]):
+                yield Passage([each for mention in mentions for each in mention.floats], mentions)
+        else:
+            yield Passage(list(run), in_part=opens_a_part(blocks))
+
+
+def spanning(blocks: Sequence[Block]) -> set[tuple[str, str]]:
+    """The kind and key of each float that takes both columns of a two-column paper.
+
+    LaTeX keeps floats in order, and sets wide ones only at the top of a page. A narrow one between two wide ones would
+    hold the second back for a whole page, so it is made wide too.
+    """
+    needs_width = {
+        "figure": {block.key: block.wide for block in blocks if isinstance(block, Figure)},
+        "table": {block.key: layout(block).wide for block in blocks if isinstance(block, Table)},
+    }
+    found = set()
+    for kind, floats in needs_width.items():
+        if places := [place for place, wide in enumerate(floats.values()) if wide]:
+            found |= {(kind, key) for key in list(floats)[places[0] : places[-1] + 1]}
+    return found
+
+
+def _by_page(floats: list[Float]) -> list[list[Mention]]:
+    pages: list[list[Mention]] = []
+    for _, alike in groupby(floats, subject):
+        mention = Mention(list(alike))
+        if not pages or sum(each.lines for each in [*pages[-1], mention]) > PAGE_LINES:
+            pages.append([])
+        pages[-1].append(mention)
+    return pages

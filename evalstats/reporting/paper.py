@@ -1,0 +1,179 @@
+"""What a paper's appendix keeps of a report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from evalstats.core.findings import Finding
+from evalstats.inference.comparison import Comparison
+from evalstats.inference.decision import Decision
+from evalstats.inference.ranking import Ranking
+from evalstats.inference.result import Result
+from evalstats.reporting.document import (
+    Alerts,
+    Block,
+    Document,
+    Facts,
+    Figure,
+    Heading,
+    Items,
+    Paragraph,
+    Table,
+    Verdict,
+)
+from evalstats.reporting.sections.subjects import subject
+
+Float = Table | Figure
+Section = list[Block]
+# By key, the floats that help whoever builds the models, and not a paper's reader; and those that would swamp a list.
+_WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
+_DETAILS = ("scores", "roc", "precision-recall", "calibration", "decision-curve", "confusion", "classes", "iterations")
+_FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
+_NAMES_A_FLAG = re.compile(r"\(--[a-z]")
+
+
+@dataclass(frozen=True)
+class Paper:
+    parts: list[list[Block]]
+    remarks: list[str]  # what the author should read and the paper should not print
+
+
+def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
+    is_a_list = any(table.key == "summary" for table in document.tables)
+    log = {finding.text for result in results for finding in _input_findings(result)}
+    editor = _Editor(_WORKING + _DETAILS if is_a_list else _WORKING, log)
+    parts = [_opened_with_the_study(editor.edited(part)) for part in _parts(document.sections)]
+    if is_a_list:
+        parts = [parts[0], *_said_once([list(map(_without_heading, part)) for part in parts[1:]])]
+    blocks = [[block for section in part for block in section] for part in parts]
+    return Paper(blocks, list(dict.fromkeys(editor.remarks)))
+
+
+def opens_a_part(blocks: Sequence[Block]) -> bool:
+    return isinstance(blocks[0], Heading) and blocks[0].part
+
+
+@dataclass
+class _Editor:
+    """Takes out what is for the author alone."""
+
+    left_out: tuple[str, ...]
+    log: set[str]  # the notes on reading and fitting
+    remarks: list[str] = field(default_factory=list)
+
+    def edited(self, sections: list[Section]) -> list[Section]:
+        edited = []
+        for section in sections:
+            floats = [block for block in section if isinstance(block, Float)]
+            has_verdict = any(isinstance(block, Verdict) for block in section)
+            if _title(section) == "Notes":
+                edited.append(self._notes(section))
+            elif has_verdict or not floats or not all(map(self._is_left_out, floats)):
+                edited.append([kept for block in _without_doubles(section) for kept in self._kept(block)])
+        return [section for section in edited if section]
+
+    def _notes(self, section: Section) -> Section:
+        """The statistical caveats stay. Notes on reading and fitting do not."""
+        notes = [item for block in section if isinstance(block, Items) for item in block.items]
+        self.remarks += [note for note in notes if note in self.log]
+        caveats = self._without_advice([note for note in notes if note not in self.log])
+        return [section[0], Paragraph([" ".join(caveats)])] if caveats else []
+
+    def _kept(self, block: Block) -> Iterator[Block]:
+        match block:
+            case Verdict():
+                self.remarks += [block.understood] if block.understood else []
+                yield replace(block, understood="", lines=self._without_advice(block.lines))
+            case Alerts():
+                yield replace(block, items=self._without_advice(block.items))
+            case Facts():
+                self.remarks += [f"{name}: {value}" for name, value in block.facts if name in _FACTS_FOR_THE_AUTHOR]
+                yield Facts([fact for fact in block.facts if fact[0] not in _FACTS_FOR_THE_AUTHOR])
+            case Table() | Figure() if self._is_left_out(block):
+                pass
+            case _:
+                yield block
+
+    def _without_advice(self, texts: Sequence[str]) -> list[str]:
+        """A sentence that names a flag tells the author what to do."""
+        self.remarks += filter(_NAMES_A_FLAG.search, texts)
+        sentences = [re.split(r"(?<=\.) (?=[A-Z])", text) for text in texts]
+        kept = [" ".join(each for each in own if not _NAMES_A_FLAG.search(each)) for own in sentences]
+        return [text for text in kept if text]
+
+    def _is_left_out(self, block: Float) -> bool:
+        return block.key.strip("0123456789-") in self.left_out
+
+
+def _opened_with_the_study(part: list[Section]) -> list[Section]:
+    """The first paragraph of the methods, on what was measured, goes before the verdict."""
+    methods = next((section for section in part if _title(section) == "Methods"), None)
+    if methods is None:
+        return part
+    heading, study, *tests = methods
+    start = int(opens_a_part(part[0]))
+    rest = [[heading, *tests] if section is methods else section for section in part[1:]]
+    return [[*part[0][:start], study, *part[0][start:]], *(section for section in rest if len(section) > 1)]
+
+
+def _said_once(parts: list[list[Section]]) -> list[list[Section]]:
+    """The methods and facts that all parts share stand once, after the last."""
+    closing: list[list[Section]] = []
+    for title in ("Methods", "Provenance"):
+        said = [
+            [each for section in part if _title(section) == title for each in _statements(section)] for part in parts
+        ]
+        shared = [each for each in said[0] if all(each in others for others in said)]
+        if shared:
+            parts = [_without(part, title, shared) for part in parts]
+            closing.append([[Heading(f"{title} of all results", part=True), *shared]])
+    return parts + closing
+
+
+def _without_heading(section: Section) -> Section:
+    """Within a part, a few floats need no heading of their own."""
+    only_floats = _title(section) and all(isinstance(block, Float) for block in section[1:])
+    return section[1:] if only_floats else section
+
+
+def _statements(section: Section) -> list[Block]:
+    """The blocks under a heading, with each fact apart."""
+    facts = [Facts([fact]) for block in section if isinstance(block, Facts) for fact in block.facts]
+    return [*(block for block in section[1:] if not isinstance(block, Facts)), *facts]
+
+
+def _without(part: list[Section], title: str, shared: list[Block]) -> list[Section]:
+    sections = []
+    for section in part:
+        if _title(section) != title:
+            sections.append(section)
+        elif own := [each for each in _statements(section) if each not in shared]:
+            sections.append([section[0], *own])
+    return sections
+
+
+def _title(section: Section) -> str:
+    return section[0].text if isinstance(section[0], Heading) and not section[0].part else ""
+
+
+def _input_findings(result: Result) -> Sequence[Finding]:
+    if isinstance(result, Ranking):
+        return result.collection.findings
+    if isinstance(result, Decision):
+        return result.evidence[0].results.findings
+    return result.evidence.results.findings if isinstance(result, Comparison) else ()
+
+
+def _parts(sections: list[Section]) -> list[list[Section]]:
+    parts: list[list[Section]] = []
+    for section in sections:
+        if not parts or opens_a_part(section):
+            parts.append([])
+        parts[-1].append(section)
+    return parts
+
+
+def _without_doubles(section: Section) -> Section:
+    """A long table for look-up gives way to the figure of the same thing."""
+    drawn = {subject(block) for block in section if isinstance(block, Figure)}
+    return [block for block in section if not (isinstance(block, Table) and block.folded and subject(block) in drawn)]

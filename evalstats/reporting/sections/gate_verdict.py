@@ -1,0 +1,147 @@
+"""A gate's answer, in plain words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import counted, listing
+from evalstats.core.numbers import Scale, about, level
+from evalstats.inference.decision import Decision
+from evalstats.reporting.document import Tone, Verdict
+from evalstats.reporting.gate_units import gated_metric, scale_of_check
+from evalstats.reporting.sections.verdict import directed, rope_text, understood, verdict_findings
+
+MOST_SLICES_NAMED = 100
+_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "open"}
+# By the threshold's sign: one below zero is a margin, and one above it a least gain.
+_CLAIMS = {
+    -1: {
+        "pass": "is within the margin of {}",
+        "fail": "is worse than {} by more than the margin",
+        "inconclusive": "is not shown to be within the margin of {}",
+    },
+    0: {"pass": "is better than {}", "fail": "is worse than {}", "inconclusive": "is not shown to be better than {}"},
+    1: {
+        "pass": "gains enough over {}",
+        "fail": "does not gain enough over {}",
+        "inconclusive": "is not shown to gain enough over {}",
+    },
+}
+
+
+def gate_verdict(decision: Decision) -> Verdict:
+    worst, undecided = decision.deciding_check, _undecided_slices(decision)
+    lines = [
+        f"{'Worst check' if len(decision.checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}",
+        *_overall(decision),
+        *_slice_lines(decision, undecided),
+        *verdict_findings(decision),
+        decision.scope.sentence,
+    ]
+    headline = _claim(decision, worst)
+    if count := _slice_count(undecided):
+        total = counted(_slice_count(decision.checks), "slice")
+        headline += f" {count:,} of {total} {'is' if count == 1 else 'are'} undecided."
+    metrics = listing(directed(each.metric) for each in decision.evidence)
+    tone = _TONES[decision.status]
+    return Verdict(headline, lines, tone, understood(decision.evidence[0], metrics))
+
+
+def check_place(check: Any) -> str:
+    return "all rows" if pd.isna(check.slice) else f"{check.by} = {check.slice}"
+
+
+def check_sentence(decision: Decision, check: Any) -> str:
+    name = f"{gated_metric(decision, check.metric).label} on {check_place(check)}"
+    if pd.isna(check.gain):
+        return f"{name} cannot be measured on its {counted(check.rows, 'row')}, which are too few or lack a class."
+    scale = scale_of_check(decision, check.metric, check.low, check.high, check.threshold)
+    bounds = "no bounds" if pd.isna(check.low) else f"one-sided bounds {_range(scale, check.low, check.high)}"
+    text = f"the gain in {name} is {_gain(scale, check.gain)} ({bounds}), against a threshold of "
+    text += f"{_threshold(scale, check.threshold)}."
+    if pd.notna(check.slice):
+        text += f" There, {_scores(decision, scale, check)}."
+    if pd.notna(check.rows_needed):
+        text += (
+            f" About {about(check.rows_needed)} rows would decide it ({rows_range(check)}); there are {check.rows:,}."
+        )
+    return text
+
+
+def rows_range(check: Any) -> str:
+    if pd.isna(check.rows_needed_high):
+        return f"from {about(check.rows_needed_low)}, with no upper end"
+    return f"{about(check.rows_needed_low)} to {about(check.rows_needed_high)}"
+
+
+def _claim(decision: Decision, worst: Any) -> str:
+    claim = _CLAIMS[int(np.sign(worst.threshold))][decision.status].format(decision.baseline)
+    if not decision:  # a pass holds for every metric
+        claim += f" in {gated_metric(decision, worst.metric).label}"
+    if pd.notna(worst.slice):
+        claim += f" on {check_place(worst)}"
+    if decision.scope.limit:
+        claim += f", {decision.scope.limit}"
+    return f"{decision.status.upper()}: {decision.candidate} {claim}."
+
+
+def _overall(decision: Decision) -> Iterator[str]:
+    """Whether the candidate wins, which a pass does not say."""
+    whole = decision.checks[decision.checks["slice"].isna()].set_index("metric")
+    outcomes = {decision.candidate: f"{decision.candidate} wins", decision.baseline: f"{decision.candidate} loses"}
+    for pair in decision.overall.itertuples():
+        scale = scale_of_check(decision, pair.metric, pair.low, pair.high, 0)
+        untested = pd.isna(pair.p_value) or pd.isna(whole.loc[pair.metric, "low"])
+        outcome = "no winner can be named" if untested else outcomes.get(pair.better, "neither is shown to win")
+        text = f"Overall, {outcome} in {gated_metric(decision, pair.metric).label}: "
+        text += _scores(decision, scale, whole.loc[pair.metric])
+        if not untested:
+            confidence = f"two-sided {level(decision.alpha / decision.looks)}"
+            text += f" (gain {_gain(scale, pair.gain)}, {confidence} interval {_range(scale, pair.low, pair.high)})"
+        yield f"{text}."
+
+
+def _undecided_slices(decision: Decision) -> pd.DataFrame:
+    """The undecided checks of slices that failed on no metric."""
+    sliced = decision.worst_first.dropna(subset="slice")
+    failed = (sliced["status"] == "fail").groupby([sliced["by"], sliced["slice"]]).transform("any")
+    return sliced[(sliced["status"] == "inconclusive") & ~failed]
+
+
+def _slice_count(checks: pd.DataFrame) -> int:
+    return len(checks[["by", "slice"]].dropna().drop_duplicates())
+
+
+def _slice_lines(decision: Decision, undecided: pd.DataFrame) -> Iterator[str]:
+    checks, unmeasured = decision.worst_first, undecided["gain"].isna()
+    blocking = "" if decision.require_slices else ", which does not block a pass"
+    for which, words, remark in (
+        (checks[checks["status"] == "fail"], "Failed", ""),
+        (undecided[~unmeasured], "Too small or too close to decide", blocking),
+        (undecided[unmeasured], "Undecided for lack of rows or of a class", blocking),
+    ):
+        labels: dict[tuple[str, frozenset[str]], list[str]] = {}  # metrics with the same slices share a line
+        for (metric, by), names in which.groupby(["metric", "by"], sort=False)["slice"]:
+            labels.setdefault((by, frozenset(names)), []).append(gated_metric(decision, metric).label)
+        for (by, slices), metrics in labels.items():
+            names = which.loc[(which["by"] == by) & which["slice"].isin(slices), "slice"].unique()
+            yield f"{words} in {listing(metrics)}{remark}: {by} = {listing(names, MOST_SLICES_NAMED)}."
+
+
+def _scores(decision: Decision, scale: Scale, check: Any) -> str:
+    candidate, baseline = scale.score(check.candidate_score), scale.score(check.baseline_score)
+    return f"{decision.candidate} has {candidate} and {decision.baseline} {baseline}"
+
+
+def _gain(scale: Scale, value: float) -> str:
+    return scale.number(value, signed=True) + (" points" if scale.percent else "")
+
+
+def _range(scale: Scale, low: float, high: float) -> str:
+    return f"{scale.number(low, signed=True)} to {scale.number(high, signed=True)}"
+
+
+def _threshold(scale: Scale, value: float) -> str:
+    return f"{'+' if value > 0 else '−'}{rope_text(abs(value), scale)}" if value else "0"

@@ -1,0 +1,121 @@
+"""The opening of a methods section: what was measured, and on what."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import counted, listing
+from evalstats.core.numbers import fixed
+from evalstats.core.predictions import Predictions
+from evalstats.inference.evidence import Evidence
+from evalstats.inference.ranking import Ranking
+from evalstats.reporting.document import Paragraph
+
+
+def one_study(evidence: Evidence, metrics: str) -> Paragraph:
+    """For a comparison or a gate."""
+    predictions, models = evidence.predictions, len(evidence.models)
+    text = f"We {'compared' if models > 1 else 'evaluated'} {_models(evidence.models, predictions)} by {metrics}"
+    traits = evidence.metric.traits
+    if predictions and predictions.target.positive is not None and (traits.about_positive or traits.share_of_pairs):
+        text += f" (positive class {predictions.truth.positive_label})"
+    sentences = [f"{text}{_data(evidence)}, using {_design(evidence)}."]
+    if predictions and predictions.fitting:
+        shared = "All models saw the same splits, and the" if models > 1 else "The"
+        sentences.append(f"{shared} random seed was {predictions.fitting.seed}.")
+    if predictions is not None:
+        sentences += _row_keys([predictions])
+    return Paragraph([" ".join(sentences)])
+
+
+def several_datasets(ranking: Ranking) -> Paragraph:
+    collection, facts = ranking.collection, ranking.datasets
+    rows = [each.per_row for each in collection.results.values() if each.per_row is not None]
+    models = _models(ranking.order, rows[0] if rows else None)
+    text = f"We compared {models} by {collection.metric.label} on {len(facts)} data sets"
+    if facts["seeds"].notna().all():
+        sentences = [f"{text}, using {seeds_of_ranking(ranking)} per model and data set."]
+    elif collection.designs:
+        sentences = [f"{text}, using {listing(collection.designs, last='or')}."]
+    else:
+        sentences = [f"{text}."]
+    if ranking.spread.notna().to_numpy().any():
+        sentences.append("A model's scores were averaged within each data set.")
+    if left_out := collection.left_out:
+        sentences.append(f"We left out {listing(left_out, len(left_out))}, for which not all models have scores.")
+    return Paragraph([" ".join([*sentences, *_row_keys(rows, with_period=False)])])
+
+
+def seeds_of_ranking(ranking: Ranking) -> str:
+    return _seeds(np.count_nonzero(~np.isnan(ranking.collection.runs), axis=1).ravel().tolist())
+
+
+def _models(names: Sequence[str], predictions: Predictions | None) -> str:
+    return counted(len(names), "model" if _are_items(predictions) else "classifier")
+
+
+def _are_items(predictions: Predictions | None) -> bool:
+    return predictions is not None and not len(predictions.target.classes)
+
+
+def _data(evidence: Evidence) -> str:
+    predictions, name = evidence.predictions, evidence.results.name
+    if predictions is None:
+        return f" on {name}" if name else ""
+    size = counted(len(predictions.target.codes), "item" if _are_items(predictions) else "row")
+    if predictions.grouped:
+        size += f" in {counted(predictions.unit_count, 'group')}"
+    if evidence.tasks:
+        return f" on {len(evidence.tasks)} data sets ({listing(evidence.tasks)}), with {size} in all"
+    facts = []
+    if predictions.fitting and predictions.fitting.features is not None:
+        facts.append(counted(predictions.fitting.features, "feature"))
+    if not _are_items(predictions):
+        facts.append(counted(len(predictions.target.classes), "class", "classes"))
+    if name:
+        return f" on {name} ({', '.join([size, *facts])})"
+    return f" on {size} with {listing(facts)}" if facts else f" on {size}"
+
+
+def _design(evidence: Evidence) -> str:
+    design, studies = evidence.design, list(evidence.tasks.values()) or [evidence]
+    each = " in each" if evidence.tasks else ""
+    if design.kind == "holdout":
+        kind = "stratified random split" if design.stratified else "random split"
+        splits = "one " + kind if design.repeats == 1 else counted(design.repeats, kind)
+        whole = " of whole groups" if design.grouped else ""
+        return f"{splits}{whole} with {design.test_size:.0%} held out for testing{each}"
+    if design.kind == "test_set":
+        return f"one test set{each}"
+    if design.over_seeds:
+        seeds = _seeds([len(values) for study in studies for values in study.values.values()])
+        matched = ", matched across the models," if design.paired else ""
+        return f"{seeds} per model{matched} and one test set{each}"
+    if design.kind == "forward":
+        return f"{design}{each}, each tested on rows later than those that it trained on"
+    return f"{design}{each}, tested on the rows not drawn" if design.kind == "bootstrap" else f"{design}{each}"
+
+
+def _seeds(counts: Sequence[int]) -> str:
+    most = counted(max(counts), "training seed")
+    return most if min(counts) == max(counts) else f"{min(counts)} to {most}"
+
+
+def _row_keys(studies: Sequence[Predictions], with_period: bool = True) -> list[str]:
+    """What the rows' times and weights were used for."""
+    sentences = []
+    rows = "items" if studies and _are_items(studies[0]) else "rows"
+    if times := [each.keys.time for each in studies if each.keys.time is not None]:
+        period = f", from {_time(times[0].min())} to {_time(times[0].max())}" if with_period else ""
+        sentences.append(f"The {rows} were taken in time order{period}.")
+    if any(each.target.weights is not None for each in studies):
+        sentences.append(f"The {rows} were weighted, in the metric and in its intervals.")
+    return sentences
+
+
+def _time(value: np.generic) -> str:
+    if isinstance(value, np.datetime64):
+        return str(pd.Timestamp(value).date())
+    number = float(value.item())
+    return f"time {fixed(number, 0) if number.is_integer() else number}"
