@@ -166,19 +166,20 @@ def _tests(comparison: Comparison) -> Prose:
 
 def _allowances(comparison: Comparison) -> Prose:
     """For there being several pairs, and for the best model's having been picked."""
-    if len(comparison.pairs) < 2:
-        return []
-    how: Prose = ["Bonferroni's method"]
-    if models_luck(comparison.method) is not None:
-        how = ["the distribution of the largest t statistic", HOTHORN]
-    return [
-        " An interval holds for one pair, unless it is called joint: joint intervals hold for all pairs at once, by ",
-        *how,
-        ". The models that may be the best were found by multiple comparisons with the best",
-        HSU,
-        ". An interval that allows for the best model's having been picked uses Zrnic and Fithian's zoom "
-        "correction (arXiv:2411.18569).",
-    ]
+    prose: Prose = []
+    if len(comparison.pairs) > 1:
+        prose += [" An interval holds for one pair, unless it is called joint: those hold for all pairs at once, by "]
+        if models_luck(comparison.method) is None:
+            prose += ["Bonferroni's method"]
+        else:
+            prose += ["the distribution of the largest t statistic", HOTHORN]
+        prose += [". The models that may be the best were found by multiple comparisons with the best", HSU, "."]
+    if len(comparison.pairs):
+        prose += [
+            " The interval that allows for the best model's having been picked uses Zrnic and Fithian's zoom "
+            "correction (arXiv:2411.18569)."
+        ]
+    return prose
 
 
 def _parts(comparison: Comparison) -> Prose:
