@@ -84,7 +84,7 @@ def _kind(files: Sequence[Path], given: Mapping[str, Any]) -> str:
         return "runs"
     if "items" in given:
         return "items"
-    if "truth" in given or given.get("columns", {}).keys() & {"prediction", "score", "confidence"}:
+    if "truth" in given or given.get("columns", {}).keys() & {"truth", "prediction", "score", "confidence"}:
         return "predictions"
     return _held_by_export(files[0], given) or "scores"
 

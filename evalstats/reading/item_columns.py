@@ -9,7 +9,7 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import plain_name, recognise
-from evalstats.reading.column_names import LABELS, named_like_bookkeeping, named_like_truth
+from evalstats.reading.column_names import LABELS, named_like_bookkeeping, named_like_truth, named_like_truth_or_metric
 from evalstats.reading.per_row.alignment import Block
 from evalstats.reading.per_row.inputs import Input, Request
 from evalstats.reading.per_row.wide import refuse_doubtful, wide_blocks
@@ -153,7 +153,9 @@ def _doubts(table: Table, headers: list[str]) -> dict[str, str]:
     for header in headers:
         values = _numbers(table, header).parsed(header).values
         values = values[np.isfinite(values)]
-        if named_like_bookkeeping(header) or recognise(header) or plain(header) in (*_METRIC_OF, *_UNNAMED):
+        # rf_correct is a model's column where all are named so, and not beside rf.
+        is_odd_mark = named_like_truth_or_metric(header) and not all(map(named_like_truth_or_metric, headers))
+        if is_odd_mark or named_like_bookkeeping(header) or recognise(header) or plain(header) in (*_METRIC_OF, *_UNNAMED):
             doubts[header] = "is named like a metric, a parameter, a time or a size"
         elif np.isin(values, (0, 1)).all():
             kinds[header] = "ones and zeros"

@@ -134,6 +134,8 @@ def read_labels(table: Table, header: str) -> Text:
 
 def _refuse_gaps(table: Table, header: str, text: Text) -> None:
     """'NA' is a class among words, but a missing value among numbers, as is a lone word or dash."""
+    if all(map(str.isdecimal, text.values)):
+        return
     numbers = text.where(lambda label: is_number(label) or label.casefold() in BOOLEANS)
     lone = (text.counts == 1)[text.codes]
     dashes = text.where(lambda label: not label.strip("-–—"))

@@ -22,7 +22,7 @@ from evalstats.reading.per_row.inputs import Input, Request
 from evalstats.reading.per_row.wide import refuse_doubtful, wide_blocks
 from evalstats.reading.roles import flag, unsettled
 from evalstats.reading.tables.table import Table, blank
-from evalstats.reading.tables.text import Text, plain, quoted
+from evalstats.reading.tables.text import Text, plain, quoted, spell
 
 ANSWER_ROLES = ("prediction", "score", "confidence")
 _BY_CLASS = re.compile(r"(?:(.+?)[:_ ])??(proba|prob|logit|score)[_ ](.+)", re.IGNORECASE)
@@ -35,15 +35,14 @@ def could_predict(table: Table, header: str, classes: Classes) -> bool:
     column = table.columns[header]
     if isinstance(column, Text):
         return all(value in classes for value in column.values) or _has_fractions(table, header)
-    return _has_fractions(table, header) or all(str(int(value)) in classes for value in _distinct(column))
-
-
-def _distinct(column: "np.ndarray") -> "np.ndarray":
-    values = pd.unique(column)
-    return values[np.isfinite(values)]
+    if _has_fractions(table, header):
+        return True
+    values = (value for part in (column[:1000], column) for value in pd.Series(part).dropna().unique().tolist())
+    return all(spell(value) in classes for value in values)
 
 
 def _has_fractions(table: Table, header: str) -> bool:
+    """Judged by the first thousand rows."""
     head = replace(table, columns={header: table.columns[header]}, index=None).take(np.arange(min(len(table), 1000)))
     return head.parsed(header).has_fractions
 

@@ -107,7 +107,7 @@ def read_predictions(
     >>> es.read_predictions({"old": [1, 1, 0], "new": {0: [1, 0, 0], 1: [1, 0, 1]}}, truth=[1, 0, 0])
     <Predictions of old and new on 3 rows: independent training seeds on one test set>
     """
-    named = {"id": id, "groups": groups, "time": time, "weights": weights}
+    named = {"truth": None, "id": id, "groups": groups, "time": time, "weights": weights}
     if not is_array(truth) and truth != "truth":
         named["truth"] = spell(truth)
     request = make_request("predictions", columns, ANSWER_ROLES, named, keep, models, test_size, encoding, sheet)

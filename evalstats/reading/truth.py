@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,11 +23,21 @@ from evalstats.reading.tables.text import first, plain
 
 def find_truth(inputs: list[Input], truth: object) -> tuple[list[Input], Classes]:
     """Give the role of the truth to a column, or add the array that holds it. Also gives the true classes."""
-    if is_array(truth):
-        inputs = [*inputs, _of_array(inputs, truth)]
+    name = "truth" if is_array(truth) else str(truth)
     for each in inputs:
-        if isinstance(truth, str) and "truth" not in each.roles and (header := each.table.find(truth)):
+        if each.is_array and each.model == name and not is_array(truth):
+            _take_as_truth(each)
+        elif "truth" not in each.roles and (header := each.table.find(name)):
             each.assign("truth", header)
+    if is_array(truth):
+        array = Input(read_array(truth, "the truth"), "truth", is_array=True)
+        _take_as_truth(array)
+        _refuse_reordered([array, *inputs])
+        if inputs[0].alone and len(inputs[0].table) == len(array.table) and "truth" not in inputs[0].roles:
+            inputs[0].table = replace(inputs[0].table, columns={**inputs[0].table.columns, **array.table.columns})
+            inputs[0].assign("truth", "truth")
+        else:
+            inputs = [*inputs, array]
     holders = headers_of(inputs, "truth")
     if not holders:
         each = inputs[0]
@@ -41,33 +52,38 @@ def find_truth(inputs: list[Input], truth: object) -> tuple[list[Input], Classes
     return inputs, Classes.of(texts[0]).including(label for text in texts for label in text.values)
 
 
-def _of_array(inputs: list[Input], truth: object) -> Input:
-    table = read_array(truth, "the truth")
-    if len(table.columns) > 1:
-        raise EvalstatsError(f"{table.name} has several columns. Give a class per row; for one-hot rows, the argmax.")
-    order = None if table.index is None else table.index.cells
-    for each in inputs:
-        if order is None or each.table.index is None or np.array_equal(each.table.index.cells, order):
-            continue
-        if set(each.table.index.values) == set(order):
-            raise EvalstatsError(f"{each.table.name} has the truth's index in another order. Sort both alike.")
-    array = Input(replace(table, columns={"truth": table.columns["0"]}), "truth", is_array=True)
+def _take_as_truth(array: Input) -> None:
+    if len(array.table.columns) > 1:
+        raise EvalstatsError("The truth has several columns. Give a class per row; for one-hot rows, their argmax.")
+    array.table = replace(array.table, columns={"truth": array.table.columns["0"]})
     array.assign("truth", "truth")
-    return array
+
+
+def _refuse_reordered(inputs: list[Input]) -> None:
+    """Arrays pair by position, which is wrong for Series that have one index in two orders."""
+    indexed = [(each.table.name, each.table.index) for each in inputs if each.table.index is not None]
+    for (name, index), (other, own) in pairwise(indexed):
+        if set(index.values) == set(own.values) and not np.array_equal(index.cells, own.cells):
+            raise EvalstatsError(f"The index of {other} is that of {name} in another order. Sort both alike.")
 
 
 def check_pairing(alignment: Alignment) -> None:
     """Tables without ids pair by position only if each has the truth, which must then agree row by row."""
-    inputs = list(alignment.rows.of_lines)
+    rows, inputs = alignment.rows, list(alignment.rows.of_lines)
     tables = [each for each in inputs if not each.is_array]
-    if alignment.rows.ids is not None or (len(tables) < 2 and not (tables and "model" in tables[0].roles)):
+    if rows.ids is not None or not tables:
         return
-    for each in tables:
-        if "truth" not in each.roles and len(tables) > 1:
-            lacking = next(table for table in tables if "id" not in table.roles) if "id" in each.roles else each
-            problem = "Several files are joined on a column of row ids, or by position if each holds the truth."
-            raise unsettled(problem, lacking.table, lacking.taken_for, "Name the ids with id= (--id).")
-    text = "Without ids, rows were paired by their position, where their true classes agree. To pair by id, pass --id."
+    if (ids := headers_of(tables, "id")) and all(rows.of_lines[each].max() + 1 == rows.count for each in ids):
+        rows.text(ids)  # those that there are must agree
+    if len(tables) == 1 and not tables[0].roles.keys() & {"model", "seed"}:
+        return
+    if not any(each.is_array and "truth" in each.roles for each in inputs):
+        for each in tables:
+            if "truth" not in each.roles:
+                lacking = next((table for table in tables if "id" not in table.roles), each)
+                problem = "Several files are joined on a column of row ids, or by position if each holds the truth."
+                raise unsettled(problem, lacking.table, lacking.taken_for, "Name the ids with id= (--id).")
+    text = "Without ids, rows were paired by their position. To pair them by a column, name it in id= (--id)."
     tables[0].findings.append(Finding("paired_by_position", text, in_verdict=True))
 
 

@@ -175,6 +175,12 @@ def test_size_limits(write, monkeypatch):
         read_table(write(WIDE))
 
 
+@pytest.mark.parametrize("late", ["007", "", "1.50", "x", "1" * 25])
+def test_a_cell_below_many_whole_numbers_stays_as_typed(write, late):
+    table = read_table(write(csv("id,a", [*((row, 1) for row in range(500)), (late, 1)])))
+    assert table.text("id").cells[-2:].tolist() == ["499", late]
+
+
 def test_arff(write):
     text = """% a comment
 @RELATION r

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
+from evalstats.reading.column_names import LABELS, SCORES
 from evalstats.reading.exports.export import Export
 from evalstats.reading.exports.tools import load_table, recognise_export
 from evalstats.reading.names import as_list, distinct_names, name_files, split_seed
@@ -122,16 +123,20 @@ def expand_folders(paths: Sequence[PathLike]) -> list[PathLike]:
 
 def _of_model(model: str, item: object, request: Request, seed: str | None = None) -> Iterator[Input]:
     if isinstance(item, Mapping) and seed is None:
-        if not item:
-            raise EvalstatsError(f"{model!r} has no seeds. Give it a mapping of seed to {request.holds}.")
+        if not item or any(str(key) in (*LABELS, *SCORES) for key in item):
+            raise EvalstatsError(f"The mapping of {model!r} must go by seed. To give it columns, use a DataFrame.")
         for name, each in zip(distinct_names(item), item.values(), strict=True):
             yield from _of_model(model, each, request, name)
         return
-    several = isinstance(item, list | tuple) and item and all(is_path(each) and Path(each).suffix for each in item)
-    items = list(item) if several and isinstance(item, list | tuple) and Path(item[0]).exists() else [item]
+    items = list(item) if isinstance(item, list | tuple) and item and _is_file(item[0]) else [item]
     name = f"the {request.holds} of {model!r}" + ("" if seed is None else f" for seed {seed}")
     for each in expand_folders(items):  # type: ignore[arg-type]
         yield replace(_load(each, model, request, name), seed=seed)
+
+
+def _is_file(item: object) -> bool:
+    """Whether the first entry of a list is a file, and not a label."""
+    return is_path(item) and bool(Path(item).suffix) and os.access(item, os.R_OK)
 
 
 def _load(source: object, model: str, request: Request, name: str = "the DataFrame") -> Input:

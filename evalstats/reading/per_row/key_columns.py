@@ -9,6 +9,7 @@ import pandas as pd
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.reading.column_names import LABELS, SCORES
 from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.layouts.keys import ROLES
 from evalstats.reading.per_row.inputs import Input, Request
@@ -22,7 +23,7 @@ Predicts: TypeAlias = Callable[[Table, str], bool]  # whether a column could be 
 OWN_FLAGS = ("truth", "id", "groups", "time", "weights")
 SPLIT_ROLES = ("repeat", "fold", "iteration")
 _ROLES = {name: role for name, role in ROLES.items() if name not in ("taskid", "problem", "data")}  # these name items
-_SAMPLES = {"sample", "epoch", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
+_SAMPLES = {"sample", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
 _WEIGHTS = {"weight", "weights", "sampleweight", "sampleweights", "caseweight", "caseweights"}
 _RUN_COLUMNS = {"group": "groups", "time": "time", "weight": "weights"}  # as Run.predictions writes them
 
@@ -59,7 +60,7 @@ def find_keys(each: Input, request: Request, predicts: Predicts) -> None:
     _find_time(each, request, [header for header in free if header in each.free])
     _find_ids(each, request, [header for header in free if header in each.free], predicts)
     for header in each.free:
-        if plain(header) in _WEIGHTS and header not in models and "weights" not in each.roles:
+        if plain(header) in _WEIGHTS and header not in models and "weights" not in (*each.roles, *request.given):
             remedy = f"To weigh the rows, pass {flag('weights', header)}; to ignore it, {flag('keep', header)}."
             raise unsettled(f"{header!r} seems to hold the rows' weights.", each.table, each.taken_for, remedy)
     _note_kept_keys(each)
@@ -77,8 +78,12 @@ def _find_run_columns(each: Input, request: Request) -> None:
 def _find_key(each: Input, role: str, free: list[str], predicts: Predicts) -> None:
     table = each.table
     named = [header for header in free if _ROLES.get(plain(header)) == role]
-    exact = [header for header in named if plain(header) == role != "model"]
-    headers = exact or [header for header in named if not predicts(table, header)]
+    exact = [header for header in named if plain(header) == role]
+    if role == "model" and not any(plain(header) in (*LABELS, *SCORES) for header in free):
+        exact = []  # a wide table may call one of its models 'model'
+    # Such names suit models too. Those of splits do not, unless they hold fractions.
+    is_model = predicts if role in ("model", "dataset") else lambda table, h: table.parsed(h).has_fractions
+    headers = exact or [header for header in named if not is_model(table, header)]
     varying = [header for header in headers if len(table.text(header).values) > 1] if len(headers) > 1 else headers
     if len(varying) > 1:
         problem = f"{listing(quoted(varying))} could each be the {role}."
@@ -115,7 +120,8 @@ def _settle_repeats(each: Input, request: Request) -> None:
 def _find_time(each: Input, request: Request, free: list[str]) -> None:
     dates = [header for header in free if is_time_column(each.table, header)]
     # A date that is the same in all of a model's lines says when it was run.
-    varying = [header for header in dates if not _determines(each, ["model", "seed", *SPLIT_ROLES], header)]
+    runs = ["model", "seed", *SPLIT_ROLES] if "repeat" in each.roles else ["model", "seed"]
+    varying = [header for header in dates if not _determines(each, runs, header)]
     each.taken_for |= dict.fromkeys(dates, "not used")
     if "time" in each.roles or "time" in request.given or not varying:
         return

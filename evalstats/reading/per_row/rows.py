@@ -36,7 +36,7 @@ class Key:
             values = np.array(sorted(values, key=natural), dtype=object)
         codes = {}
         for each, text in texts.items():
-            same = np.array_equal(values, text.values)
+            same = values is text.values or np.array_equal(values, text.values)
             positions = np.arange(len(values)) if same else pd.Index(values, dtype=object).get_indexer(text.values)
             codes[each] = compact(positions, len(values))[text.codes]
         return cls(values, codes)
@@ -107,7 +107,8 @@ class Rows:
         meanings = np.arange(len(key.values)) if once else pd.factorize(np.array([*map(loose, key.values)], object))[0]
         codes = self._gather(headers, key.codes, compact(meanings, len(meanings)).__getitem__)
         declared = any(each.table.text(header).declared for each, header in headers.items())
-        return Text(codes, key.values, declared)[np.arange(self.count)]
+        text = Text(codes.astype(np.intp), key.values, declared)
+        return text if once else text[np.arange(self.count)]
 
     def numbers(self, headers: Mapping[Input, str], read: Callable[[Table, str], NDArray[Any]]) -> NDArray[Any]:
         """Each row's number or date in a column. The tables that have the column must agree on it."""
@@ -145,6 +146,8 @@ class Rows:
         remedy = "Score every model on the same test set."
         if self.ids is None:
             remedy = "Without ids, rows pair by their position. Add a column of ids, or name it with id= (--id)."
+        if headers[each] == each.roles.get("time"):
+            remedy = "If the column only says when each line was written, pass --column time= to leave it out."
         return EvalstatsError(
             f"The tables disagree on {self.describe(row)}: "
             f"{other.table.cell(headers[other], first(self.of_lines[other] == row))}, but "

@@ -49,6 +49,6 @@ def read_array(source: object, name: str) -> Table:
     cells = matrix.astype(str) if matrix.dtype.kind == "S" else matrix
     columns = {str(i): column_of(cells[:, i]) for i in range(cells.shape[1])}
     index = None
-    if isinstance(source, pd.Series) and source.index.is_unique:
+    if isinstance(source, pd.Series) and not source.index.equals(pd.RangeIndex(len(source))):
         index = Text.of(source.index.to_series())
     return Table(name, columns, np.arange(1, len(array) + 1, dtype=np.int32), unit="row", index=index, path=path)

@@ -21,6 +21,7 @@ from evalstats.reading.tables.table import Column, Table, blank, build
 from evalstats.reading.tables.text import Text, plain, quoted, spell
 
 SEPARATORS = "\t;|,"  # a comma loses a tie, because it may be a decimal mark
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 WEKA_QUOTING = {"quotechar": "'", "escapechar": "\\"}
 
@@ -75,6 +76,8 @@ def read_body(body: Body, headers: Sequence[str], as_typed: Collection[str], **f
         _column_type(column, None if plain(header) in verbatim else decimal or ".")
         for header, column in zip(padded, cells, strict=True)
     ]
+    if int in types and _has_leading_zeros(body):
+        types = [str if kind is int else kind for kind in types]
     columns = _parse(body, types, len(headers), decimal or ".")
     last = max(i for i, header in enumerate(headers) if header)
     if blank(columns[last]).any() or not all(blank(column).all() for column in columns[len(headers) :]):
@@ -99,14 +102,30 @@ def _count_even_rows(body: Body) -> int:
 
 
 def _column_type(cells: list[str], decimal: str | None) -> Any:
-    """The quickest type that loses nothing. Whole numbers stay text, since they may be ids or labels."""
+    """The quickest type that loses nothing."""
     if len(cells) < SAMPLE_ROWS // 2:
         return object
+    if all(map(_WHOLE_NUMBER.fullmatch, cells)):
+        return int
     distinct = set(cells) - {""}
     numbers = [cell.translate(_SWAP_MARKS) for cell in distinct] if decimal == "," else distinct
     if decimal and all(map(PLAIN_NUMBER.fullmatch, numbers)) and any(float(number) % 1 for number in numbers):
         return float
-    return "category" if len(distinct) < len(cells) / 2 else object
+    return "category" if len(distinct) < len(cells) / 2 else str
+
+
+def _has_leading_zeros(body: Body) -> bool:
+    """Whether any cell starts as 007 does, which a column of numbers could not tell from 7."""
+    data = np.frombuffer(body.data, dtype=np.uint8)
+    starts = f"{body.dialect['delimiter']}\n\"".encode()
+    for offset in range(0, len(data), 2**18):
+        part = data[offset : offset + 2**18 + 2]
+        before_zero = np.zeros(max(len(part) - 2, 0), dtype=bool)
+        for byte in starts:
+            before_zero |= part[:-2] == byte
+        if (before_zero & (part[1:-1] == ord("0")) & (part[2:] - np.uint8(ord("0")) < 10)).any():
+            return True
+    return False
 
 
 def _parse(body: Body, types: list[Any], headers: int, decimal: str) -> list[Column]:
@@ -129,12 +148,13 @@ def _parse(body: Body, types: list[Any], headers: int, decimal: str) -> list[Col
             raise _open_quote(body.name, body.first_line + int(found[1]) - 1) from None
         _check_widths(body, 1, headers)
         return _parse(body, types + [object] * _spare_cells(body, len(types), error), headers, decimal)
-    except ValueError:
+    except (ValueError, OverflowError):
         # Something other than a number lies past the sample. As text it can be read, or named in a message.
-        if float not in types:
+        failed = int if int in types else float
+        if failed not in types:
             raise
-        return _parse(body, [object if kind is float else kind for kind in types], headers, decimal)
-    return [cells.to_numpy() if cells.dtype == float else Text.of(cells) for _, cells in frame.items()]
+        return _parse(body, [object if kind is failed else kind for kind in types], headers, decimal)
+    return [cells.to_numpy() if cells.dtype.kind in "iuf" else Text.of(cells) for _, cells in frame.items()]
 
 
 def _spare_cells(body: Body, width: int, error: Exception) -> int:

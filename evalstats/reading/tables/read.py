@@ -90,12 +90,15 @@ def read_bytes(name: str, path: Path) -> bytes:
     check_bytes(name, len(data))
     if path.suffix.casefold() != ".gz":
         return data
+    unpacked = BytesIO()
     try:
-        data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
+        with gzip.open(BytesIO(data)) as packed:
+            while chunk := packed.read(2**24):
+                check_bytes(f"Unpacked, {name}", unpacked.tell() + len(chunk))
+                unpacked.write(chunk)
     except (OSError, EOFError, zlib.error) as error:
         raise EvalstatsError(f"{name} is not a whole gzip file ({error}). Save it again.") from None
-    check_bytes(f"Unpacked, {name}", len(data))
-    return data
+    return unpacked.getvalue()
 
 
 def decode(name: str, data: bytes, encoding: str) -> str:

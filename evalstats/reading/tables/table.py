@@ -138,6 +138,8 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
     filled = np.zeros(len(lines), dtype=bool)
     for column in columns:
         filled |= ~blank(column)
+        if filled.all():
+            break
     if not filled.any():
         raise EvalstatsError(f"{name} has no rows of data. Check that it was saved in full.")
     named = [(header, column) for header, column in zip(headers, columns, strict=True) if _is_name(header)]

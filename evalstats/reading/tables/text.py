@@ -24,6 +24,8 @@ class Text:
     def of(cls, cells: pd.Series | NDArray[Any]) -> Self:
         codes, distinct = pd.factorize(np.asarray(cells) if cells.dtype == object else cells)
         raw = distinct.tolist()
+        if (codes >= 0).all() and (distinct.dtype.kind in "iu" or _are_plain_text(raw)):  # quick for a million ids
+            return cls(codes, np.fromiter(map(str, raw), object, len(raw)))
         if (codes < 0).any():
             codes, raw = np.where(codes < 0, len(raw), codes), [*raw, None]
         return cls(codes, np.fromiter(raw, object, len(raw))).map(spell)
@@ -58,7 +60,7 @@ class Text:
 
     @property
     def blank(self) -> BoolArray:
-        return (self.values == "")[self.codes]
+        return np.zeros(len(self), dtype=bool) if all(self.values) else (self.values == "")[self.codes]
 
     @property
     def counts(self) -> IntArray:
@@ -72,6 +74,15 @@ class Text:
         """With the values in natural order, whatever the order of the rows."""
         order = pd.Index(sorted(self.values, key=natural), dtype=object)
         return pd.Categorical.from_codes(order.get_indexer(self.values)[self.codes], order)
+
+
+def _are_plain_text(values: list[Any]) -> bool:
+    """Whether all are ASCII without white space, so that `spell` would leave them as they are."""
+    try:
+        joined = "".join(values)
+    except TypeError:
+        return False
+    return joined.isascii() and joined.isprintable() and " " not in joined
 
 
 def spell(cell: object) -> str:

@@ -1,0 +1,94 @@
+"""The readers' arguments on the command line."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import evalstats as es
+from evalstats.cli.main import main
+
+RANDOM = np.random.default_rng(4)
+TRUTH = RANDOM.integers(0, 2, 200)
+TABLE = pd.DataFrame(
+    {"key": range(200), "y": TRUTH, "w": RANDOM.uniform(1, 2, 200), "region": ["north", "south"] * 100}
+    | {model: 1 / (1 + np.exp(RANDOM.normal(1 - 2 * TRUTH, noise))) for model, noise in [("new", 0.8), ("old", 2)]}
+)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("p.csv", index=False)
+
+    def command(line):
+        code = main(line.split())
+        captured = capsys.readouterr()
+        return json.loads(captured.out) if "--json" in line and code != 2 else captured.out + captured.err
+
+    return command
+
+
+def test_compare_with_weights_a_threshold_and_slices(run):
+    printed = run("compare p.csv --truth y --id key --weights w --threshold 0.4 --by region --metric f1 --json")
+    predictions = es.read_predictions("p.csv", truth="y", id="key", weights="w", threshold=0.4, keep="region")
+    expected = es.compare(predictions, metric="f1", by="region")
+    assert printed["pairs"][0]["p_value"] == pytest.approx(expected.pairs["p_value"][0])
+    assert {row["slice"] for row in printed["slices"]} == {"north", "south"}
+
+
+def test_gate_with_a_metric_that_has_a_parameter(run):
+    printed = run("gate p.csv --truth y --baseline old --candidate new --margin recall_at_specificity:0.9=0.02 --json")
+    assert (printed["checks"][0]["metric"], printed["checks"][0]["threshold"]) == ("recall_at_specificity:0.9", -0.02)
+
+
+def test_a_metric_of_the_users(run, tmp_path):
+    code = "import evalstats as es\nMISSES = es.Metric('misses', lambda y, p: (y != p).mean(), higher_is_better=False)"
+    (tmp_path / "mine.py").write_text(code)
+    flags = "p.csv --truth y --models old,new --threshold old=0.5 --threshold new=0.5"
+    own, known = (run(f"compare {flags} --metric {metric} --json") for metric in ("mine.py:MISSES", "error"))
+    assert own["pairs"][0]["difference"] == pytest.approx(known["pairs"][0]["difference"])
+    gate = run(f"gate {flags} --baseline old --candidate new --metric mine.py:MISSES --margin misses=0.01 --json")
+    assert gate["checks"][0]["metric"] == "misses"
+    assert "is no Metric" in run(f"compare {flags} --metric mine.py:es")
+
+
+def test_items_by_task_are_ranked(run):
+    rows = [
+        (model, task, item, RANDOM.random() < p)
+        for model, p in [("a", 0.9), ("b", 0.5)]
+        for task in "uvwxyz"
+        for item in range(30)
+    ]
+    pd.DataFrame(rows, columns=["llm", "subject", "q", "correct"]).to_csv("i.csv", index=False)
+    printed = run("rank i.csv --items --column model=llm --column dataset=subject --id q")
+    assert "6 data sets" in printed
+
+
+def test_read_shows_roles_and_assumptions(run):
+    TABLE.drop(columns="w").assign(day=pd.date_range("2024-01-01", periods=200)).to_csv("p.csv", index=False)
+    lines = [line.split() for line in run("read p.csv --truth y --keep region").splitlines()]
+    for role in (
+        ["y", "truth"],
+        ["key", "id"],
+        ["region", "kept"],
+        ["new", "model"],
+        ["day", "time"],
+        ["Assumptions:"],
+    ):
+        assert role in lines
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--truth y --items", "--truth cannot apply"),
+        ("--threshold 0", "--threshold cannot apply"),
+        ("--truth y --column colour=w", "no role 'colour'"),
+        ("--truth y --column seed", "ROLE=NAME"),
+        ("--truth y --column seed=sed", "no column 'sed'"),
+    ],
+)
+def test_flags_that_do_not_fit(run, flags, message):
+    assert message in run(f"compare p.csv {flags}")
