@@ -51,7 +51,7 @@ def read(
     if kind == "runs":
         return _runs(files, given.get("models"), given.get("positive"))
     source = files[0] if len(files) == 1 else list(files)
-    name = getattr(metric, "name", metric)
+    name = metric if metric is None or isinstance(metric, str) else metric.name
     if kind == "scores":
         return es.read_scores(source, metric=name, **given)
     given["keep"] = [*given.get("keep", []), *by]

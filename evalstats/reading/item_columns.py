@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -123,7 +124,7 @@ def _choose(each: Input, names: Mapping[str, str], metric: str | None) -> str:
 
 def _holds_numbers(table: Table, header: str) -> bool:
     column = _numbers(table, header).columns[header]
-    return not isinstance(column, Text) or np.mean([is_number(value) for value in column.values[:100]]) >= 0.5
+    return not isinstance(column, Text) or fmean(map(is_number, column.values[:100])) >= 0.5
 
 
 def _is_label(header: str) -> bool:
@@ -155,7 +156,12 @@ def _doubts(table: Table, headers: list[str]) -> dict[str, str]:
         values = values[np.isfinite(values)]
         # rf_correct is a model's column where all are named so, and not beside rf.
         is_odd_mark = named_like_truth_or_metric(header) and not all(map(named_like_truth_or_metric, headers))
-        if is_odd_mark or named_like_bookkeeping(header) or recognise(header) or plain(header) in (*_METRIC_OF, *_UNNAMED):
+        if (
+            is_odd_mark
+            or named_like_bookkeeping(header)
+            or recognise(header)
+            or plain(header) in (*_METRIC_OF, *_UNNAMED)
+        ):
             doubts[header] = "is named like a metric, a parameter, a time or a size"
         elif np.isin(values, (0, 1)).all():
             kinds[header] = "ones and zeros"

@@ -37,7 +37,7 @@ def could_predict(table: Table, header: str, classes: Classes) -> bool:
         return all(value in classes for value in column.values) or _has_fractions(table, header)
     if _has_fractions(table, header):
         return True
-    values = (value for part in (column[:1000], column) for value in pd.Series(part).dropna().unique().tolist())
+    values = (value for value in pd.Series(column[:10_000]).dropna().unique().tolist())
     return all(spell(value) in classes for value in values)
 
 
@@ -112,7 +112,8 @@ def _column_per_model(each: Input, request: Request, classes: Classes) -> list[B
             block = blocks.pop(owner)
             blocks[match[1]] = replace(block, model=match[1], columns={**block.columns, role: header})
             del blocks[header]
-    found = wide_blocks(each, list(blocks.values()), request)
+    position = {header: i for i, header in enumerate(each.table.columns)}
+    found = wide_blocks(each, sorted(blocks.values(), key=lambda block: position[block.headers[0]]), request)
     if not request.models:
         refuse_doubtful(each, found, _doubts(each.table, found, classes))
     return found

@@ -41,7 +41,7 @@ class RawPredictions:
 
     @property
     def classes(self) -> list[str]:
-        labels = [] if self.labels is None else self.labels.values
+        labels = [] if self.labels is None else list(self.labels.values)
         return [*self.scored_classes, *(label for label in labels if label not in self.invalid)]
 
     def encode(self, model: str, classes: Classes, positive: int | None) -> ModelPredictions:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import IntArray, compact
+from evalstats.core.arrays import BoolArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, unknown
 from evalstats.core.keys import rows_by_value
 from evalstats.core.spelling import loose
@@ -57,8 +57,8 @@ def split_by_model_and_seed(each: Input, blocks: Sequence[Block]) -> list[Block]
         model, seed = divmod(int(pair), len(seeds.values))
         own = compact(lines, len(each.table))
         for block in blocks:
-            names = {"model": models.values[model] or block.model, "seed": block.seed or seeds.values[seed] or None}
-            cut.append(replace(block, lines=own, **names))
+            model_name, seed_name = models.values[model] or block.model, block.seed or seeds.values[seed] or None
+            cut.append(replace(block, lines=own, model=model_name, seed=seed_name))
     return cut
 
 
@@ -167,7 +167,7 @@ class Alignment:
             "--column ROLE=NAME; or, if rows that share an id belong together, name it in groups= (--groups)."
         )
 
-    def _lacking(self, blocks: Sequence[Block], lacking: "np.ndarray") -> EvalstatsError:
+    def _lacking(self, blocks: Sequence[Block], lacking: BoolArray) -> EvalstatsError:
         slot, who = first(lacking), blocks[0].who if self.iterations is None else repr(blocks[0].model)
         holders = ((own[0], places) for own in self.each_series() if (places := self._places(own, slot)))
         holder, places = next(holders, (None, []))

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalstats.core.arrays import compact
 from evalstats.core.design import Design
@@ -149,7 +151,7 @@ def _row_keys(rows: Rows, inputs: Sequence[Input]) -> tuple[Keys, tuple[Finding,
     return replace(keys, group=codes, group_names=text.values[order]), findings
 
 
-def _row_names(rows: Rows, inputs: Sequence[Input]) -> "np.ndarray":
+def _row_names(rows: Rows, inputs: Sequence[Input]) -> NDArray[Any]:
     if rows.ids is not None:
         return rows.ids[rows.positions]
     table, taken_for = inputs[0].table, inputs[0].taken_for

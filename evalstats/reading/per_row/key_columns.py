@@ -97,9 +97,9 @@ def _settle_repeats(each: Input, request: Request) -> None:
     """Without folds, a column of runs numbers seeds, and one of repeats numbers the samples of an item."""
     roles = each.roles
     if request.holds == "items" and "sample" not in roles and "sample" not in request.given:
-        for header in each.free:
-            if plain(header) in _SAMPLES and len(each.table.text(header).values) <= len(each.table) / 2:
-                each.assign("sample", header)
+        for name in each.free:
+            if plain(name) in _SAMPLES and len(each.table.text(name).values) <= len(each.table) / 2:
+                each.assign("sample", name)
     header = roles.get("repeat")
     if header is None or "repeat" in request.given or "fold" in roles or "iteration" in roles:
         return
@@ -145,14 +145,13 @@ def _find_ids(each: Input, request: Request, free: list[str], predicts: Predicts
     named.sort(key=lambda header: plain(header) != "id")
     if "id" not in each.roles and "id" not in request.given and named:
         splits = _combined(each, [*KEY_ROLES, "sample"])
-        unique = (header for header in named if _count_pairs(splits, table.text(header)) == len(table))
+        unique = (h for h in named if _is_unique(table, h) or _count_pairs(splits, table.text(h)) == len(table))
         # Items may have several samples, so their ids may repeat.
         repeating = [h for h in named if request.holds == "items" and not named_like_individual(h)]
-        header = (
-            named[0] if plain(named[0]) == "id" else next(unique, max(repeating, key=_variety(table), default=None))
-        )
-        if header is not None:
-            each.assign("id", header)
+        chosen = named[0] if plain(named[0]) == "id" else next(unique, None)
+        chosen = chosen or max(repeating, key=lambda header: len(table.text(header).values), default=None)
+        if chosen is not None:
+            each.assign("id", chosen)
     others = [header for header in named if header in each.free]
     each.taken_for |= dict.fromkeys(others, "not used")
     for header in others:
@@ -166,7 +165,8 @@ def _find_ids(each: Input, request: Request, free: list[str], predicts: Predicts
     unnamed = [header for header in free if header in each.free and not predicts(table, header)]
     row_names = [h for h in unnamed if len(table) > 4 and (counts_rows(table, h) or names_rows(table, h))]
     each.taken_for |= dict.fromkeys(row_names, "row name")
-    if ids := [header for header in (*named, *row_names) if plain(header) != "id" and not request.models]:
+    ids = [header for header in (*named, *row_names) if plain(header) not in ("id", "row")]
+    if ids and not request.models:
         text = f"Read as row ids: {listing(quoted(ids))}. Name any that is a model in models= (--models)."
         each.findings.append(Finding("columns_read_as_ids", text, {"columns": ids}))
 
@@ -184,8 +184,9 @@ def refuse_hidden_key(each: Input) -> None:
             raise unsettled(problem, each.table, each.taken_for, remedy)
 
 
-def _variety(table: Table) -> Callable[[str], int]:
-    return lambda header: len(table.text(header).values)
+def _is_unique(table: Table, header: str) -> bool:
+    column = table.columns[header]
+    return column.unique if isinstance(column, Text) else pd.Index(column).is_unique
 
 
 def _named_like_key(header: str) -> bool:
@@ -194,7 +195,7 @@ def _named_like_key(header: str) -> bool:
 
 def _groups_rows(each: Input, header: str) -> bool:
     """Whether several of a model's rows share a value, and the groups that were given do not hold them together."""
-    if _determines(each, KEY_ROLES, header):
+    if _is_unique(each.table, header) or _determines(each, KEY_ROLES, header):
         return False
     text, blocks = each.table.text(header), _combined(each, ["model", "seed", "dataset"])
     if "groups" in each.roles and _count_pairs(text.codes, each.table.text(each.roles["groups"])) == len(text.values):

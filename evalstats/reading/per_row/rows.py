@@ -14,7 +14,7 @@ from evalstats.core.spelling import loose
 from evalstats.reading.labels import merge_spellings
 from evalstats.reading.layouts.keys import read_keys
 from evalstats.reading.per_row.inputs import Input
-from evalstats.reading.roles import unsettled
+from evalstats.reading.roles import KEY_ROLES, unsettled
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, natural
 
@@ -67,13 +67,16 @@ class Rows:
 
     count: int
     of_lines: Mapping[Input, IntArray]  # for each table, the row of every line
-    ids: NDArray[np.object_] | None  # None where rows pair by position
+    ids: NDArray[Any] | None  # None where rows pair by position
     positions: IntArray  # among the ids, or else in the tables
     datasets: pd.Categorical | None
 
     @classmethod
     def of(cls, inputs: Sequence[Input], *, ordered: bool) -> Self:
         """Rows are told apart by their data set and id. Without ids, their position takes its place."""
+        if (numbers := _distinct_numbers(inputs)) is not None:
+            positions = np.arange(len(numbers))
+            return cls(len(numbers), {inputs[0]: positions}, numbers, positions, None)
         ids = None
         if all("id" in each.roles for each in inputs):
             key = Key.of({each: each.table.filled(each.roles["id"]) for each in inputs}, ordered=ordered)
@@ -97,15 +100,15 @@ class Rows:
     def describe(self, row: int) -> str:
         """Such as "id '007'" or "row 8 of the data set sst2"."""
         position = self.positions[row]
-        name = f"row {position + 1}" if self.ids is None else f"id {self.ids[position]!r}"
+        name = f"row {position + 1}" if self.ids is None else f"id {str(self.ids[position])!r}"
         return name if self.datasets is None else f"{name} of the data set {self.datasets[row]}"
 
     def text(self, headers: Mapping[Input, str], read: Callable[[Table, str], Text] = Table.text) -> Text:
         """Each row's text in a column. The tables that have the column must agree on it, apart from spelling."""
         key = Key.of({each: read(each.table, header) for each, header in headers.items()})
         once = sum(len(each.table) for each in headers) == self.count
-        meanings = np.arange(len(key.values)) if once else pd.factorize(np.array([*map(loose, key.values)], object))[0]
-        codes = self._gather(headers, key.codes, compact(meanings, len(meanings)).__getitem__)
+        meanings = pd.factorize(np.array([] if once else [*map(loose, key.values)], dtype=object))[0]
+        codes = self._gather(headers, key.codes, None if once else compact(meanings, len(meanings)).__getitem__)
         declared = any(each.table.text(header).declared for each, header in headers.items())
         text = Text(codes.astype(np.intp), key.values, declared)
         return text if once else text[np.arange(self.count)]
@@ -121,8 +124,9 @@ class Rows:
         self,
         headers: Mapping[Input, str],
         values: Mapping[Input, NDArray[Any]],
-        meaning: Callable[[NDArray[Any]], NDArray[Any]],
+        meaning: Callable[[NDArray[Any]], NDArray[Any]] | None,
     ) -> NDArray[Any]:
+        """`meaning` gives what lines of one row must agree on. It is None where each row has one line."""
         gathered = np.zeros(self.count, dtype=next(iter(values.values())).dtype)
         known = np.zeros(self.count, dtype=bool)
         for each in reversed(list(headers)):  # so that the first line that has a row gives its value
@@ -134,6 +138,8 @@ class Rows:
                 f"{each.table.name} has no {header!r} for {self.describe(first(~known))}, which has a prediction. "
                 "Score every model on the same rows."
             )
+        if meaning is None:
+            return gathered
         for each in headers:
             differ = meaning(gathered)[self.of_lines[each]] != meaning(values[each])
             if differ.any():
@@ -153,6 +159,17 @@ class Rows:
             f"{other.table.cell(headers[other], first(self.of_lines[other] == row))}, but "
             f"{each.table.cell(headers[each], line)} ({counted(lines, 'line')} in all). {remedy}"
         )
+
+
+def _distinct_numbers(inputs: Sequence[Input]) -> IntArray | None:
+    """The ids of a single table with a line per row, if they are whole numbers. Spelling a million takes long."""
+    each = inputs[0]
+    if len(inputs) > 1 or "id" not in each.roles or each.roles.keys() & set(KEY_ROLES):
+        return None
+    column = each.table.columns[each.roles["id"]]
+    return (
+        column if isinstance(column, np.ndarray) and column.dtype.kind == "i" and pd.Index(column).is_unique else None
+    )
 
 
 def _positions(each: Input) -> IntArray:

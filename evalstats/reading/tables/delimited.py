@@ -16,7 +16,7 @@ from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, find_header, title_findings, usual
 from evalstats.reading.tables.limits import check_cells
-from evalstats.reading.tables.numbers import decimal_marks
+from evalstats.reading.tables.numbers import decimal_marks, is_number
 from evalstats.reading.tables.table import Column, Table, blank, build
 from evalstats.reading.tables.text import Text, plain, quoted, spell
 
@@ -111,13 +111,17 @@ def _column_type(cells: list[str], decimal: str | None) -> Any:
     numbers = [cell.translate(_SWAP_MARKS) for cell in distinct] if decimal == "," else distinct
     if decimal and all(map(PLAIN_NUMBER.fullmatch, numbers)) and any(float(number) % 1 for number in numbers):
         return float
-    return "category" if len(distinct) < len(cells) / 2 else str
+    if len(distinct) < len(cells) / 2:
+        return "category"
+    # pandas is quicker with text that it finds by itself.
+    return str if all(is_number(cell) or cell.casefold() == "nan" for cell in distinct) else None
 
 
 def _has_leading_zeros(body: Body) -> bool:
     """Whether any cell starts as 007 does, which a column of numbers could not tell from 7."""
     data = np.frombuffer(body.data, dtype=np.uint8)
-    starts = f"{body.dialect['delimiter']}\n\"".encode()
+    delimiter = body.dialect["delimiter"].encode()
+    starts = delimiter + (b'\n" ' if delimiter + b" " in body.data else b'\n"')
     for offset in range(0, len(data), 2**18):
         part = data[offset : offset + 2**18 + 2]
         before_zero = np.zeros(max(len(part) - 2, 0), dtype=bool)
@@ -134,7 +138,7 @@ def _parse(body: Body, types: list[Any], headers: int, decimal: str) -> list[Col
     try:
         frame = pd.read_csv(
             BytesIO(first_row + b"\n" + body.data),
-            dtype=dict(enumerate(types)),
+            dtype={i: kind for i, kind in enumerate(types) if kind is not None},
             decimal=decimal,
             keep_default_na=False,
             na_values={i: [""] for i, kind in enumerate(types) if kind is float},
