@@ -127,13 +127,19 @@ def _holds_numbers(table: Table, header: str) -> bool:
     return not isinstance(column, Text) or fmean(map(is_number, column.values[:100])) >= 0.5
 
 
+def _may_be_scores(table: Table, header: str) -> bool:
+    """Whether a column holds any number, or so few words that they may be grades."""
+    column = _numbers(table, header).columns[header]
+    return not isinstance(column, Text) or len(column.values) <= 3 or any(map(is_number, column.values[:100]))
+
+
 def _is_label(header: str) -> bool:
     return named_like_truth(header) or plain(header) in (*LABELS, "label", "answer")
 
 
 def _column_per_model(each: Input, request: Request) -> list[Block]:
     table = each.table
-    numeric = [header for header in each.free if _holds_numbers(table, header) or header in request.models]
+    numeric = [header for header in each.free if _may_be_scores(table, header) or header in request.models]
     for header in numeric:
         if _is_label(header) and header not in request.models and could_score(table, header):
             problem = f"{header!r} is named like the truth, so the other columns may be labels and not scores."
@@ -163,6 +169,8 @@ def _doubts(table: Table, headers: list[str]) -> dict[str, str]:
             or plain(header) in (*_METRIC_OF, *_UNNAMED)
         ):
             doubts[header] = "is named like a metric, a parameter, a time or a size"
+        elif not len(values):
+            doubts[header] = "holds no numbers"
         elif np.isin(values, (0, 1)).all():
             kinds[header] = "ones and zeros"
         else:

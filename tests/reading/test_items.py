@@ -86,6 +86,8 @@ def test_any_number_with_its_direction():
         (pd.concat(LONG.assign(template=name) for name in "xy"), {}, "'template' tells their lines apart"),
         (WIDE.assign(label=WIDE["small"]), {}, "--truth label"),
         (WIDE.assign(length=np.arange(80) % 7), {}, "--models small,large"),
+        (WIDE.assign(third=["C", "I"] * 40), {}, "'third' holds no numbers"),
+        (WIDE.assign(third=["timeout"] * 60 + ["1"] * 20), {}, "'timeout' on row 1"),
         (WIDE.assign(passage_id=np.arange(80) // 4), {}, "--groups passage_id"),
     ],
 )

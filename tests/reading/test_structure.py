@@ -127,6 +127,7 @@ def test_a_cross_validation_reads_back(strategy, metric, tmp_path):
     [
         (es.Holdout(repeats=5), "--test-size"),
         (es.Bootstrap(10), "Bootstrap draws cannot"),
+        (es.Resubstitution(), "training rows"),
         (es.LeaveOneOut(), "leave-one-out"),
         (TimeSeriesSplit(4), "--time"),
     ],
@@ -134,6 +135,27 @@ def test_a_cross_validation_reads_back(strategy, metric, tmp_path):
 def test_a_design_that_the_table_cannot_show_is_refused(strategy, message):
     with refused(message):
         es.read_predictions(run(strategy).predictions().drop(columns="time", errors="ignore"))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "options"),
+    [
+        (es.KFold(3, repeats=2), {"groups": np.arange(90) // 3, "weights": np.linspace(1, 2, 90)}),
+        (es.Forward(4), {"time": np.arange(90)}),
+    ],
+)
+def test_scores_groups_weights_and_times_read_back(strategy, options):
+    fitted = run(strategy, **options)
+    predictions = es.read_predictions(fitted.predictions(scores=True))
+    assert (predictions.models, predictions.design.kind, predictions.notes) == (fitted.models, fitted.design.kind, ())
+    test = "auto" if "time" in options else "guarded_t"
+    read, own = (es.compare(each, metric="roc_auc", test=test).pairs for each in (predictions, fitted))
+    pd.testing.assert_frame_equal(read, own)
+
+
+def test_repeated_holdouts_read_back_with_their_size():
+    fitted = run(es.Holdout(1 / 3, repeats=4))
+    pd.testing.assert_frame_equal(pairs(es.read_predictions(fitted.predictions(), test_size=1 / 3)), pairs(fitted))
 
 
 def test_a_missing_fold_names_the_model_and_the_fold():
