@@ -20,7 +20,6 @@ from evalstats.reading.per_row.assembly import align, assemble, select_dataset
 from evalstats.reading.per_row.inputs import Sources, load_inputs, make_request
 from evalstats.reading.per_row.key_columns import assign_given, find_keys
 from evalstats.reading.raw_predictions import INVALID, RawPredictions, read_block
-from evalstats.reading.row_values import BLANK as BLANK
 from evalstats.reading.tables.arrays import is_array
 from evalstats.reading.tables.text import quoted, spell
 from evalstats.reading.thresholds import with_thresholds
