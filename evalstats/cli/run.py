@@ -45,7 +45,7 @@ ALL = [name for name in STRATEGIES if name != "forward"]
 @options.by
 @click.option("--no-group-duplicates", is_flag=True, help="Let copies of a row fall on both sides of a split.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column. Repeatable.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="Keep a column that looks like an id or the target.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Keep a column that is left out by default.")
 @click.option(
     "--strategy", type=click.Choice([*STRATEGIES, "all"]), help="By default 5 × 5-fold; with --time, forward."
 )
@@ -61,7 +61,7 @@ ALL = [name for name in STRATEGIES if name != "forward"]
     multiple=True,
     callback=options.names,
     metavar="NAME",
-    help="The metric, or FILE.py:NAME.  [default: error]",
+    help="The metric, or FILE.py:NAME; by default error.",
 )
 @options.baseline
 @options.alpha
@@ -191,7 +191,7 @@ def _strategies(flags: dict[str, Any]) -> list[Any]:
             fitting = " or ".join(name for name, taken in STRATEGIES.items() if flag in taken)
             raise EvalstatsError(f"--{flag.replace('_', '-')} does not apply to {chosen[0]}. Add --strategy {fitting}.")
 
-    def kfold(folds: int | None = None, **others: int) -> es.KFold | None:
+    def kfold(folds: int | None = None, **others: Any) -> es.KFold | None:
         if folds is not None:
             return replace(es.KFold(folds), **others)
         # Without flags, `evaluate` picks the number of halves that suits the data.

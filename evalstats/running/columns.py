@@ -63,7 +63,8 @@ def read_kept(keep: Any, rows: int) -> tuple[dict[str, pd.Categorical], list[Fin
             f"keep= is of type {type(keep).__name__}. Give a DataFrame, such as X[['region']], "
             "or a mapping of names to columns."
         )
-    kept, findings = {}, []
+    kept = {}
+    findings: list[Finding] = []
     for header, values in keep.items():
         name, argument = spell(header), f"The column {header!r} of keep="
         if not name or name in kept:
