@@ -187,8 +187,9 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     ax.plot(own["time"][gains >= 0], gains[gains >= 0], "o", color=BLUE, markersize=3)
     ax.plot(own["time"][gains < 0], gains[gains < 0], "v", color=RED, markersize=4.5, markeredgewidth=0)
     if own["time"].dtype.kind == "M":
-        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+        locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_locator(locator)
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     else:
         ax.set_xlabel("Time")
     ax.grid(axis="y", color=FAINT)

@@ -121,8 +121,8 @@ def _picked(comparison: Comparison) -> str:
         return ""
     scale = scale_of(comparison)
     return (
-        f" Being picked as the best of {len(comparison.order):,} can flatter {best}; allowing for that, its interval is "
-        f"{scale.score(low)} to {scale.score(high)}."
+        f" Being picked as the best of {len(comparison.order):,} can flatter {best}; allowing for that, "
+        f"its interval is {scale.score(low)} to {scale.score(high)}."
     )
 
 

@@ -49,7 +49,7 @@ def _task_scores(comparison: Comparison) -> Iterator[Table]:
 def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int) -> tuple[str, list[Column]]:
     shown, metric, scale = table.head(most), comparison.evidence.metric, scale_of(comparison)
     a, b = table.iloc[0][["a", "b"]]
-    advantages = [col.estimate(*each, scale, signed=True) for each in shown[["gain", "low", "high"]].to_numpy(float)]
+    advantages = [col.estimate(each.gain, each.low, each.high, scale, signed=True) for each in shown.itertuples()]
     columns = [
         col.words(capital(noun), shown["name"]),
         col.counts("Rows", shown["rows"]),

@@ -26,7 +26,7 @@ def scorecard(comparison: Comparison) -> Iterator[Table]:
         chosen = name == comparison.metric
         scale = scale_of(comparison) if chosen else Scale.of(metric, [(own["ci_high"] - own["ci_low"]).median()])
         titles.append(Cell(f"{capital(metric.label)}{scale.score_unit} {_aim(metric)}", bold=chosen))
-        rows.append([col.estimate(*each, scale) for each in own[["value", "ci_low", "ci_high"]].to_numpy(float)])
+        rows.append([col.estimate(each.value, each.ci_low, each.ci_high, scale) for each in own.itertuples()])
     columns = [Column(model, cells, numeric=True) for model, cells in zip(models, zip(*rows, strict=True), strict=True)]
     caption = "Each model on several metrics"
     if comparison.test:
