@@ -39,8 +39,8 @@ class Comparison(Result):
         It takes longer than the verdict, so it is computed when first used.
     slices : DataFrame or None
         With ``by=``, each pair in each slice, worst first for the model that leads overall: ``by``, ``slice``,
-        ``rows``, ``mean_a``, ``mean_b`` and the columns of `pairs`. The verdicts and the joint intervals allow for
-        all slices.
+        ``rows``, each model's ``mean_a`` with ``low_a`` and ``high_a`` (and the same for b), and the columns of
+        `pairs`. The verdicts and the joint intervals allow for all slices.
     tasks : DataFrame or None
         The same for each ``dataset``, where there are several.
     over_time : DataFrame or None
@@ -115,7 +115,8 @@ class Comparison(Result):
     @property
     def scope(self) -> Scope:
         """The claim, with its assumptions."""
-        return self.default_method.scope()
+        # A test of the seeds alone claims less than the default one, which counts the rows too.
+        return (self.method if self.evidence.design.over_seeds else self.default_method).scope()
 
     @property
     def claim(self) -> Claim | None:

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.methods.method import Method
 from evalstats.stats.crossed import CrossedT
-from evalstats.stats.estimate import StudentT
+from evalstats.stats.estimate import StudentT, Widest
 from evalstats.stats.sample_size import (
     MOST_ROWS,
     detectable,
@@ -83,7 +83,10 @@ class Growth:
 
 def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> Iterator[Growth]:
     """For a pilot that `compare` takes."""
-    evidence, estimate = method.evidence, as_t(method.difference(a, b))
+    evidence, found = method.evidence, method.difference(a, b)
+    estimate = as_t(found)
+    if evidence.design.ordered and isinstance(found, Widest):  # a few waves say little of the drift, however many rows
+        estimate = replace(estimate, df=min(part.df for part in found.parts))
     rows = evidence.rows or 0
     counts_rows = bool(rows and evidence.metric.traits.share_of and evidence.one_test_set)
     if counts_rows:  # models that differ by so much must disagree on at least that share of the rows

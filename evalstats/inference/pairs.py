@@ -15,6 +15,8 @@ _MIRRORED = [
     ("joint_low", "joint_high"),
     ("improvement_low", "improvement_high"),
     ("mean_a", "mean_b"),
+    ("low_a", "low_b"),
+    ("high_a", "high_b"),
     ("wins", "losses"),
     ("p_a_better", "p_b_better"),
     ("only_a_wrong", "only_b_wrong"),

@@ -25,6 +25,7 @@ MOST_SLICES = 2000
 MOST_CELLS = 200_000  # slices times pairs
 MOST_CLASSES_CHECKED = 100
 MOST_NAMED = 3
+_OWN_COLUMNS = ["mean_a", "low_a", "high_a", "mean_b", "low_b", "high_b"]
 Key = TypeVar("Key", bound=tuple[str, ...])
 
 
@@ -106,16 +107,17 @@ def _tested_parts(
         try:
             method = default_method(gather(part, metric))
             means = method.evidence.means
+            own = {model: method.interval(model, alpha) for model in part.models}
             tables.append(tested_pairs(method, pairs, alpha, joint_alpha))
         except TooLittleDataError:
-            means = _plain_means(part, metric)
+            means, own = _plain_means(part, metric), dict.fromkeys(part.models, (np.nan, np.nan))
             tables.append(pd.DataFrame([(a, b, means[a] - means[b]) for a, b in pairs], columns=COLUMNS[:3]))
-        facts += [(*key, part.row_count, means[a], means[b]) for a, b in pairs]
+        facts += [(*key, part.row_count, means[a], *own[a], means[b], *own[b]) for a, b in pairs]
     table = pd.concat(tables, ignore_index=True)
     table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table, "joint_low", "joint_high", "detectable"])))
     lead = np.sign(table["difference"]) * metric.sign
     table = with_verdicts(table, adjust(table["p_value"].to_numpy(float), "holm"), lead, alpha)
-    return pd.DataFrame(facts, columns=[*keys, "rows", "mean_a", "mean_b"]).join(table)
+    return pd.DataFrame(facts, columns=[*keys, "rows", *_OWN_COLUMNS]).join(table)
 
 
 def _plain_means(part: Predictions, metric: Metric) -> dict[str, float]:

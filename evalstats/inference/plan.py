@@ -82,6 +82,9 @@ def plan(
         if evidence.tasks:
             found.append(over_datasets(evidence.values[a] - evidence.values[b], alpha / pairs))
         assumed = [finding for finding in evidence.results.findings if finding.in_verdict]
+        if evidence.design.ordered:
+            text = "The rows are in time order, so more rows must mean a longer record, not a denser one."
+            assumed.append(Finding("longer_record", text, in_verdict=True))
     else:
         collection = collect(results, metric)
         measure, source, design, means = collection.metric, collection.source, "several data sets", collection.means
