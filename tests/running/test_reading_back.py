@@ -17,19 +17,28 @@ WEIGHTS = np.random.default_rng(0).lognormal(size=300)
 DAYS = pd.date_range("2024-01-01", periods=300)[::-1]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"strategy": es.KFold(3, repeats=2)},
-        {"strategy": es.KFold(3), "groups": GROUPS, "weights": WEIGHTS},
-        {"time": DAYS, "groups": GROUPS, "weights": WEIGHTS},
-        {"strategy": TimeSeriesSplit(3)},
-    ],
-)
-def test_through_a_file(options, tmp_path):
+def run_and_read(options, folder):
     run = es.evaluate(MODELS, X, Y, **options)
-    run.predictions(scores=True).to_csv(tmp_path / "predictions.csv", index=False)
-    read = es.read_predictions(tmp_path / "predictions.csv", models=list(MODELS))
+    run.predictions(scores=True).to_csv(folder / "predictions.csv", index=False)
+    return run, es.read_predictions(folder / "predictions.csv", models=list(MODELS))
+
+
+@pytest.mark.parametrize("options", [{}, {"groups": GROUPS, "weights": WEIGHTS}])
+def test_k_fold_gives_the_same_comparison(options, tmp_path):
+    run, read = run_and_read({"strategy": es.KFold(3, repeats=2), **options}, tmp_path)
     for metric in ("error", "roc_auc"):
         ours, theirs = es.compare(run, metric=metric), es.compare(read, metric=metric)
         pd.testing.assert_frame_equal(ours.pairs, theirs.pairs, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "options", [{"time": DAYS, "groups": GROUPS, "weights": WEIGHTS}, {"strategy": TimeSeriesSplit(3)}]
+)
+def test_forward_splits_give_the_same_scores_and_keys(options, tmp_path):
+    """The table does not say how many rows came before the first test period, on which the intervals depend."""
+    run, read = run_and_read(options, tmp_path)
+    assert (read.design.ordered, read.unit_count) == (True, run.unit_count)
+    assert sorted(read.keys.time) == sorted(run.keys.time[run.rows])
+    for metric in ("error", "roc_auc"):
+        values = pd.DataFrame(read.values(read.find_metric(metric)))
+        np.testing.assert_allclose(values, run.scores(metric), rtol=1e-9)
