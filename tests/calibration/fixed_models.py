@@ -18,7 +18,7 @@ from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
-from tests.calibration.cells import OF_SCORES, OF_SHARES, Cell, Sample
+from tests.calibration.cells import Cell, Sample
 from tests.calibration.populations import draw
 
 TRAINING_ROWS, POOL_ROWS = 400, 100_000
@@ -84,7 +84,7 @@ class FixedCell(Cell):
 
 
 FIXED_CELLS = [
-    FixedCell("one test set", *cell, metrics=f"{OF_SHARES} {OF_SCORES}")
+    FixedCell("one test set", *cell, metrics="balanced_accuracy roc_auc log_loss")
     for cell in [
         ("gaussians", 50, "lda bayes tree"),
         ("easy gaussians", 100, "lda 1nn stump"),
