@@ -111,4 +111,4 @@ def _grown(spread: SeedSpread, rows: float, seeds: float) -> SeedSpread:
     interaction = spread.interaction / rows / seeds
     variance = max(spread.variance - spread.interaction, 0) / seeds + interaction
     deviations = spread.scaled(variance / spread.variance).deviations if spread.variance else spread.deviations
-    return SeedSpread(deviations, interaction, (spread.df + 1) * seeds - 1)
+    return SeedSpread(deviations, interaction, max((spread.df + 1) * seeds - 1, 1))
