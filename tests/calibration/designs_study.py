@@ -250,7 +250,37 @@ CELLS = [
 ]
 
 
-def main(designs):
+def tables():
+    """For docs/calibration.md, by the name of its marker."""
+    found = pd.read_csv(RESULTS)
+    seeds = found[["old_seeds", "new_seeds"]].replace(0, np.inf).min(axis=1)
+    kinds = {
+        "5 to 10 seeds": (found["design"] == "seeds") & (seeds >= 5),
+        "3 seeds": (found["design"] == "seeds") & (seeds == 3),
+        "1 seed against 5": (found["design"] == "seeds") & (seeds == 1),
+        "several tasks": found["design"] == "tasks",
+        "tasks, 5 seeds": (found["design"] == "tasks and seeds") & (seeds == 5),
+        "tasks, 3 seeds": (found["design"] == "tasks and seeds") & (seeds == 3),
+        "items in groups": found["design"] == "items in groups",
+        "skewed weights": found["design"] == "weights",
+        "180 or 730 days, no drift": (found["design"] == "time") & (found["drift"] == 0),
+        "180 or 730 days, drift up to 0.9": (found["design"] == "time") & (found["drift"] > 0),
+        "a record too short for its drift": found["design"] == "short record",
+        "`Forward`": found["design"] == "forward",
+    }
+    lines = [
+        "| Design | Cases | Worst miss | Worst false pass | Width | Most often no verdict | Worst miss as usual |",
+        "|---|--:|--:|--:|--:|--:|--:|",
+    ]
+    for kind, chosen in kinds.items():
+        part = found[chosen]
+        miss, passes, withheld, usual = part[["miss", "false_pass", "withheld", "usual_miss"]].max()
+        width = f"{part['width'].min():.2f} to {part['width'].max():.2f}"
+        lines.append(f"| {kind} | {len(part)} | {miss:.1%} | {passes:.1%} | {width} | {withheld:.0%} | {usual:.0%} |")
+    return {"designs": "\n".join(lines)}
+
+
+def main(designs=()):
     """Run these designs, or all, and keep the others' results."""
     designs = designs or [cell.design for cell in CELLS]
     found = pd.DataFrame([rates(cell) for cell in CELLS if cell.design in designs])
