@@ -16,10 +16,11 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.core.source import Source
-from evalstats.inference.evidence import gather
+from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.inputs import Results
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method
+from evalstats.inference.methods.task_mean import TaskMean
 
 Runs = Mapping[str, Predictions] | Sequence[Predictions]
 
@@ -33,6 +34,7 @@ class Collection:
     metric: Metric
     asked_metric: str | Metric | None  # each saved run has its own copy of a custom metric
     results: Mapping[str, Results]  # by shared data set
+    whole: Predictions | None  # where they came in one table, whose groups and times may span them
     source: Source
     findings: tuple[Finding, ...]
 
@@ -48,6 +50,16 @@ class Collection:
             with suppress(EvalstatsError):  # one score, no design, or too few rows
                 methods[name] = default_method(gather(results, self.asked_metric))
         return methods
+
+    @cached_property
+    def mean_test(self) -> TaskMean | None:
+        """The test of the mean over the data sets, where all have rows and a test of their own."""
+        tasks = {name: method.evidence for name, method in self.methods.items() if method.evidence.predictions}
+        if len(tasks) < len(self.results):
+            return None
+        means = {model: own.to_numpy() for model, own in self.means.items()}
+        whole = self.whole if self.whole and not self.left_out else next(iter(self.results.values()))
+        return TaskMean(Evidence(whole, self.metric, means, [], tasks))
 
     @cached_property
     def facts(self) -> pd.DataFrame:
@@ -86,11 +98,12 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     if len(means.columns) < 2:
         raise EvalstatsError(f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.")
     shared = {name: by_dataset[name] for name in means.index}
+    whole = results if isinstance(results, Predictions) else None
     runs = means.to_numpy().T[:, None]
     if all(each.design.over_seeds for each in shared.values()):
         by_seed = results.table(found).values if isinstance(results, Scores) else _by_seed(shared, values)
         runs = np.array([by_seed[model].unstack("dataset")[means.index].to_numpy(float) for model in models])
-    return Collection(means, spread.loc[means.index], runs, left_out, found, metric, shared, source, findings)
+    return Collection(means, spread.loc[means.index], runs, left_out, found, metric, shared, whole, source, findings)
 
 
 def _moments(values: FloatArray | None) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """A record of predictions in time order: how its periods move a metric, and the difference in each."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +8,10 @@ import pandas as pd
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
-from evalstats.measuring.jackknife import goes_by_block
-from evalstats.stats.serial import MOST_STRETCHES, Timeline, join_periods, lasting_variance
+from evalstats.inference.row_influences import row_influences
+from evalstats.stats.estimate import StudentT
+from evalstats.stats.serial import MOST_STRETCHES, Timeline, from_drift, join_periods, lasting_variance
 
 MOST_PLOTTED, FEWEST_ROWS_PLOTTED = 60, 50
 MOST_STRETCHES_LEFT_OUT = 64  # for a custom metric that is called once without each
@@ -27,8 +26,7 @@ class Record:
         assert predictions.keys.time is not None
         tested = np.flatnonzero(np.bincount(predictions.rows))
         weights = predictions.target.weights
-        self._weighs = np.ones(len(tested), dtype=bool) if weights is None else weights[tested] > 0
-        self.rows = tested[self._weighs]
+        self.rows = tested if weights is None else tested[weights[tested] > 0]
         self.weights = None if weights is None else weights[self.rows]
         self.times, self.periods = np.unique(predictions.keys.time[self.rows], return_inverse=True)
 
@@ -44,37 +42,26 @@ class Record:
         most = MOST_STRETCHES if self._by_row else MOST_STRETCHES_LEFT_OUT
         return Timeline.of(self.periods, self.days, self.weights, most)
 
-    def influence(self, a: str, b: str | None) -> FloatArray:
-        """How far a − b falls without each stretch of the timeline."""
-        return self._by_stretch[a] - (0 if b is None else self._by_stretch[b])
-
-    def lasting_variance(self, a: str, b: str | None) -> float:
-        """The variance from groups that return in later stretches."""
-        groups = self.evidence.per_row.keys.group
-        if groups is None:
-            return 0.0
-        if not self._by_row:  # the part that the waves have counted already is unknown, so none comes off
-            return float(np.sum(self.evidence.influence(a, b) ** 2))
-        influence = self._by_row[a] - (0 if b is None else self._by_row[b])
-        return lasting_variance(influence, self.timeline.stretches, groups[self.rows])
+    def drift(self, rows: StudentT, a: str, b: str | None) -> StudentT:
+        """The estimate `rows`, with the variance that the slowest waves give it, and groups that return."""
+        groups, lasting = self.evidence.per_row.keys.group, 0.0
+        if groups is not None and self._by_row:
+            influence = self._by_row[a] - (0 if b is None else self._by_row[b])
+            lasting = lasting_variance(influence, self.timeline.stretches, groups[self.rows])
+        elif groups is not None:  # the part that the waves have counted already is unknown, so none comes off
+            lasting = rows.standard_error**2
+        influence = self._by_stretch[a] - (0 if b is None else self._by_stretch[b])
+        return from_drift(rows, influence, self.timeline, lasting)
 
     def means(self, rows: IntArray) -> dict[str, float]:
         """Each model's score on these rows; NaN where they leave it undefined."""
-        values = self.evidence.per_row.take(rows).values(self.evidence.metric)
-        return {model: pd.Series(each).mean() for model, each in values.items()}
+        parts = self.evidence.per_row.take(rows).by_dataset().values()
+        values = [part.values(self.evidence.metric) for part in parts]
+        return {model: _mean([_mean(each[model]) for each in values]) for model in self.evidence.models}
 
     @cached_property
     def _by_row(self) -> Mapping[str, FloatArray]:
-        """Each row's influence. Empty for a custom metric that was measured on blocks of rows, which mix periods."""
-        evidence = self.evidence
-        if not evidence.metric.built_in and goes_by_block(evidence.per_row, evidence.metric):
-            return {}
-        if evidence.per_row.grouped:
-            evidence = replace(evidence, results=_without_groups(evidence.per_row))
-        influences = {model: evidence.influence(model, None) for model in evidence.models}
-        if any(len(each) != len(self._weighs) for each in influences.values()):  # saved by group
-            return {}
-        return {model: each[self._weighs] for model, each in influences.items()}
+        return {model: each[self.rows] for model, each in row_influences(self.evidence).items()}
 
     @cached_property
     def _by_stretch(self) -> Mapping[str, FloatArray]:
@@ -86,8 +73,9 @@ class Record:
         return {model: falls[model].to_numpy() for model in self.evidence.models}
 
 
-def _without_groups(predictions: Predictions) -> Predictions:
-    return replace(predictions, keys=replace(predictions.keys, group=None))
+def _mean(values: FloatArray | list[float]) -> float:
+    """Of those that are not NaN."""
+    return float(pd.Series(values, dtype=float).mean())
 
 
 def differences_over_time(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFrame | None:

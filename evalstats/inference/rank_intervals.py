@@ -1,6 +1,5 @@
 """How sure a ranking is: intervals for each model's mean and rank, the chance of improvement, and the profile."""
 
-from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -8,10 +7,7 @@ import pandas as pd
 
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.collection import Collection
-from evalstats.inference.methods.method import Method
-from evalstats.inference.methods.task_mean import mean_interval
 from evalstats.stats import task_scores
-from evalstats.stats.task_mean import mean_over_tasks
 from evalstats.stats.ties import merge_ties, tolerance
 
 THRESHOLDS = 50
@@ -30,9 +26,7 @@ class RankIntervals:
         merged = np.where(np.isnan(by_dataset), np.nan, merge_ties(by_dataset, tolerance(np.nan_to_num(runs))))
         self._merits = np.ascontiguousarray(merged.T).reshape(runs.shape)
         self._new_tasks = bool((np.count_nonzero(~np.isnan(runs), axis=1) < 2).any())
-        self._on_rows: Sequence[Method] = []
-        if all(each.per_row is not None for each in collection.results.values()):
-            self._on_rows = list(collection.methods.values()) if len(collection.methods) == runs.shape[2] else []
+        self._on_rows = collection.mean_test
 
     @property
     def share_scope(self) -> str:
@@ -42,7 +36,7 @@ class RankIntervals:
     @property
     def scope(self) -> str:
         """What the intervals of the means and ranks allow for."""
-        return f"{self._on_rows[0].scope().variability}, within these data sets" if self._on_rows else self.share_scope
+        return f"{self._on_rows.scope().variability}, within these data sets" if self._on_rows else self.share_scope
 
     def summary(self) -> pd.DataFrame:
         means = np.nanmean(self._merits, axis=1).mean(axis=1)
@@ -73,7 +67,7 @@ class RankIntervals:
 
     def _mean_interval(self, number: int, model: str) -> tuple[float, float]:
         if self._on_rows:
-            return mean_interval(self._on_rows, model, self.alpha)
+            return self._on_rows.interval(model, self.alpha)
         metric = self.collection.metric
         bounds = task_scores.mean_score(self.collection.runs[number], self._new_tasks).bounds(self.alpha / 2)
         low, high = np.clip(bounds, *metric.bounds)
@@ -85,5 +79,5 @@ class RankIntervals:
             return np.array([task_scores.mean_p_value(own, self._merits, self._new_tasks) for own in self._merits])
         p_values = np.ones((len(self.models), len(self.models)))
         for (i, a), (j, b) in combinations(enumerate(self.models), 2):
-            p_values[i, j] = p_values[j, i] = mean_over_tasks([each.difference(a, b) for each in self._on_rows]).p_value
+            p_values[i, j] = p_values[j, i] = self._on_rows.difference(a, b).p_value
         return p_values

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -143,6 +145,14 @@ def test_time_takes_its_variance_from_the_daily_differences_slowest_waves():
     assert standard_error(es.compare(results)) == pytest.approx(expected, rel=0.005)
 
 
+@pytest.mark.parametrize("keys", [{"group": ROW // 4}, {"time": DAYS}], ids=["groups", "days"])
+def test_copies_of_a_task_that_share_its_groups_or_days_add_no_certainty(keys):
+    one = predictions(drift=DRIFT, **keys)
+    copies = one.take(np.tile(ROW, 3))
+    copies = replace(copies, keys=replace(copies.keys, dataset=pd.Categorical(np.repeat(list("xyz"), ROWS))))
+    assert standard_error(es.compare(copies)) == pytest.approx(standard_error(es.compare(one)), rel=0.03)
+
+
 def test_a_trend_gets_no_verdict():
     results = predictions(time=DAYS, drift=np.linspace(-3, 3, ROWS))
     comparison = es.compare(results)
@@ -151,7 +161,7 @@ def test_a_trend_gets_no_verdict():
     assert es.gate(results, "new", "old", margin=0.01).status == "inconclusive"
 
 
-@pytest.mark.parametrize("design", ["seeds", "time", "time, groups", "seeds, time"])
+@pytest.mark.parametrize("design", ["seeds", "time", "time, groups", "seeds, time", "time, tasks", "tasks, groups"])
 @pytest.mark.parametrize(("name", "function", "needs"), [("f1", f1, "labels"), ("roc_auc", roc_auc, "scores")])
 def test_a_custom_metric_agrees_with_its_built_in_twin(design, name, function, needs):
     results = predictions(

@@ -55,7 +55,7 @@ class CrossedT(Method):
     def difference(self, a: str, b: str | None) -> crossed.CrossedT:
         rows = self._on_rows.difference(a, b)
         if self._serial.has_times:
-            rows = as_t(serial_t(rows, self._serial.drift(rows, a, b)))
+            rows = as_t(serial_t(rows, self._serial.record.drift(rows, a, b)))
         spreads: dict[Hashable, SeedSpread] = {
             model: self._spreads[model] for model in (a, b) if model in self._spreads
         }

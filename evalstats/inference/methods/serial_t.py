@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import isnan, nan
+from math import isnan, nan, sqrt
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from evalstats.inference.over_time import Record
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate, StudentT
 from evalstats.stats.proportions import fitted_within_range
-from evalstats.stats.serial import from_drift, serial_t
+from evalstats.stats.serial import serial_t
 from evalstats.stats.task_mean import as_t
 
 LAZARUS = Reference(
@@ -66,12 +66,7 @@ class SerialT(Method):
 
     def difference(self, a: str, b: str) -> Estimate:
         rows = self._timeless.difference(a, b)
-        return serial_t(rows, self.drift(as_t(rows), a, b))
-
-    def drift(self, rows: StudentT, a: str, b: str | None) -> StudentT:
-        """The estimate `rows`, with the variance that the record's slowest waves give it."""
-        record = self.record
-        return from_drift(rows, record.influence(a, b), record.timeline, record.lasting_variance(a, b))
+        return serial_t(rows, self.record.drift(as_t(rows), a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         drift = self._own_drift(model)
@@ -116,7 +111,9 @@ class SerialT(Method):
             )
 
     def _own_drift(self, model: str) -> StudentT:
-        return self.drift(StudentT(self.evidence.mean(model), 0, self.evidence.per_row.unit_count - 1), model, None)
+        influence = self.evidence.influence(model, None)
+        rows = StudentT(self.evidence.mean(model), sqrt(influence @ influence), len(influence) - 1)
+        return self.record.drift(rows, model, None)
 
     @cached_property
     def _timeless(self) -> Method:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import isnan, nan
+from functools import cached_property
+from math import isnan, nan, sqrt
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,12 @@ from evalstats.inference.methods.crossed_t import CrossedT, seed_share_findings
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
 from evalstats.inference.methods.serial_t import SerialT, too_short_findings
+from evalstats.inference.row_influences import row_influences
 from evalstats.inference.scopes import Scope
 from evalstats.stats import crossed
 from evalstats.stats.estimate import Estimate, StudentT
 from evalstats.stats.proportions import fitted_within_range
+from evalstats.stats.serial import lasting_variance, serial_t
 from evalstats.stats.task_mean import as_t, mean_over_tasks
 
 
@@ -52,10 +55,14 @@ class TaskMean(Method):
         )
 
     def difference(self, a: str, b: str) -> Estimate:
-        return mean_over_tasks([method.difference(a, b) for method in self.by_task.values()])
+        return self._mean([method.difference(a, b) for method in self.by_task.values()], a, b)
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
-        return mean_interval(list(self.by_task.values()), model, alpha)
+        estimates = [_own_estimate(method, model, alpha) for method in self.by_task.values()]
+        estimate = as_t(self._mean(estimates, model, None))
+        if isnan(estimate.standard_error):
+            return nan, nan
+        return fitted_within_range(estimate, alpha, *self.evidence.metric.bounds)
 
     def influences(self, model: str) -> None:
         """The rows of all tasks together do not say how the pairs' means covary."""
@@ -105,18 +112,47 @@ class TaskMean(Method):
             yield from too_short_findings(pairs)
         yield from seed_share_findings(pairs, self.evidence.design.units)
 
+    def _mean(self, estimates: Sequence[Estimate], a: str, b: str | None) -> Estimate:
+        mean = mean_over_tasks(estimates)
+        if isnan(mean.standard_error) or self.evidence.per_row.keys.dataset is None:
+            return mean
+        if isinstance(mean, crossed.CrossedT):
+            return crossed.crossed_t(self._with_shared_luck(mean.rows, a, b), mean.spreads)
+        return mean if len(estimates) == 1 else self._with_shared_luck(as_t(mean), a, b)
+
+    def _with_shared_luck(self, rows: StudentT, a: str, b: str | None) -> StudentT:
+        """A group or a day can touch several tasks, and its luck in them does not cancel."""
+        keys = self.evidence.per_row.keys
+        assert keys.dataset is not None
+        if keys.group is not None and self._by_row:
+            influence = self._by_row[a] - (0 if b is None else self._by_row[b])
+            shared = lasting_variance(influence, keys.dataset.codes, keys.group)
+            rows = replace(
+                rows, standard_error=sqrt(rows.standard_error**2 + shared), df=min(rows.df, self._groups - 1)
+            )
+        elif keys.group is not None:  # as if each group had the same luck in all its tasks
+            tasks_per_group = sum(task.per_row.unit_count for task in self.evidence.tasks.values()) / self._groups
+            rows = replace(rows, standard_error=rows.standard_error * sqrt(tasks_per_group))
+        if self._serial.has_times:
+            rows = as_t(serial_t(rows, self._serial.record.drift(rows, a, b)))
+        return rows
+
+    @property
+    def _groups(self) -> int:
+        return self.evidence.per_row.unit_count
+
+    @cached_property
+    def _by_row(self) -> dict[str, FloatArray]:
+        return row_influences(self.evidence)
+
+    @cached_property
+    def _serial(self) -> SerialT:
+        return SerialT(self.evidence)
+
     def _disagreements(self, a: str, b: str) -> FloatArray:
         """A line for each task that counts them, with its three counts and their unit."""
         found = ((method.disagreements(a, b), method.disagreement_unit(a, b)) for method in self.by_task.values())
         return np.array([(*counts, unit) for counts, unit in found if counts]).reshape(-1, 4)
-
-
-def mean_interval(tasks: Sequence[Method], model: str, alpha: float) -> tuple[float, float]:
-    """The interval of one model's mean over tasks, from the test of each."""
-    estimate = as_t(mean_over_tasks([_own_estimate(method, model, alpha) for method in tasks]))
-    if isnan(estimate.standard_error):
-        return nan, nan
-    return fitted_within_range(estimate, alpha, *tasks[0].evidence.metric.bounds)
 
 
 def _own_estimate(method: Method, model: str, alpha: float) -> StudentT:
