@@ -45,7 +45,7 @@ def test_a_slice_that_fails_on_one_metric_is_not_also_called_undecided():
     assert verdict.headline.endswith("in error on region = south. 1 of 4 slices is undecided.")
     assert [line for line in verdict.lines[1:] if "region" in line] == [
         "Failed in error: region = south.",
-        "Too small or too close to decide in error, which does not block a pass: region = west.",
+        "Too small or too close to decide in error: region = west.",
     ]
 
 

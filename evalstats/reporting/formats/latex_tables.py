@@ -6,7 +6,7 @@ from math import ceil
 from evalstats.reporting.document import Cell, Column, Table
 
 # In characters and lines at the tables' type size.
-COLUMN_WIDTH, WRAP_AT, TITLE_WRAP_AT = 78, 28, 10
+COLUMN_WIDTH, WRAP_AT, TITLE_WRAP_AT = 78, 28, 12
 FLOAT_LINES, CAPTION_LINES = 40, 6
 
 

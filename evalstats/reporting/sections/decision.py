@@ -92,22 +92,19 @@ def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> Table:
     """For checks of one metric."""
     metric, scale = gated_metric(decision, checks["metric"].iloc[0]), scale_of_checks(decision, checks)
     scale = scale.showing(*checks["threshold"])
-    columns = [
-        _status(checks),
-        col.words(capital(decision.by[0]) if len(decision.by) == 1 else "Slice", slice_names(decision, checks)),
-        col.counts("Rows", checks["rows"]),
-    ]
+    names = col.words(capital(decision.by[0]) if len(decision.by) == 1 else "Slice", slice_names(decision, checks))
+    gain, threshold, *scores = _outcome_columns(checks, [scale] * len(checks))
+    columns = [_status(checks), names, gain, *scores, col.counts("Rows", checks["rows"])]
     if checks["positives"].notna().any():
         columns.append(col.counts("Positives", checks["positives"]))
-    *outcome, threshold = _outcome_columns(checks, [scale] * len(checks))
     caption = f"{capital(metric.label)}{scale.score_unit} in each slice, worst first"
     caption += ", with the gain in points." if scale.percent else "."
     if checks["threshold"].nunique() == 1:
         caption += f" The threshold is {threshold.cells[0].text}."
     else:
-        outcome.append(threshold)
+        columns.append(threshold)
     total = ((decision.checks["metric"] == metric.name) & decision.checks["slice"].notna()).sum()
-    return Table(key, caption + col.first_of(len(checks), total, "slice", "worst"), [*columns, *outcome])
+    return Table(key, caption + col.first_of(len(checks), total, "slice", "worst"), columns)
 
 
 def _status(checks: pd.DataFrame) -> Column:
@@ -115,7 +112,7 @@ def _status(checks: pd.DataFrame) -> Column:
 
 
 def _outcome_columns(checks: pd.DataFrame, scales: list[Scale]) -> list[Column]:
-    """Both scores, the gain and the threshold, each check on its own scale."""
+    """The gain, the threshold and both scores, each check on its own scale."""
     rows = list(zip(checks.itertuples(), scales, strict=True))
 
     def plain(title: str, key: str, signed: bool = False) -> Column:
@@ -124,10 +121,10 @@ def _outcome_columns(checks: pd.DataFrame, scales: list[Scale]) -> list[Column]:
 
     gains = [col.estimate(check.gain, check.low, check.high, scale, signed=True) for check, scale in rows]
     return [
-        plain("Baseline", "baseline_score"),
-        plain("Candidate", "candidate_score"),
         Column("Gain (one-sided bounds)", gains, numeric=True),
         plain("Threshold", "threshold", signed=True),
+        plain("Candidate", "candidate_score"),
+        plain("Baseline", "baseline_score"),
     ]
 
 

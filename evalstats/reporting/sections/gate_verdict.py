@@ -35,8 +35,9 @@ def gate_verdict(decision: Decision) -> Verdict:
     worst, undecided = decision.deciding_check, _undecided_slices(decision)
     lines = [
         f"{'Worst check' if len(decision.checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}",
+        *_slice_lines(decision, decision.worst_first[lambda checks: checks["status"] == "fail"], "Failed in {}"),
         *_overall(decision),
-        *_slice_lines(decision, undecided),
+        *_undecided_lines(decision, undecided),
         *verdict_findings(decision),
         decision.scope.sentence,
     ]
@@ -114,20 +115,21 @@ def _slice_count(checks: pd.DataFrame) -> int:
     return len(checks[["by", "slice"]].dropna().drop_duplicates())
 
 
-def _slice_lines(decision: Decision, undecided: pd.DataFrame) -> Iterator[str]:
-    checks, unmeasured = decision.worst_first, undecided["gain"].isna()
-    blocking = "" if decision.require_slices else ", which does not block a pass"
-    for which, words, remark in (
-        (checks[checks["status"] == "fail"], "Failed", ""),
-        (undecided[~unmeasured], "Too small or too close to decide", blocking),
-        (undecided[unmeasured], "Undecided for lack of rows or of a class", blocking),
-    ):
-        labels: dict[tuple[str, frozenset[str]], list[str]] = {}  # metrics with the same slices share a line
-        for (metric, by), names in which.groupby(["metric", "by"], sort=False)["slice"]:
-            labels.setdefault((by, frozenset(names)), []).append(gated_metric(decision, metric).label)
-        for (by, slices), metrics in labels.items():
-            names = which.loc[(which["by"] == by) & which["slice"].isin(slices), "slice"].unique()
-            yield f"{words} in {listing(metrics)}{remark}: {by} = {listing(names, MOST_SLICES_NAMED)}."
+def _undecided_lines(decision: Decision, undecided: pd.DataFrame) -> Iterator[str]:
+    unmeasured = undecided["gain"].isna()
+    remark = "" if decision.require_slices or decision.status == "fail" else ", which does not block a pass"
+    yield from _slice_lines(decision, undecided[~unmeasured], "Too small or too close to decide in {}" + remark)
+    yield from _slice_lines(decision, undecided[unmeasured], "Undecided in {} for lack of rows or of a class" + remark)
+
+
+def _slice_lines(decision: Decision, checks: pd.DataFrame, opening: str) -> Iterator[str]:
+    """`opening` has a place for the metrics. Those with the same slices share a line."""
+    labels: dict[tuple[str, frozenset[str]], list[str]] = {}
+    for (metric, by), names in checks.groupby(["metric", "by"], sort=False)["slice"]:
+        labels.setdefault((by, frozenset(names)), []).append(gated_metric(decision, metric).label)
+    for (by, slices), metrics in labels.items():
+        names = checks.loc[(checks["by"] == by) & checks["slice"].isin(slices), "slice"].unique()
+        yield f"{opening.format(listing(metrics))}: {by} = {listing(names, MOST_SLICES_NAMED)}."
 
 
 def _scores(decision: Decision, scale: Scale, check: Any) -> str:

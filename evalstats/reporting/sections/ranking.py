@@ -87,14 +87,15 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
 def _verdict(ranking: Ranking) -> Verdict:
     collection, pairs = ranking.collection, leading(ranking)
     adjusted = "adjusted " if is_adjusted(ranking) else ""
-    lines = verdict_findings(ranking)
-    lines += [
+    lines = [
         f"Against {pair.b}, {pair.a} wins on {counted(pair.wins, 'data set')}, ties on {pair.ties} and loses on "
         f"{pair.losses} ({adjusted}{p_is(pair.p_adjusted, ranking.alpha)})."
         for pair in spoken(ranking).itertuples()
     ]
     if ranking.rope is not None:
         lines += _rope_sentences(ranking)
+    # That the data sets are too few for any verdict goes first.
+    lines = verdict_findings(ranking) + lines if ranking.datasets_needed else lines + verdict_findings(ranking)
     if len(ranking.order) > 2:  # for two models it is only a rough sign test
         lines.append(_omnibus_sentence(ranking))
     understood = (
@@ -219,7 +220,7 @@ def _rope_sentences(ranking: Ranking) -> Iterator[str]:
         elif place == 0:
             yield (
                 f"The probability that the likeliest outcome on a new data set is a lead of {pair.a} over {pair.b} "
-                f"by more than {rope} is {ahead}; a smaller difference, {within}; such a lead of {pair.b}, {behind}."
+                f"by more than {rope} is {ahead}; that it is a smaller gap, {within}; such a lead of {pair.b}, {behind}."
             )
 
 
