@@ -77,7 +77,10 @@ def combined_table(results: Sequence[Judged], names: Sequence[str]) -> Table:
     caption = (
         f"Each model's {lines[0].metric if one_metric else 'score'}, with its {listing(levels, last='or')} interval."
     )
-    return Table("summary", caption + _bold_means(names, lines), [first, *metrics, *scores])
+    caption += _bold_means(names, lines)
+    if any(isinstance(result, Ranking) for result in results):
+        caption += " In a ranking, the best has the best mean rank."
+    return Table("summary", caption, [first, *metrics, *scores])
 
 
 def _bold_means(names: Sequence[str], lines: Sequence[_Line]) -> str:
@@ -103,7 +106,10 @@ def _line(result: Judged) -> _Line:
     scale = scale_of(result) if isinstance(result, Comparison) else ranking_scale(result)
     bold = result.contenders if len(result.pairs) else []
     summary = result.summary.loc[result.order, ["mean", "ci_low", "ci_high"]]
-    cells = {model: col.estimate(*own, scale, bold=model in bold) for model, *own in summary.itertuples()}
+    cells = {
+        model: col.estimate(mean, low, high, scale, bold=model in bold)
+        for model, mean, low, high in summary.itertuples()
+    }
     return _Line(_metric(result).label + scale.score_unit, cells, result.method.title if bold else "")
 
 

@@ -137,17 +137,13 @@ def _diagram_caption(ranking: Ranking) -> str:
 
 def _summary_table(ranking: Ranking) -> Table:
     scale, summary, contenders = ranking_scale(ranking), ranking.summary, ranking.contenders
-    means, places = (
-        summary[["mean", "ci_low", "ci_high"]].to_numpy(),
-        summary[["rank", "rank_low", "rank_high"]].to_numpy(),
-    )
     columns = [
         *col.model_columns(ranking, contenders),
         col.numbers(
             "Mean rank", summary["mean_rank"], lambda rank: fixed(rank, 2), bold=summary.index.isin(contenders)
         ),
-        Column("Mean", [col.estimate(*own, scale) for own in means], numeric=True),
-        Column("Place by mean", [col.estimate(*own, _WHOLE) for own in places], numeric=True),
+        _estimates("Mean", summary[["mean", "ci_low", "ci_high"]], scale),
+        _estimates("Place by mean", summary[["rank", "rank_low", "rank_high"]], _WHOLE),
         col.scaled("Median", summary["median"], scale),
     ]
     caption = (
@@ -155,6 +151,10 @@ def _summary_table(ranking: Ranking) -> Table:
         f"The {level(ranking.alpha)} intervals in brackets allow for {ranking.interval_scope}."
     )
     return Table("models", caption, columns, bold_means=col.bold_means(ranking))
+
+
+def _estimates(title: str, table: pd.DataFrame, scale: Scale) -> Column:
+    return Column(title, [col.estimate(value, low, high, scale) for value, low, high in table.to_numpy()], numeric=True)
 
 
 def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> Table:
@@ -220,7 +220,8 @@ def _rope_sentences(ranking: Ranking) -> Iterator[str]:
         elif place == 0:
             yield (
                 f"The probability that the likeliest outcome on a new data set is a lead of {pair.a} over {pair.b} "
-                f"by more than {rope} is {ahead}; that it is a smaller gap, {within}; such a lead of {pair.b}, {behind}."
+                f"by more than {rope} is {ahead}; that it is a smaller gap, {within}; "
+                f"such a lead of {pair.b}, {behind}."
             )
 
 
@@ -235,8 +236,7 @@ def _runs(ranking: Ranking) -> Iterator[Block]:
     ) + col.first_of(MOST_CURVES, len(ranking.order), "model")
     yield Heading("Run by run")
     yield Figure("profile", caption, "performance_profile", ranking)
-    chances = pairs[["p_improvement", "improvement_low", "improvement_high"]].to_numpy()
-    column = Column("A wins (%)", [col.estimate(*each, _PERCENT) for each in chances], numeric=True)
+    column = _estimates("A wins (%)", pairs[["p_improvement", "improvement_low", "improvement_high"]], _PERCENT)
     caption = (
         "The probability of improvement: how often a run of A beats a run of B on the same data set, where a tie "
         f"counts half. Its {confidence} interval allows for {ranking.share_scope}."
