@@ -29,7 +29,7 @@ Section = list[Block]
 _WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
 _DETAILS = ("scores", "roc", "precision-recall", "calibration", "decision-curve", "confusion", "classes", "iterations")
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
-_NAMES_A_FLAG = re.compile(r"\(--[a-z]")
+_ADVICE = re.compile(r"\((--|evalstats )[a-z]")
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ class _Editor:
                 yield block
 
     def _without_advice(self, texts: Sequence[str]) -> list[str]:
-        """A sentence that names a flag tells the author what to do."""
-        self.remarks += filter(_NAMES_A_FLAG.search, texts)
+        """A sentence that names a flag or a command tells the author what to do."""
+        self.remarks += filter(_ADVICE.search, texts)
         sentences = [re.split(r"(?<=\.) (?=[A-Z])", text) for text in texts]
-        kept = [" ".join(each for each in own if not _NAMES_A_FLAG.search(each)) for own in sentences]
+        kept = [" ".join(each for each in own if not _ADVICE.search(each)) for own in sentences]
         return [text for text in kept if text]
 
     def _is_left_out(self, block: Float) -> bool:

@@ -71,6 +71,14 @@ def test_the_rows_needed_come_with_their_range():
     assert int(cells(decision, "rows-needed")[0]["Rows needed"].replace(",", "")) >= decision.checks["rows_needed"][0]
 
 
+@pytest.mark.parametrize("metric", ["error", "f1", "roc_auc"])
+def test_rows_that_are_newly_wrong_do_not_depend_on_the_metric(metric):
+    results = predictions()
+    old, new = (results.by_model[model].labels == results.target.codes for model in ("old", "new"))
+    listed = [int(row["Row"]) for row in cells(gated(metric=metric), "newly-wrong")]
+    assert listed == np.flatnonzero(old & ~new)[:25].tolist()
+
+
 def test_items_that_are_newly_wrong_are_listed():
     results = predictions(items=True)
     old, new = (results.by_model[model].item_values for model in ("old", "new"))

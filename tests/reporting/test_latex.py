@@ -77,8 +77,8 @@ def test_two_bodies_go_into_one_paper(kind, two_appendices, compiled, program):
     floats = re.findall(r"newlabel{[^}]*:(table|figure):[^}]*}{{(\w+)}{(\d+)}", labels)
     assert len(floats) > 30
     for kind_of_float, number, page in floats:
-        mention = re.search(rf"{kind_of_float.capitalize()}s?(\w+(and|to))?{number}(give|show|and|to)", text)
-        if mention:  # one in the middle of "Tables 3 to 6" has none of its own
+        mention = re.search(rf"{kind_of_float.capitalize()}s?{number}(give|show|and|to)", text)
+        if mention:  # of "Tables 3 to 6", which can fill many pages, the first
             assert 0 <= int(page) - (text.count("\f", 0, mention.start()) + 1) <= 2, mention[0]
 
 

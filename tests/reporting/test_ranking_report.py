@@ -69,10 +69,10 @@ def test_a_list_opens_with_one_table_whose_rows_name_its_parts():
     comparisons = [es.compare(results, metric=metric) for metric in ("error", "roc_auc")]
     document = assemble(comparisons)
     table = document.blocks[0]
-    assert [row[:2] for row in texts(table)] == [["error", "error (%)"], ["ROC AUC", "ROC AUC"]]
+    assert [row[:2] for row in texts(table)] == [["Error", "error (%)"], ["ROC AUC", "ROC AUC"]]
     assert texts(table)[0][2].startswith(f"{100 * comparisons[0].summary.loc['new', 'mean']:.1f} (")
     assert "McNemar" in table.caption and "DeLong" in table.caption
-    assert [block.text for block in document.blocks if getattr(block, "part", False)] == ["error", "ROC AUC"]
+    assert [block.text for block in document.blocks if getattr(block, "part", False)] == ["Error", "ROC AUC"]
 
 
 def test_many_models_stay_in_one_table_and_alike_results_are_numbered():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from evalstats.core.errors import listing
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.numbers import MISSING, level
+from evalstats.core.numbers import MISSING, capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.headline import scale_of
@@ -38,7 +38,9 @@ def result_names(results: Sequence[Judged]) -> list[str]:
         values = [fact(result) for result in results]
         so_far = [tuple(own) for own in words]
         if len(set(zip(so_far, values, strict=True))) > len(set(so_far)):
-            words = [[*own, value] if value else own for own, value in zip(words, values, strict=True)]
+            for own, value in zip(words, values, strict=True):
+                if value:
+                    own.append(value if own or fact in (_data_name, _model_names) else capital(value))
     names = [", ".join(own) for own in words]
     times = Counter(names)
     return [

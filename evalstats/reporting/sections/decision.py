@@ -154,9 +154,12 @@ def _newly_wrong(decision: Decision) -> Iterator[Block]:
         return
     predictions = evidence.per_row
     labelled = all(each.labels is not None for each in predictions.by_model.values())
-    if not (labelled or evidence.metric.traits.share_of):
+    if labelled:
+        before, now = (predictions.by_model[model].labels != predictions.truth.codes for model in models)
+    elif evidence.metric.needs == "item_values" and evidence.metric.is_share:
+        before, now = (evidence.wrong[model] for model in models)
+    else:
         return
-    before, now = (evidence.wrong[model] for model in models)
     rows, noun = np.flatnonzero(now & ~before), "row" if labelled else "item"
     if not len(rows):
         return
