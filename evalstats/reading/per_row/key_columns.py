@@ -54,7 +54,8 @@ def find_keys(each: Input, request: Request, predicts: Predicts) -> None:
     free = [header for header in each.free if header not in models]
     _find_run_columns(each, request)
     for role in KEY_ROLES:
-        if role not in each.roles and role not in request.given:
+        is_wide = role == "model" and models and each.alone  # its models are columns, whatever 'method' holds
+        if role not in each.roles and role not in request.given and not is_wide:
             _find_key(each, role, [header for header in free if header in each.free], predicts)
     _settle_repeats(each, request)
     _find_time(each, request, [header for header in free if header in each.free])
