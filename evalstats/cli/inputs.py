@@ -54,6 +54,7 @@ def read(
     name = metric if metric is None or isinstance(metric, str) else metric.name
     if kind == "scores":
         return es.read_scores(source, metric=name, **given)
+    given["columns"] = _keys_among(by, given.get("keep", [])) | given.get("columns", {})
     given["keep"] = [*given.get("keep", []), *by]
     if compared and len(files) == 1:
         given.setdefault("models", list(dict.fromkeys(compared)))
@@ -61,6 +62,15 @@ def read(
         return es.read_predictions(source, **given)
     given.pop("items", None)
     return es.read_items(source, metric=name, **given)
+
+
+def _keys_among(by: Sequence[str], keep: Sequence[str]) -> dict[str, str]:
+    """Slicing by a column of tasks or folds must not take it out of the design, as --keep does."""
+    from evalstats.reading.per_row.key_columns import KEY_NAMES
+    from evalstats.reading.tables.text import plain
+
+    roles = {KEY_NAMES.get(plain(name)): name for name in by if name not in keep}
+    return {role: roles[role] for role in ("dataset", "fold", "repeat", "seed") if role in roles}
 
 
 def _runs(files: Sequence[Path], models: Sequence[str] | None, positive: str | None) -> Any:
@@ -86,18 +96,25 @@ def _kind(files: Sequence[Path], given: Mapping[str, Any]) -> str:
         return "items"
     if "truth" in given or given.get("columns", {}).keys() & {"truth", "prediction", "score", "confidence"}:
         return "predictions"
-    return _held_by_export(files[0], given) or "scores"
+    return _held_by_export(files, given) or "scores"
 
 
-def _held_by_export(path: Path, given: Mapping[str, Any]) -> str | None:
-    """What a known tool's file holds. A pipe can be read only once, so it is not looked into."""
+def _held_by_export(files: Sequence[Path], given: Mapping[str, Any]) -> str | None:
+    """What a known tool's files hold. A pipe can be read only once, so it is not looked into."""
     from evalstats.reading.exports.tools import load_table, recognise_export
     from evalstats.reading.per_row.inputs import expand_folders
 
-    first = Path(expand_folders([path])[0])
-    if not first.is_file():
-        return None
-    table = load_table(first, encoding=given.get("encoding", "utf-8"), sheet=given.get("sheet"))
-    columns = {role: name for role, name in given.get("columns", {}).items() if name and table.find(name)}
-    export = recognise_export(table, columns)
-    return export.holds if export else None
+    iterations: set[str] = set()
+    for path in map(Path, expand_folders(files)):
+        if not path.is_file():
+            return None
+        table = load_table(path, encoding=given.get("encoding", "utf-8"), sheet=given.get("sheet"))
+        columns = {role: name for role, name in given.get("columns", {}).items() if name and table.find(name)}
+        export = recognise_export(table, columns)
+        if export is None or "id" in export.columns or "iteration" not in export.columns:
+            return export.holds if export else None
+        # Several splits without ids share no rows, so only their scores can be paired.
+        iterations.update(export.table.text(export.columns["iteration"]).values)
+        if len(iterations) > 1 or export.holds == "scores":
+            return "scores"
+    return "predictions"

@@ -21,6 +21,7 @@ from evalstats.reading.per_row.alignment import Block
 from evalstats.reading.per_row.inputs import Input, Request
 from evalstats.reading.per_row.wide import refuse_doubtful, wide_blocks
 from evalstats.reading.roles import flag, unsettled
+from evalstats.reading.tables.numbers import is_number
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, plain, quoted, spell
 
@@ -115,8 +116,16 @@ def _column_per_model(each: Input, request: Request, classes: Classes) -> list[B
     position = {header: i for i, header in enumerate(each.table.columns)}
     found = wide_blocks(each, sorted(blocks.values(), key=lambda block: position[block.headers[0]]), request)
     if not request.models:
-        refuse_doubtful(each, found, _doubts(each.table, found, classes))
+        doubts = _doubts(each.table, found, classes)
+        if doubts:  # the models that the error offers must be readable
+            doubts |= {b.headers[0]: "holds no class" for b in found if _are_other_words(each.table, b, classes)}
+        refuse_doubtful(each, found, doubts)
     return found
+
+
+def _are_other_words(table: Table, block: Block, classes: Classes) -> bool:
+    column = table.columns[block.headers[0]]
+    return isinstance(column, Text) and not any(value in classes or is_number(value) for value in column.values)
 
 
 def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str, str]:

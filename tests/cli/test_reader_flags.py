@@ -1,6 +1,7 @@
 """The readers' arguments on the command line."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,19 @@ def test_items_by_task_are_ranked(run):
     pd.DataFrame(rows, columns=["llm", "subject", "q", "correct"]).to_csv("i.csv", index=False)
     printed = run("rank i.csv --items --column model=llm --column dataset=subject --id q")
     assert "6 data sets" in printed
+
+
+def test_slicing_by_a_key_keeps_the_design(run):
+    TABLE.drop(columns="w").rename(columns={"region": "fold"}).to_csv("p.csv", index=False)
+    assert "2-fold cross-validation" in run("compare p.csv --truth y --by fold")
+
+
+def test_resamples_without_ids_are_read_as_scores(run, tmp_path):
+    for model, resample in product("ab", range(3)):
+        start = f"toy,{model},TEST,{resample},MILLISECONDS,PREDICTIONS,x\n{{}}\n0.5,1,1,-1,-1,2,,-1,-1\n"
+        lines = "".join(f"{row % 2},{RANDOM.integers(2)},,0.5,0.5\n" for row in range(20))
+        (tmp_path / f"{model}{resample}.csv").write_text(start + lines)
+    assert "3 × holdout of 30%" in run("compare a0.csv a1.csv a2.csv b0.csv b1.csv b2.csv --test-size 0.3")
 
 
 def test_read_shows_roles_and_assumptions(run):

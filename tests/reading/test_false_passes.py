@@ -37,7 +37,15 @@ def test_a_repeating_id_is_refused_where_the_models_are_named(key):
 
 def test_other_columns_do_not_get_in_the_way_of_named_models():
     frame = pd.DataFrame(
-        {"run_id": "a1", "remark": ["", "odd"] * 100, "resnet_id": OLD, "student": OLD, "method": ["card", "cash"] * 100, "truth": TRUTH, "old": OLD}
+        {
+            "run_id": "a1",
+            "remark": ["", "odd"] * 100,
+            "resnet_id": OLD,
+            "student": OLD,
+            "method": ["card", "cash"] * 100,
+            "truth": TRUTH,
+            "old": OLD,
+        }
     )
     assert list(es.read_predictions(frame, models="old").by_model) == ["old"]
 

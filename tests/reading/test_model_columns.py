@@ -65,6 +65,11 @@ def test_the_error_shows_the_roles_and_a_command_that_works(column, write, capsy
     assert [row["model"] for row in json.loads(capsys.readouterr().out)["summary"]] == ["rf", "lr"]
 
 
+def test_the_models_that_an_error_offers_can_be_read():
+    with refused("--models rf,lr "):
+        es.read_predictions(pd.DataFrame(KEYS | LABELS | {"age": 40, "method": ["card", "cash"] * 40}))
+
+
 def test_a_models_label_and_score_stand_together():
     for label, score in [("{}", "{}_score"), ("{}_pred", "{}_proba"), ("{}", "{}_proba_1")]:
         columns = {label.format(m): LABELS[m] for m in LABELS} | {score.format(m): SCORES[m] for m in SCORES}

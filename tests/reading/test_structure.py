@@ -184,6 +184,16 @@ def test_data_sets_may_share_their_ids_and_differ_in_their_classes():
     assert (chosen.name, chosen.row_count, values(chosen)["ours"]) == ("words", 40, [0])
 
 
+def test_a_file_per_model_and_data_set(write):
+    paths = [
+        write(WIDE[["id", "truth"]].assign(task=task, prediction=WIDE[model]).to_csv(), f"{model}_{task}.csv")
+        for model in LABELS
+        for task in ("news", "mail")
+    ]
+    predictions = es.read_predictions(paths)
+    assert (predictions.datasets, values(predictions)) == (["mail", "news"], values(es.read_predictions(WIDE)))
+
+
 DAYS = pd.date_range("2024-01-01", periods=ROWS)
 
 

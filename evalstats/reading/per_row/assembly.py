@@ -1,5 +1,6 @@
 """From aligned lines to `Predictions`: the keys, the design and the columns to slice by."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -50,6 +51,7 @@ def align(inputs: Sequence[Input], blocks: Sequence[Block], request: Request) ->
     """`blocks` span whole tables. The tables of models that were not asked for are left out."""
     _name_by_model_column(inputs)
     _refuse_unlike_ids(inputs)
+    blocks = _join_files_per_dataset(blocks)
     cut = [
         part
         for each in inputs
@@ -59,6 +61,18 @@ def align(inputs: Sequence[Input], blocks: Sequence[Block], request: Request) ->
     unwanted = {block.input for block in cut} - {block.input for block in chosen}
     used = [each for each in inputs if each not in unwanted]
     return Alignment.of(used if headers_of(used, "truth") or request.holds == "items" else inputs, chosen)
+
+
+def _join_files_per_dataset(blocks: Sequence[Block]) -> Sequence[Block]:
+    """Files called ours_news and ours_mail are one model's, if each holds just the data set that it names."""
+    joined = []
+    for block in blocks:
+        datasets = read_key(block.input, "dataset").values
+        parts = re.split(rf"(?:^|[\W_]){re.escape(datasets[0])}(?:$|[\W_])", block.model, flags=re.IGNORECASE)
+        if block.input.alone or len(datasets) > 1 or not datasets[0] or len(parts) != 2 or not any(parts):
+            return blocks
+        joined.append(replace(block, model="_".join(filter(None, parts))))
+    return joined if len({block.model for block in joined}) < len({block.model for block in blocks}) else blocks
 
 
 def _refuse_unlike_ids(inputs: Sequence[Input]) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
-from evalstats.reading.column_names import LABELS, SCORES
+from evalstats.reading.column_names import LABELS, SCORES, named_like_truth_or_metric
 from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.layouts.keys import ROLES
 from evalstats.reading.per_row.inputs import Input, Request
@@ -22,7 +22,7 @@ Predicts: TypeAlias = Callable[[Table, str], bool]  # whether a column could be 
 
 OWN_FLAGS = ("truth", "id", "groups", "time", "weights")
 SPLIT_ROLES = ("repeat", "fold", "iteration")
-_ROLES = {name: role for name, role in ROLES.items() if name not in ("taskid", "problem", "data")}  # these name items
+KEY_NAMES = {name: role for name, role in ROLES.items() if name not in ("taskid", "problem", "data")}  # ids, here
 _SAMPLES = {"sample", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
 _WEIGHTS = {"weight", "weights", "sampleweight", "sampleweights", "caseweight", "caseweights"}
 _RUN_COLUMNS = {"group": "groups", "time": "time", "weight": "weights"}  # as Run.predictions writes them
@@ -78,10 +78,12 @@ def _find_run_columns(each: Input, request: Request) -> None:
 
 def _find_key(each: Input, role: str, free: list[str], predicts: Predicts) -> None:
     table = each.table
-    named = [header for header in free if _ROLES.get(plain(header)) == role]
+    named = [header for header in free if KEY_NAMES.get(plain(header)) == role]
     exact = [header for header in named if plain(header) == role]
-    if role == "model" and not any(plain(header) in (*LABELS, *SCORES) for header in free):
+    if role == "model" and not any(plain(h) in (*LABELS, *SCORES) or named_like_truth_or_metric(h) for h in free):
         exact = []  # a wide table may call one of its models 'model'
+        if named and "model" not in map(plain, named) and sum(predicts(table, header) for header in free) > 1:
+            return  # or have a column such as 'method' that describes its rows
     # Such names suit models too. Those of splits do not, unless they hold fractions.
     is_model = predicts if role in ("model", "dataset") else lambda table, h: table.parsed(h).has_fractions
     headers = exact or [header for header in named if not is_model(table, header)]
