@@ -40,9 +40,12 @@ def million_rows():
     run, peak = _traced(es.evaluate, models, X, y)
     train, _ = run.splits[0]
     own = max(_traced(model.fit, X[train], y[train])[1] for model in models.values())
-    outputs = list(run.by_model.values())
-    predictions = run.splits.test_rows.nbytes + sum(each.labels.nbytes + each.scores.nbytes for each in outputs)
-    work, against = "memory: 1,000,000 × 20, five models, 5 × 5-fold", "twice the data plus the stored predictions"
+    parts = [run, *run.refits.values()]
+    outputs = [own for part in parts for own in part.by_model.values()]
+    predictions = sum(part.splits.test_rows.nbytes for part in parts)
+    predictions += sum(each.labels.nbytes + each.scores.nbytes for each in outputs)
+    work = "memory: 1,000,000 × 20, five models, the default strategy"
+    against = "twice the data plus the stored predictions"
     allowed = (2 * X.nbytes + predictions) / MB
     return [
         Row(work, against, peak / MB, allowed, within=1, unit="MB"),
