@@ -60,7 +60,8 @@ def slice_table(evidence: Evidence, by: Sequence[str], pairs: Pairs, alpha: floa
             f"{counted(len(parts), 'slice')} of {len(pairs):,} pairs are over the limit of {MOST_CELLS:,} tests. "
             "Name a baseline= (--baseline), or compare fewer models."
         )
-    if not by and evidence.design.kind == "loo" and evidence.design.grouped:
+    leaves_group_out = evidence.design.kind == "loo" and evidence.design.grouped
+    if not by and leaves_group_out and evidence.metric.function is not None:  # a saved run may lack the function
         parts = _groups(evidence.per_row, len(pairs))
     if not (parts and pairs):
         return None

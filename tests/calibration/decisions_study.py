@@ -1,4 +1,4 @@
-"""Whether a plan's size gives its power, and whether picking the best holds: python -m tests.calibration.decisions_study
+"""Whether plans give their power, and picking the best holds: python -m tests.calibration.decisions_study
 
 Each plan comes from its own pilot, and is tried on a fresh sample from the population. No constant was tuned on these.
 """
