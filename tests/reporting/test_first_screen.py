@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn.dummy import DummyClassifier
 
 import evalstats as es
@@ -39,6 +40,20 @@ def test_it_says_so_where_no_slice_is_worse():
     comparison = es.compare(es.read_predictions(answers().query("region != 'west'"), keep="region"), by="region")
     assert first_screen(comparison)[0].answer == "Winner by error: new"
     assert "new is not shown to be worse than old in any slice (4 tested)." in words(comparison)
+
+
+def test_each_model_has_its_own_interval_in_each_slice():
+    cells, west = columns(sliced(), "slice-scores"), answers().query("region == 'west'")
+    wrong = int((west["new"] != west["truth"]).sum())
+    low, high = binomtest(wrong, len(west)).proportion_ci(method="wilson")
+    assert cells["Slice"][-1].text == "west"
+    assert cells["new"][-1].interval == f" ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def test_slices_that_cannot_be_tested_give_no_reassurance():
+    table = noisy_scores().assign(outcome=lambda table: table["truth"].map({0: "well", 1: "ill"}))
+    text = words(es.compare(es.read_predictions(table, keep="outcome"), by="outcome"))
+    assert "No slice has enough data for a test" in text and "not shown to be worse" not in text
 
 
 def test_a_slice_that_trails_without_proof_is_named():

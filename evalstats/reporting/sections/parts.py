@@ -28,9 +28,27 @@ def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
         most = MOST_IN_BRIEF if brief and key == "slices" else MOST_PAIRS_LISTED
         for number, pair in enumerate(spoken(comparison).head(1 if brief else None).itertuples(), start=1):
             own = worst_first(comparison, table, (pair.a, pair.b))
-            folded = not brief and (number > 1 or len(own) > 2 * col.FOLD_ABOVE)
+            of_interest = number == 1 or (own["better"] == pair.b).any()
+            folded = not brief and (len(own) > 2 * col.FOLD_ABOVE or not of_interest)
             caption, columns = _contents(comparison, own, noun, most)
             yield Table(key if number == 1 else f"{key}-{number}", caption, columns, folded=folded)
+            if key == "slices" and number == 1 and not brief and own["low_a"].notna().any():
+                yield _slice_scores(comparison, own)
+
+
+def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> Table:
+    shown, scale = table.sort_values(["by", "slice"]).head(MOST_PAIRS_LISTED), scale_of(comparison)
+    columns = [col.words("Slice", shown["name"])]
+    for side in "ab":
+        estimates = shown[[f"mean_{side}", f"low_{side}", f"high_{side}"]].to_numpy(float)
+        cells = [col.estimate(mean, low, high, scale) for mean, low, high in estimates]
+        columns.append(Column(shown[side].iloc[0], cells, numeric=True))
+    caption = (
+        f"Each model's own {comparison.evidence.metric.label}{scale.score_unit} by slice. "
+        f"A {level(comparison.alpha)} interval here holds for its own slice alone."
+    )
+    caption += col.first_of(len(shown), len(table), "slice", "first")
+    return Table("slice-scores", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
 
 
 def _task_scores(comparison: Comparison) -> Iterator[Table]:

@@ -12,6 +12,7 @@ _SUBJECTS = {
     "power": "the power at each size",
     "plan": "the sizes that are needed",
     "scorecard": "each model on several metrics",
+    "slice-scores": "each model within each slice",
     "slices": "the difference within each slice",
     "tasks": "the difference on each data set",
     "variance": "where the uncertainty comes from",

@@ -83,12 +83,12 @@ def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
         a, b = top_pair(comparison)
         parts = worst_first(comparison, table, (a, b))
         tested = parts.dropna(subset="p_value")
+        if tested.empty and noun != "group":
+            yield f"No {noun} has enough data for a test of its own."
         if a != comparison.order[0] or tested.empty or (parts["better"] == b).any():
             continue
-        sentence, worst = (
-            f"{a} is not shown to be worse than {b} in any {noun} ({len(tested):,} tested).",
-            tested.iloc[0],
-        )
+        count = f"{len(tested):,}" if len(tested) == len(parts) else f"{len(tested):,} of {len(parts):,} could be"
+        sentence, worst = f"{a} is not shown to be worse than {b} in any {noun} ({count} tested).", tested.iloc[0]
         if worst["gain"] < 0:
             gap = scale_of(comparison).showing(worst["gain"]).gap(-worst["gain"])
             sentence += f" It trails most on {worst['name']}, by {gap}."
