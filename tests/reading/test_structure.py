@@ -150,9 +150,7 @@ def test_scores_groups_weights_and_times_read_back(strategy, options):
     assert (predictions.models, predictions.design.kind, predictions.notes) == (fitted.models, fitted.design.kind, ())
     test = "auto" if "time" in options else "guarded_t"
     read, own = (es.compare(each, metric="roc_auc", test=test).pairs for each in (predictions, fitted))
-    # A table lacks the first training rows of forward splits, on which only the corrected t's own column depends.
-    columns = own.columns.drop("p_corrected_t") if "time" in options else own.columns
-    pd.testing.assert_frame_equal(read[columns], own[columns])
+    pd.testing.assert_frame_equal(read, own)
 
 
 def test_repeated_holdouts_read_back_with_their_size():

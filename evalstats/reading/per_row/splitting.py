@@ -1,6 +1,7 @@
 """The design of a cross-validation done elsewhere, from the rows that each of its iterations tested."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,16 @@ class Splitting:
     findings: tuple[Finding, ...] = ()
 
 
+class _ForwardSplits(Splits):
+    """Splits forward in time, of which a table shows only the test rows."""
+
+    @cached_property
+    def test_train_ratio(self) -> float:
+        """The first training period is taken to be as long as the first test period."""
+        trained = self.test_edges[1] + self.test_edges[:-1]
+        return len(self.test_rows) / int(trained.sum())
+
+
 def find_splitting(alignment: Alignment, main: Input, time: NDArray[Any] | None, test_size: float | None) -> Splitting:
     """`main` is the table that messages speak of."""
     (iteration, row), rows = alignment.tested, alignment.rows.count
@@ -35,7 +46,8 @@ def find_splitting(alignment: Alignment, main: Input, time: NDArray[Any] | None,
     stated = (main.export.design if main.export else None) or Design("unknown")
     _refuse_unusable(alignment, main, sizes, stated)
     if time is not None and len(row) == rows and _follow_each_other(time[row], edges):
-        return Splitting(Design("forward", repeats=len(sizes), ordered=True), splits)
+        forward = _ForwardSplits(rows, splits.test_rows, edges, splits.train_rows, splits.train_edges)
+        return Splitting(Design("forward", repeats=len(sizes), ordered=True), forward)
     if stated.ordered:
         raise EvalstatsError(f"{main.table.name} holds splits forward in time. Add each row's time, and pass --time.")
 
