@@ -1,8 +1,6 @@
 """tsml and tsml-eval: testResample0.csv, which has three lines about the run and then a prediction per line."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
@@ -51,8 +49,3 @@ def read(table: Table, given: Roles) -> Export | None:
     keys = {role: roles[role] for role in ("dataset", "iteration")}
     scores = Export("tsml", "scores", row, keys, metrics={"accuracy": "accuracy"}, model=model)
     return Export("tsml", "predictions", table, roles, prefixed(table, "proba_"), model=model, as_scores=scores)
-
-
-def are_resamples(paths: Iterable[Path]) -> bool:
-    """Whether files are several of tsml's resamples. Those test other rows and have no ids, so only scores pair."""
-    return len({path.name for path in paths if re.fullmatch(r"testResample\d+\.csv", path.name)}) > 1
