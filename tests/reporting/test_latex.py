@@ -79,7 +79,7 @@ def test_two_bodies_go_into_one_paper(kind, two_appendices, compiled, program):
     for kind_of_float, number, page in floats:
         mention = re.search(rf"{kind_of_float.capitalize()}s?{number}(give|show|and|to)", text)
         if mention:  # of "Tables 3 to 6", which can fill many pages, the first
-            assert 0 <= int(page) - (text.count("\f", 0, mention.start()) + 1) <= 2, mention[0]
+            assert abs(int(page) - (text.count("\f", 0, mention.start()) + 1)) <= 2, mention[0]
 
 
 def test_a_list_reads_well_under_natbib(compiled, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 
 from evalstats.reporting.document import Block, Figure, Table
 from evalstats.reporting.formats.latex_tables import layout
@@ -11,6 +11,7 @@ from evalstats.reporting.sections.subjects import subject
 
 # In lines of a table. Floats that are mentioned together should fit on one page.
 FIGURE_LINES, PAGE_LINES = 18, 44
+FEW_FLOATS = 4
 
 
 @dataclass(frozen=True)
@@ -60,18 +61,13 @@ def passages(blocks: list[Block]) -> Iterator[Passage]:
 def spanning(blocks: Sequence[Block]) -> set[tuple[str, str]]:
     """The kind and key of each float that takes both columns of a two-column paper.
 
-    LaTeX keeps floats in order, and sets wide ones only at the top of a page. A narrow one between two wide ones would
-    hold the second back for a whole page, so it is made wide too.
+    LaTeX keeps floats in order, and sets wide ones only at the top of a page. A few narrow ones between two wide ones
+    would hold each other back for whole pages, so they are made wide too.
     """
-    needs_width = {
-        "figure": {block.key: block.wide for block in blocks if isinstance(block, Figure)},
-        "table": {block.key: layout(block).wide for block in blocks if isinstance(block, Table)},
-    }
-    found = set()
-    for kind, floats in needs_width.items():
-        if places := [place for place, wide in enumerate(floats.values()) if wide]:
-            found |= {(kind, key) for key in list(floats)[places[0] : places[-1] + 1]}
-    return found
+    floats = [block for block in blocks if isinstance(block, Float)]
+    wide = [place for place, each in enumerate(floats) if (layout(each) if isinstance(each, Table) else each).wide]
+    between = [range(one, other) for one, other in pairwise(wide) if other - one - 1 <= FEW_FLOATS]
+    return {(type(floats[place]).__name__.lower(), floats[place].key) for place in chain(wide, *between)}
 
 
 def _by_page(floats: list[Float]) -> list[list[Mention]]:
