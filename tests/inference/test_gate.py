@@ -107,7 +107,7 @@ def test_recall_does_not_borrow_a_margin_from_another_scale():
 def test_several_columns_are_all_sliced():
     decision = gated(regions(), margin=0.01, by=["region", "truth"])
     assert decision.checks["by"].value_counts().to_dict() == {"region": 3, "truth": 2}
-    assert "Failed: region = south" in str(decision)
+    assert "Failed in error: region = south" in str(decision)
 
 
 def test_the_upper_bound_allows_for_the_number_of_checks():
@@ -126,7 +126,7 @@ def test_a_constant_difference_is_inconclusive():
 
 
 def test_a_failed_assertion_shows_the_verdict_and_the_numbers():
-    with pytest.raises(AssertionError, match=r"FAIL: new is worse.*-0\.050.*threshold of -0\.01"):
+    with pytest.raises(AssertionError, match=r"FAIL: new is worse.*-5\.0 points.*threshold of -1 point"):
         assert gated(disagreeing(10, 60, 1000), margin=0.01)
 
 
