@@ -146,7 +146,8 @@ def _headline(aim: str, found: list[Growth], sizes: Mapping[str, Any]) -> str:
     for unit in (each.unit for each in found if sizes[each.unit]):
         low, high = sizes[f"{unit}_low"], sizes[f"{unit}_high"]
         span = f"{about(low)} to {about(high)}" if high else f"{about(low)} or more, perhaps with no upper end"
-        answers.append(f"about {about(sizes[unit])} {_NOUNS[unit]} ({span})")
+        answer = f"about {about(sizes[unit])} {_NOUNS[unit]}"
+        answers.append(answer if high and about(low) == about(high) else f"{answer} ({span})")
     if not answers:
         return f"No study of a practical size would find {aim}."
     return f"To find {aim} takes {', or '.join(answers)}."
