@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import evalstats as es
+from tests.reporting.designs import sliced
 from tests.samples import cancer_run, fold_scores
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -30,3 +31,16 @@ def test_a_report_needs_no_network_fits_a_phone_and_has_a_dark_mode(browser, awk
         page.emulate_media(color_scheme="dark")
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 20, 20)"
         page.close()
+
+
+def test_nothing_scrolls_out_of_view_on_a_desktop_and_the_first_screen_holds_the_picture(browser, awkward, tmp_path):
+    page = browser.new_page(viewport={"width": 1000, "height": 800}, offline=True)
+    for result in (awkward["decision"], sliced()):
+        page.goto(es.report(result, tmp_path / "report.html").as_uri())
+        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+        assert not any(
+            page.locator(".table").evaluate_all("all => all.map(each => each.scrollWidth > each.clientWidth)")
+        )
+    for part in (".answer", ".alerts", "figure svg"):
+        box = page.locator(part).first.bounding_box()
+        assert box["y"] + box["height"] < 800

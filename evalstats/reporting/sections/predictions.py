@@ -92,7 +92,7 @@ def _curves(comparison: Comparison, predictions: Predictions, scored: list[str])
     yield Figure("precision-recall", caption, "precision_recall", comparison, small=True)
     if calibrated := selection.calibrated_models(comparison):
         caption = (
-            f"Calibration, with {level(comparison.alpha)} bands; each point holds about as many rows. Above the "
+            f"Calibration, with {level(comparison.alpha)} bands. Above the "
             f"dotted line a model's probabilities are too low, "
             f"and below it too high.{weighted}{col.first_of(MOST_BANDS, len(calibrated), 'model')}"
         )

@@ -12,7 +12,6 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.headline import headline, pair_sentence, scale_of
 from evalstats.inference.pairs import with_gains
-from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Alerts, Tone, Verdict
 from evalstats.reporting.parts import part_tables, worst_first
@@ -28,7 +27,7 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
         pairs = with_gains(spoken(comparison), comparison.evidence.metric.sign)
         lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
     if comparison.rope is not None:
-        lines += rope_sentences(comparison, scale_of(comparison))
+        lines += _rope_sentences(comparison, comparison.rope)
         if _has_cautious_probabilities(comparison):
             lines.append("These probabilities are cautious: they come from intervals made wide enough for hard cases.")
     lines += _nowhere_worse(comparison)
@@ -99,15 +98,12 @@ def verdict_findings(result: Result) -> list[str]:
     return [finding.text for finding in result.findings if finding.in_verdict]
 
 
-def rope_sentences(result: Comparison | Ranking, scale: Scale) -> Iterator[str]:
-    assert result.rope is not None
-    rope = rope_text(result.rope, scale)
-    for place, pair in enumerate(spoken(result).itertuples()):
+def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
+    rope = rope_text(width, scale_of(comparison))
+    for place, pair in enumerate(spoken(comparison).itertuples()):
         ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
-        if pair.equivalent and isinstance(result, Comparison):  # its verdict has said that they are equivalent
+        if pair.equivalent:  # the verdict has said so
             yield f"The probability that {pair.a} and {pair.b} are within {rope} is {within}."
-        elif pair.equivalent:
-            yield f"{pair.a} and {pair.b} are practically equivalent: within {rope} with probability {within}."
         elif place == 0 and pd.isna(pair.p_equivalent) and pd.notna(pair.p_value):
             yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
         elif place == 0 and pd.notna(pair.p_equivalent):
