@@ -85,10 +85,14 @@ class _Probe:
         return self._largest_move(np.append(true, new_true), np.append(predicted, new_predicted), times, DOUBT)
 
     def one_surprise(self, own: ModelPredictions) -> float:
-        """The most that a row adds to a model's first iteration, if it scores lower for its class than nearly all."""
+        """The most that a row adds to a model's first iteration, if it scores like the other classes' median row."""
         rows = np.arange(self.predictions.edges_for(self.metric)[1])
         true = np.unique(self._weightiest_rows()[0])
-        copied = [np.argsort(own.ranking(label)[rows], kind="stable")[int(DOUBT * len(rows))] for label in true]
+        copied = []
+        for label in true:
+            others = rows[self.truth.codes[rows] != label]
+            others = others if len(others) else rows
+            copied.append(others[np.argsort(own.ranking(label)[others], kind="stable")[len(others) // 2]])
         weights = None if self.truth.weights is None else np.append(self.truth.weights[rows], self.row_weights[true])
         target = replace(self.truth, codes=np.append(self.truth.codes[rows], true), weights=weights)
         times = _each_added(np.ones(len(rows), dtype=int), len(true))
