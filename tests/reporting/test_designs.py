@@ -80,7 +80,7 @@ def test_leaving_one_group_out_shows_each_group():
     sites = np.resize(["Oslo", "Lima", "Pune", "Kobe"], 200)
     comparison = es.compare(es.evaluate(learners(), *cancer(), groups=sites, strategy=es.LeaveOneOut()))
     assert sorted(texts(tables(comparison)["iterations"]["Group"])) == sorted(set(sites))
-    assert all(site in str(comparison) for site in sites)
+    assert all(site in str(comparison) for site in set(sites))
 
 
 def test_an_answer_that_is_no_class_is_a_column_and_no_row():
