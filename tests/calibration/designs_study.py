@@ -277,7 +277,7 @@ def tables():
         miss, passes, withheld, usual = part[["miss", "false_pass", "withheld", "usual_miss"]].max()
         width = f"{part['width'].min():.2f} to {part['width'].max():.2f}"
         lines.append(f"| {kind} | {len(part)} | {miss:.1%} | {passes:.1%} | {width} | {withheld:.0%} | {usual:.0%} |")
-    return {"designs": "\n".join(lines)}
+    return {"seeds and time": "\n".join(lines)}
 
 
 def main(designs=()):
