@@ -1,11 +1,16 @@
 """The result of `gate`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import BoolArray, IntArray
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.table import find_metric
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Method
 from evalstats.inference.result import Result
@@ -78,38 +83,50 @@ class Decision(Result):
         """What the outcome is a claim about."""
         return self.methods[0].scope()
 
-    @property
+    @cached_property
     def required(self) -> pd.Series:
         """For each check, whether it must pass. The others can only fail the gate."""
-        asked_for = self.checks["metric"].isin([each.metric.name for each in self.evidence])
-        return asked_for.where(self.checks["slice"].isna(), self.require_slices)
+        asked_for = {each.metric.name for each in self.evidence}
+        on_all_rows = [metric in asked_for for metric in self.checks["metric"]]
+        return pd.Series(np.where(self._sliced, self.require_slices, on_all_rows), self.checks.index)
 
-    @property
+    @cached_property
     def status(self) -> str:
-        if (self.checks["status"] == "fail").any():
+        if "fail" in self._statuses:
             return "fail"
-        return "pass" if (self.checks["status"][self.required] == "pass").all() else "inconclusive"
+        return "pass" if (self._statuses[self.required.to_numpy()] == "pass").all() else "inconclusive"
 
     @property
     def worst_first(self) -> pd.DataFrame:
         """Failures, then undecided checks, then passes; all rows before slices; then by shortfall."""
-        checks = self.checks
-        keys = pd.DataFrame(
-            {
-                "status": checks["status"].map({"fail": 0, "inconclusive": 1, "pass": 2}),
-                "slice": checks["slice"].notna(),
-                "room": checks["gain"] - checks["threshold"],
-            }
-        )
-        return checks.loc[keys.sort_values(list(keys), kind="stable").index]
+        return self.checks.iloc[self._worst_first]
 
     @property
     def deciding_check(self) -> pd.Series:
         """The worst check behind the status. For a pass, that is one on all rows."""
-        checks = self.worst_first
-        required = self.required[checks.index]
-        deciding = required & checks["slice"].isna() if self else required | (checks["status"] == "fail")
-        return checks[deciding].iloc[0]
+        required = self.required.to_numpy()
+        deciding = required & ~self._sliced if self else required | (self._statuses == "fail")
+        return self.checks.iloc[next(place for place in self._worst_first if deciding[place])]
+
+    def metric_named(self, name: str) -> Metric:
+        """The metric of a check. One that was not asked for is a built-in one.
+
+        :meta private:
+        """
+        return find_metric(name, [each.metric for each in self.evidence])
+
+    @cached_property
+    def _statuses(self) -> np.ndarray:
+        return self.checks["status"].to_numpy()
+
+    @cached_property
+    def _sliced(self) -> BoolArray:
+        return pd.notna(self.checks["slice"].to_numpy())
+
+    @cached_property
+    def _worst_first(self) -> IntArray:
+        room = self.checks["gain"].to_numpy(float) - self.checks["threshold"].to_numpy(float)
+        return np.lexsort((room, self._sliced, self._statuses == "pass", self._statuses != "fail"))
 
     def __bool__(self) -> bool:
         return self.status == "pass"

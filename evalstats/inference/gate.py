@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import nan
 
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import find_metric, plain_name
+from evalstats.core.metrics.table import plain_name
 from evalstats.core.numbers import Scale
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
@@ -132,7 +133,8 @@ def gate(
     # Every check must pass, so a pass needs no adjustment; any one can fail, so a failure does.
     tails = alpha, alpha / sum(1 + (subject.backstop is not None) for subject in subjects)
     records = [_record(subject, candidate, baseline, tails, looks) for subject in subjects]
-    checks = pd.DataFrame(records, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64") | {"detectable": float})
+    table = {column: [record.get(column, nan) for record in records] for column in _COLUMNS}
+    checks = pd.DataFrame(table | {column: pd.array(table[column], "Int64") for column in _COUNTS})
     decision = Decision(
         checks=checks,
         overall=pd.DataFrame([_overall(method, candidate, baseline, alpha / looks) for method in methods]),
@@ -207,16 +209,15 @@ def _record(
 
 def _findings(decision: Decision) -> Iterator[Finding]:
     checks, pair = decision.checks, [decision.candidate, decision.baseline]
-    check = decision.deciding_check
-    if decision.status == "inconclusive" and pd.notna(check["detectable"]):
-        metrics = {evidence.metric.name: evidence.metric for evidence in decision.evidence}
+    check = decision.deciding_check if decision.status == "inconclusive" else {}
+    if pd.notna(check.get("detectable")):
         size = check["detectable"]
-        gap = Scale.of(metrics.get(check["metric"]) or find_metric(check["metric"]), [size]).showing(size).gap(size)
+        gap = Scale.of(decision.metric_named(check["metric"]), [size]).showing(size).gap(size)
         text = f"These data would decide, four times in five, only a gain about {gap} or more from the threshold."
         yield Finding("detectable", text, {"detectable": size, "power": POWER}, in_verdict=True)
-    if decision.status == "inconclusive" and pd.notna(check["rows_needed"]):
+    if pd.notna(check.get("rows_needed")):
         yield _next_look(decision.looks)
-    for status in checks.loc[checks["slice"].isna() & ~decision.required, "status"]:
+    for status in checks["status"].to_numpy()[pd.isna(checks["slice"].to_numpy()) & ~decision.required.to_numpy()]:
         outcome = {"pass": "It passes", "fail": "It fails"}.get(status, "It is undecided, which does not block a pass")
         text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
         yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)

@@ -1,7 +1,7 @@
 """How often the gate errs when the candidate is exactly at the threshold, and whether rows_needed is enough."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from zlib import crc32
 
@@ -83,16 +83,18 @@ def false_failures(scenario, metric, rows, samples=SAMPLES):
 
 
 def power_at_rows_needed(scenario, metric, rows, samples=SAMPLES):
-    """Each inconclusive test set becomes the population for one of the size that it asked for."""
+    """Each inconclusive test set is followed by two of the size that it asked for: one drawn from itself, so that
+    the observed gain holds, and a fresh one from the population, where the right outcome is a pass."""
     margin, outcomes = 0.015 - gain(pool(scenario), metric), []
     random = np.random.default_rng(rows)
+    judge = partial(es.gate, candidate="new", baseline="old", margin={metric: margin})
     for sample in draws(scenario, rows, samples):
-        needed = es.gate(sample, "new", "old", margin={metric: margin}).checks["rows_needed"][0]
+        needed = judge(sample).checks["rows_needed"][0]
         if pd.notna(needed) and needed <= 50_000:
-            again = es.gate(
-                draw_test_set(sample, random, needed), "new", "old", margin={metric: margin}, looks=next_looks(1)
+            again, fresh = (
+                judge(draw_test_set(each, random, needed), looks=next_looks(1)) for each in (sample, pool(scenario))
             )
-            outcomes.append((again.status == ("pass" if gain(sample, metric) > -margin else "fail"), np.nan))
+            outcomes.append((again.status == ("pass" if gain(sample, metric) > -margin else "fail"), bool(fresh)))
     return _record("decided at rows_needed", scenario, metric, rows, outcomes)
 
 

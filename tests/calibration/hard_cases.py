@@ -121,7 +121,7 @@ CASES = [
     *(
         (rate, name, "error", groups, samples)
         for name in list(GROUPED)[:3]
-        for rate, samples in ((_FALSE, 500), (_MISSES, 500), (_RUN_MISSES, 200))
+        for rate, samples in ((_FALSE, 2000), (_MISSES, 500), (_RUN_MISSES, 200))
         for groups in (100, 300)
     ),
     *((_POWER, "size does not matter", "error", groups, 200) for groups in (100, 300)),
