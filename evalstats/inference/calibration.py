@@ -15,6 +15,7 @@ from evalstats.stats.proportions import wilson
 
 # Calibration is called poor where a value lies outside these, and its interval excludes the ideal one.
 FAIR_SLOPES, FAIR_INTERCEPTS = (0.7, 1.4), (-0.4, 0.4)
+FAIR_RULED_OUT = 0.01  # the share of predictions that may give the true class a probability of 0
 
 
 def with_probabilities(evidence: Evidence, models: Sequence[str]) -> list[str]:
@@ -45,9 +46,11 @@ def calibration_findings(evidence: Evidence, models: Sequence[str], alpha: float
     """Poor calibration stands in the verdict for the first of the models, and among the notes for the others."""
     for model in with_probabilities(evidence, models):
         slope, intercept = slope_and_intercept(evidence, model)
+        probabilities, outcomes, weights, _ = _arrays(evidence, model)
         faults = []
+        if (ruled_out := np.average(np.abs(probabilities - outcomes) == 1, weights=weights)) > FAIR_RULED_OUT:
+            faults.append(f"0 for the true class in {ruled_out:.1%} of its predictions")
         if _is_poor(intercept, 0, FAIR_INTERCEPTS, alpha):
-            probabilities, outcomes, weights, _ = _arrays(evidence, model)
             predicted, observed = (np.average(each, weights=weights) for each in (probabilities, outcomes))
             side = "low" if intercept.value > 0 else "high"
             faults.append(

@@ -82,7 +82,8 @@ def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> st
     scale = Scale.of(metric, [high - low]).showing(low, high)
     interval = "" if pd.isna(low) else f" ({level(comparison.alpha)} interval {scale.interval(low, high)})"
     if getattr(pair, "equivalent", False):
-        return f"{a} and {b} are practically equivalent: {a} leads by only {scale.gap(gain)}{interval}."
+        lead = f"{a} leads by only {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
+        return f"{a} and {b} are practically equivalent: {lead}{interval}."
     if pd.notna(pair.better):
         if metric.traits.share_of == "wrong":
             return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."

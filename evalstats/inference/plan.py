@@ -165,7 +165,7 @@ def _findings(
         rows, seeds = (units[unit].least(2, power) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
         text = (
-            f"Adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
+            f"At first, adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
             f"and twice the seeds {scale.gap(seeds)}."
         )
         if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:

@@ -10,7 +10,6 @@ from scipy.special import expit, logit
 from evalstats.stats.estimate import UNTESTED, Floats, StudentT
 
 Units = NDArray[np.integer[Any]]
-SUREST = 1e-7  # probabilities are held this far from 0 and 1, whose logits are infinite
 MOST_STEPS = 50
 WARM_START_ROWS = 20_000
 MOST_BINS, ROWS_PER_BIN = 10, 20
@@ -18,14 +17,15 @@ MOST_BINS, ROWS_PER_BIN = 10, 20
 
 def slope(probabilities: Floats, outcomes: Floats, weights: Floats, units: Units) -> StudentT:
     """Cox's (1958) slope of the outcomes on the logits. Below 1, the probabilities are too extreme."""
-    logits = _logits(probabilities)
+    logits, weights = _logits(probabilities, weights)
     columns = np.array([logits, np.ones(len(logits))])
     return _first_coefficient(columns, np.zeros(len(logits)), outcomes, weights, units)
 
 
 def intercept(probabilities: Floats, outcomes: Floats, weights: Floats, units: Units) -> StudentT:
     """The intercept with the slope held at 1. Above 0, the probabilities are too low."""
-    return _first_coefficient(np.ones((1, len(outcomes))), _logits(probabilities), outcomes, weights, units)
+    logits, weights = _logits(probabilities, weights)
+    return _first_coefficient(np.ones((1, len(outcomes))), logits, outcomes, weights, units)
 
 
 def curve(probabilities: Floats, outcomes: Floats, weights: Floats, units: Units) -> list[tuple[float, float, float]]:
@@ -47,8 +47,10 @@ def curve(probabilities: Floats, outcomes: Floats, weights: Floats, units: Units
     return points
 
 
-def _logits(probabilities: Floats) -> Floats:
-    return logit(probabilities.astype(float).clip(SUREST, 1 - SUREST))
+def _logits(probabilities: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """A probability of 0 or 1 has no logit, so its row gets no weight, as in R's rms."""
+    uncertain = (probabilities > 0) & (probabilities < 1)
+    return logit(np.where(uncertain, probabilities, 0.5).astype(float)), weights * uncertain
 
 
 def _first_coefficient(columns: Floats, offset: Floats, outcomes: Floats, weights: Floats, units: Units) -> StudentT:

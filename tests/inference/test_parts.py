@@ -97,3 +97,10 @@ def test_the_majority_rate_is_mentioned_only_under_a_metric_that_it_describes():
     predictions = es.read_predictions(pd.DataFrame({"truth": truth, "old": truth * 0, "new": np.roll(truth, 10)}))
     assert "majority_rate" in codes(es.compare(predictions))
     assert "majority" not in str(es.compare(predictions, metric="f1"))
+
+
+def test_probabilities_of_0_and_1_have_no_slope_and_are_remarked(risks):
+    comparison = es.compare(es.read_predictions(risks[["truth"]].assign(tree=risks["fair"].clip(0.4, 0.6) * 5 - 2)))
+    certain = ((risks["fair"] <= 0.4) & (risks["truth"] == 1)) | ((risks["fair"] >= 0.6) & (risks["truth"] == 0))
+    assert f"0 for the true class in {certain.mean():.1%}" in codes(comparison)["poor_calibration"].text
+    assert abs(comparison.scorecard.set_index("metric").loc["calibration_intercept", "value"]) < 1

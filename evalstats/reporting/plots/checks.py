@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from evalstats.core.errors import unknown
 from evalstats.inference.decision import Decision
 from evalstats.reporting import selection
-from evalstats.reporting.gate_units import gated_metric, scale_of_checks
+from evalstats.reporting.gate_units import scale_of_checks
 from evalstats.reporting.plots.canvas import BLUE, GREY, INK, LITERAL, RED, label_width, labelled_rows, legend, wrapped
 
 
@@ -61,6 +61,6 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
         columnspacing=0.6,
     )
     ax.set_xlabel(
-        wrapped(f"Gain in {gated_metric(decision, metric).label}{scale.gap_unit}", label_width(ax) + 8), **LITERAL
+        wrapped(f"Gain in {decision.metric_named(metric).label}{scale.gap_unit}", label_width(ax) + 8), **LITERAL
     )
     return ax

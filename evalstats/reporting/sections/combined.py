@@ -12,7 +12,7 @@ from evalstats.inference.decision import Decision
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, Table
-from evalstats.reporting.gate_units import gated_metric, scale_of_check
+from evalstats.reporting.gate_units import scale_of_check
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.gate_verdict import check_place
 from evalstats.reporting.selection import ranking_scale
@@ -120,7 +120,7 @@ def _gates_table(decisions: Sequence[Decision], names: Sequence[str]) -> Table:
     places, gains = [], []
     for decision, check in zip(decisions, checks, strict=True):
         scale = scale_of_check(decision, check["metric"], check["low"], check["high"], check["threshold"])
-        places.append(f"{gated_metric(decision, check['metric']).label}{scale.gap_unit} on {check_place(check)}")
+        places.append(f"{decision.metric_named(check['metric']).label}{scale.gap_unit} on {check_place(check)}")
         gains.append(col.estimate(check["gain"], check["low"], check["high"], scale, signed=True))
     columns = [
         col.words("Gate", names),

@@ -10,7 +10,7 @@ from evalstats.core.errors import counted
 from evalstats.core.numbers import Scale, about, capital
 from evalstats.inference.decision import Decision
 from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, Table
-from evalstats.reporting.gate_units import gated_metric, scale_of_check, scale_of_checks
+from evalstats.reporting.gate_units import scale_of_check, scale_of_checks
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.closing import notes, provenance
 from evalstats.reporting.sections.gate_verdict import gate_verdict, rows_range
@@ -40,7 +40,7 @@ def full(decision: Decision) -> Iterator[Block]:
     by_metric = list(enumerate(decision.worst_first.groupby("metric", sort=False), start=1))
     for number, (metric, checks) in by_metric:
         caption = (
-            f"The gain of {decision.candidate} in {gated_metric(decision, metric).label}, with its one-sided bounds. "
+            f"The gain of {decision.candidate} in {decision.metric_named(metric).label}, with its one-sided bounds. "
             "A check passes if they lie right of its threshold, and fails if they lie left of it."
         ) + col.first_of(MOST_IN_A_FIGURE, len(checks), "check", "worst")
         yield Figure(f"checks-{number}", caption, "checks", decision, (metric,), small=len(by_metric) > 1)
@@ -73,7 +73,7 @@ def _all_rows_table(decision: Decision) -> Table:
         scale_of_check(decision, each.metric, each.low, each.high, each.threshold) for each in checks.itertuples()
     ]
     labels = [
-        gated_metric(decision, metric).label + scale.score_unit
+        decision.metric_named(metric).label + scale.score_unit
         for metric, scale in zip(checks["metric"], scales, strict=True)
     ]
     size = ""
@@ -90,7 +90,7 @@ def _all_rows_table(decision: Decision) -> Table:
 
 def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> Table:
     """For checks of one metric."""
-    metric, scale = gated_metric(decision, checks["metric"].iloc[0]), scale_of_checks(decision, checks)
+    metric, scale = decision.metric_named(checks["metric"].iloc[0]), scale_of_checks(decision, checks)
     scale = scale.showing(*checks["threshold"])
     names = col.words(capital(decision.by[0]) if len(decision.by) == 1 else "Slice", slice_names(decision, checks))
     gain, threshold, *scores = _outcome_columns(checks, [scale] * len(checks))
@@ -132,7 +132,7 @@ def _rows_needed(decision: Decision) -> Iterator[Block]:
     checks = decision.worst_first.dropna(subset="rows_needed")
     if not len(checks):
         return
-    columns = [col.words("Metric", [gated_metric(decision, name).label for name in checks["metric"]])]
+    columns = [col.words("Metric", [decision.metric_named(name).label for name in checks["metric"]])]
     if decision.by:
         columns.append(col.words("Slice", slice_names(decision, checks)))
     columns += [

@@ -10,7 +10,7 @@ from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import Scale, about, level
 from evalstats.inference.decision import Decision
 from evalstats.reporting.document import Tone, Verdict
-from evalstats.reporting.gate_units import gated_metric, scale_of_check
+from evalstats.reporting.gate_units import scale_of_check
 from evalstats.reporting.sections.verdict import directed, rope_text, understood, verdict_findings
 
 MOST_SLICES_NAMED = 100
@@ -55,7 +55,7 @@ def check_place(check: Any) -> str:
 
 
 def check_sentence(decision: Decision, check: Any) -> str:
-    name = f"{gated_metric(decision, check.metric).label} on {check_place(check)}"
+    name = f"{decision.metric_named(check.metric).label} on {check_place(check)}"
     if pd.isna(check.gain):
         return f"{name} cannot be measured on its {counted(check.rows, 'row')}, which are too few or lack a class."
     scale = scale_of_check(decision, check.metric, check.low, check.high, check.threshold)
@@ -80,7 +80,7 @@ def rows_range(check: Any) -> str:
 def _claim(decision: Decision, worst: Any) -> str:
     claim = _CLAIMS[int(np.sign(worst.threshold))][decision.status].format(decision.baseline)
     if not decision:  # a pass holds for every metric
-        claim += f" in {gated_metric(decision, worst.metric).label}"
+        claim += f" in {decision.metric_named(worst.metric).label}"
     if pd.notna(worst.slice):
         claim += f" on {check_place(worst)}"
     if decision.scope.limit:
@@ -96,7 +96,7 @@ def _overall(decision: Decision) -> Iterator[str]:
         scale = scale_of_check(decision, pair.metric, pair.low, pair.high, 0)
         untested = pd.isna(pair.p_value) or pd.isna(whole.loc[pair.metric, "low"])
         outcome = "no winner can be named" if untested else outcomes.get(pair.better, "neither is shown to win")
-        text = f"Overall, {outcome} in {gated_metric(decision, pair.metric).label}: "
+        text = f"Overall, {outcome} in {decision.metric_named(pair.metric).label}: "
         text += _scores(decision, scale, whole.loc[pair.metric])
         if not untested:
             confidence = f"two-sided {level(decision.alpha / decision.looks)}"
@@ -126,7 +126,7 @@ def _slice_lines(decision: Decision, checks: pd.DataFrame, opening: str) -> Iter
     """`opening` has a place for the metrics. Those with the same slices share a line."""
     labels: dict[tuple[str, frozenset[str]], list[str]] = {}
     for (metric, by), names in checks.groupby(["metric", "by"], sort=False)["slice"]:
-        labels.setdefault((by, frozenset(names)), []).append(gated_metric(decision, metric).label)
+        labels.setdefault((by, frozenset(names)), []).append(decision.metric_named(metric).label)
     for (by, slices), metrics in labels.items():
         names = checks.loc[(checks["by"] == by) & checks["slice"].isin(slices), "slice"].unique()
         yield f"{opening.format(listing(metrics))}: {by} = {listing(names, MOST_SLICES_NAMED)}."
