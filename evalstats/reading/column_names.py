@@ -9,6 +9,8 @@ LABELS = {
 }  # fmt: skip
 SCORES = {"score", "scores", "yscore", "probability", "proba", "prob", "yprob", "yproba", "logit"}
 MARKS = {"correct", "incorrect", "correctness", "right", "wrong", "hit", "match", "ok", "passed", "success"}
+RIGHT_OR_WRONG = dict.fromkeys(["true", "correct", "right", "pass", "passed", "yes"], "1")
+RIGHT_OR_WRONG |= dict.fromkeys(["false", "incorrect", "wrong", "fail", "failed", "no", "[invalid]"], "0")
 _TRUTH_NAMES = {"y", "ytrue", "ytest", "yval", "groundtruth", "truelabel", "trueclass", "goldlabel"}
 _TRUTH_WORDS = {"truth", "true", "gold", "gt", "actual", "target", "targets", "expected", "observed"}
 _BOOKKEEPING_NAMES = {

@@ -10,7 +10,13 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import plain_name, recognise
-from evalstats.reading.column_names import LABELS, named_like_bookkeeping, named_like_truth, named_like_truth_or_metric
+from evalstats.reading.column_names import (
+    LABELS,
+    RIGHT_OR_WRONG,
+    named_like_bookkeeping,
+    named_like_truth,
+    named_like_truth_or_metric,
+)
 from evalstats.reading.per_row.alignment import Block
 from evalstats.reading.per_row.inputs import Input, Request
 from evalstats.reading.per_row.wide import refuse_doubtful, wide_blocks
@@ -19,8 +25,6 @@ from evalstats.reading.tables.numbers import is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, plain, quoted
 
-_WORDS = dict.fromkeys(["true", "correct", "right", "pass", "passed", "yes"], "1")
-_WORDS |= dict.fromkeys(["false", "incorrect", "wrong", "fail", "failed", "no", "[invalid]"], "0")
 _UNNAMED = ("score", "scores", "value", "result")
 _METRIC_OF = dict.fromkeys(["correct", "iscorrect", "right", "passed", "success"], "accuracy")
 _METRIC_OF |= dict.fromkeys(["incorrect", "wrong"], "error")
@@ -50,7 +54,7 @@ def _numbers(table: Table, header: str) -> Table:
     column = table.columns[header]
     if not isinstance(column, Text) or len(column.values) > 100:
         return table
-    return replace(table, columns={header: column.map(lambda value: _WORDS.get(value.casefold(), value))})
+    return replace(table, columns={header: column.map(lambda value: RIGHT_OR_WRONG.get(value.casefold(), value))})
 
 
 def find_item_blocks(each: Input, request: Request, metric: str | None) -> tuple[list[Block], str | None]:

@@ -18,7 +18,8 @@ from evalstats.reading.pairing import Pairing
 from evalstats.reading.tables.text import first, plain
 
 _ROUNDING = 1e-6
-_GENERIC = (UNNAMED, "scores", "value", "result", "performance", "estimate")
+_GENERIC = (UNNAMED, "scores", "value", "result", "performance", "estimate", "test")
+_CHECKPOINT = re.compile(r"^(best|final|last)[\W_]+", re.IGNORECASE)
 _CONFUSION = re.compile(r"(num_)?(true|false)_(positive|negative)(s|_rate)")
 _ONLY_WEKA_WRITES = ("IR_precision", "IR_recall", "F_measure", "Area_under_ROC", "Area_under_PRC")
 
@@ -91,6 +92,8 @@ def _renamed(records: Records, old: str, new: str) -> tuple[Records, str]:
 def identify(name: str, values: Values, higher_is_better: bool | None, *, maximised: bool) -> Metric:
     """The metric that a column holds. `maximised` says that it comes from scikit-learn, which negates losses."""
     known = recognise(name)
+    if known is None and (at_checkpoint := recognise(_CHECKPOINT.sub("", name))):
+        known = replace(at_checkpoint, name=name, label=name)
     negated = (values.numbers < 0).any() and not (values.numbers > 0).any()
     if known and maximised and not known.higher_is_better and negated:
         known = Metric(name, None, True, bounds=(-inf, 0), label=f"negated {known.label}")

@@ -85,10 +85,13 @@ class Pairing:
         if len(lacking) > 3:
             names.append(f"{len(lacking) - 3:,} more")
         holder = self.models[first(present.notna().to_numpy()[first(gaps[:, column])])]
-        raise EvalstatsError(
+        message = (
             f"{self.models[column]!r} lacks {listing(names)}, which "
             f"{holder!r} has. Scores are compared in pairs: add what is missing, or remove it for all models."
         )
+        if list(self.index.names) == ["iteration"]:
+            message += " If no column numbers the splits, add one: a missing row may be any, and shifts all after it."
+        raise EvalstatsError(message)
 
 
 def describe(key: pd.Series) -> str:

@@ -147,7 +147,8 @@ def _refuse_items(records: Records, keys: pd.DataFrame, chosen: str | None, opti
     if rows >= _FEWEST_ITEMS and options.folds != rows:
         raise EvalstatsError(
             f"Every score is 0 or 1, so the {rows:,} rows seem to be test items, not splits. "
-            f"Read them with read_items (--items), or pass folds={rows} (--folds {rows}) after leave-one-out."
+            "If one column holds the true classes, name it with read_predictions (--truth NAME). Otherwise read them "
+            f"with read_items (--items), or pass folds={rows} (--folds {rows}) after leave-one-out."
         )
 
 

@@ -1,8 +1,9 @@
 """The AutoML benchmark's results.csv."""
 
 import numpy as np
+import pandas as pd
 
-from evalstats.core.errors import listing
+from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports.columns import has, header_of, present, with_columns
@@ -23,10 +24,11 @@ def read(table: Table, given: Roles) -> Export | None:
     roles = {**present(table, model="framework", dataset="task", fold="fold"), **given}
     table = without_summaries(table, roles)
     table, roles, _ = name_models(table, roles, list(present(table, limits="constraint", version="version").values()))
+    table, findings = _without_failed_tasks(table, roles)
     metrics = {name: header for name in _HIGHER_IS_BETTER if (header := header_of(table, name))}
     result, naming = table.require("result", "metric"), header_of(table, "metric")
     values = table.numbers(result)
-    directions, findings = dict(_HIGHER_IS_BETTER), []
+    directions = dict(_HIGHER_IS_BETTER)
     default = next(
         (
             name
@@ -57,6 +59,27 @@ def read(table: Table, given: Roles) -> Export | None:
         default_metric=default,
         findings=tuple(findings),
     )
+
+
+def _without_failed_tasks(table: Table, roles: Roles) -> tuple[Table, list[Finding]]:
+    """Frameworks run out of time or memory. One that has only some folds of a task is taken to lack that task."""
+    runs = pd.DataFrame(
+        {role: table.text(roles[role]).cells for role in ("model", "dataset", "fold") if roles.get(role)}
+    )
+    if len(runs.columns) < 3 or runs["dataset"].nunique() < 2:
+        return table, []
+    needed = runs.groupby("dataset")["fold"].transform("nunique")
+    runs["fold"] = runs["fold"].where(~np.isnan(table.numbers(table.require("result", "metric"))))
+    scored = runs.groupby(["model", "dataset"])["fold"].transform("nunique")
+    partial = ((scored > 0) & (scored < needed)).to_numpy()
+    if not partial.any() or partial.all():
+        return table, []
+    failed = [f"{model} on {task}" for model, task in runs[partial][["model", "dataset"]].drop_duplicates().to_numpy()]
+    text = (
+        f"Left out {counted(len(failed), 'result')} with folds that failed or are missing: {listing(failed, 3)}. "
+        "A model whose bad runs failed looks better than it is."
+    )
+    return table.take(~partial), [Finding("failed_folds", text, {"results": failed}, in_verdict=True)]
 
 
 def _is_loss(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Scores as papers print them: '85.3 ± 0.4', '85.3 (0.4)', '**85.3**', '85.3†', and a dash for none."""
+"""Reading a table whose scores are printed with spreads or emphasis."""
 
 import re
 from dataclasses import replace
@@ -8,16 +8,11 @@ from evalstats.core.findings import Finding
 from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.layouts.request import SCORE_ROLES, Request
 from evalstats.reading.tables.numbers import is_number
+from evalstats.reading.tables.printed import first_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted
 
-_NUMBER = r"[+\-−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]?\d+)?"
-_EMPHASIS = re.compile(r"\\(?:textbf|mathbf|underline|emph|textit|bf)|[*${}_†‡•◦●○↑↓]|\\(?=%)")
-_WITH_SPREAD = re.compile(
-    rf"({_NUMBER}) ?(%?)\s*(?:(?:±|\+/?-|\\pm)\s*{_NUMBER}\s*%?)?\s*(?:[(\[][\d\s.,;%±+/–−-]+[)\]])?"
-)
 _KEYS = set(SCORE_ROLES) - {"value"}
-_DASH = re.compile(r"[-–—−]+")
 
 
 def with_plain_numbers(table: Table, request: Request) -> Table:
@@ -29,7 +24,7 @@ def with_plain_numbers(table: Table, request: Request) -> Table:
             continue
         if all(map(PLAIN_NUMBER.fullmatch, filter(None, column.values))):
             continue
-        bare = column.map(_bare)
+        bare = column.map(first_number)
         if bare.where(is_number).sum() > (~bare.blank).sum() / 2:
             columns[header] = bare
             if column.where(re.compile(r"[±(\[]|\+/?-|\\pm").search).any():
@@ -39,12 +34,3 @@ def with_plain_numbers(table: Table, request: Request) -> Table:
         text = f"In {listing(quoted(spreads))}, only the first number of each cell was read; what follows it is unused."
         findings += (Finding("spreads_left_out", text, {"table": table.name, "columns": spreads}),)
     return replace(table, columns=columns, findings=findings)
-
-
-def _bare(cell: str) -> str:
-    if _DASH.fullmatch(cell):
-        return ""
-    found = _WITH_SPREAD.fullmatch(_EMPHASIS.sub("", cell).strip())
-    if found is None:
-        return cell
-    return f"{found[1]}%" if found[2] or found[0].endswith("%") else found[1]

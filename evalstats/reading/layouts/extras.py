@@ -43,6 +43,7 @@ _COUNTS = {
     "nsamples", "ninstances", "nfeatures", "nclasses", "ntrain", "ntest", "trainsize", "testsize",
     "epoch", "epochs", "step",
 }  # fmt: skip
+_CHECKPOINT = re.compile(r"(best|last|final|stop|stopped|selected)(epoch|step|iter|iteration|round)")
 
 
 def without_summaries(table: Table, roles: dict[str, str]) -> Table:
@@ -96,4 +97,4 @@ def is_summary(name: str) -> bool:
 def is_bookkeeping(header: str) -> bool:
     """Times, sizes and row numbers. 'InceptionTime' and 'time series forest' are models."""
     last = re.split(r"[\W_]+", re.sub(r"[\W_]+(s|sec|min)?\W*$", "", header.casefold()))[-1]
-    return plain(header) in _COUNTS or last in _TIMES
+    return plain(header) in _COUNTS or last in _TIMES or bool(_CHECKPOINT.fullmatch(plain(header)))

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
+from evalstats.reading.column_names import RIGHT_OR_WRONG
 from evalstats.reading.layouts.extras import AVERAGES, is_summary, without_summaries
-from evalstats.reading.layouts.headers import suggested_role
+from evalstats.reading.layouts.headers import names_items, suggested_role
 from evalstats.reading.layouts.keys import LEVELS, find_roles, read_keys, with_named_rows
+from evalstats.reading.layouts.per_row import refuse_stacked_predictions
 from evalstats.reading.layouts.records import UNNAMED, Records, Values, described, holds_numbers, left_out, located
 from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.layouts.unused_keys import refuse_checkpoints, refuse_repeats, refuse_unknown_key
@@ -23,6 +25,8 @@ def read(table: Table, request: Request, model: str | None = None) -> Records:
     table = with_named_rows(without_summaries(table, find_roles(table, request)), request)
     roles = find_roles(table, request)
     others = [header for header in table.columns if header not in (*roles.values(), request.roles.get("value"))]
+    if "value" not in request.roles:
+        refuse_stacked_predictions(table, described(table, roles, ()))
     scores = _score_columns(table, roles, others, request)
     shown = described(table, roles, scores)
     findings = left_out(table, [header for header in others if header not in scores])
@@ -57,10 +61,16 @@ def _score_columns(table: Table, roles: Mapping[str, str], others: Sequence[str]
         numeric = [header for header in others if holds_numbers(table, header)]
         choices = {column_flag("value", header): "if it holds the scores" for header in scores or numeric}
         problem = f"{table.name} has {'several columns' if scores else 'no column'} of scores."
+        if any(map(names_items, others)) or any(_says_right_or_wrong(table, header) for header in others):
+            choices = {"--items": "if each row is one test item (read_items)"} | choices
         if not choices:
             problem += " Add one that is named after its metric and holds a plain number per row."
         raise ask(table, problem, described(table, roles, scores), choices)
     return scores
+
+
+def _says_right_or_wrong(table: Table, header: str) -> bool:
+    return {value.casefold() for value in table.text(header).values} <= RIGHT_OR_WRONG.keys()
 
 
 def _is_metric(table: Table, header: str, asked: str | None) -> bool:

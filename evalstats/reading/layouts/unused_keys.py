@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from evalstats.core.errors import listing
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.identifiers import counts_rows
-from evalstats.reading.layouts.headers import names_a_model, names_items, suggested_role
+from evalstats.reading.layouts.headers import metric_in, names_a_model, names_items, suggested_role
 from evalstats.reading.layouts.records import holds_numbers
 from evalstats.reading.layouts.request import ask, column_flag
 from evalstats.reading.roles import unsettled
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import plain
+from evalstats.reading.tables.text import plain, quoted
 
 
 def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> None:
@@ -31,6 +32,31 @@ def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, s
         ):
             problem = f"Rows of {table.name} have the same keys, and {header!r} tells them apart."
             raise ask(table, problem, {**shown, header: "in doubt"}, key_choices(table, header, roles))
+    if "model" in roles and (settings := _telling_settings(table, roles)):
+        problem = f"Rows of {table.name} have the same keys, and {listing(quoted(settings))} together tell them apart."
+        joined = column_flag("model", "+".join([roles["model"], *settings]))
+        choices = {joined: "if they are settings of the models", "--column ROLE=NAME": "for one that is a key"}
+        raise ask(table, problem, {**shown, **dict.fromkeys(settings, "in doubt")}, choices)
+
+
+def _telling_settings(table: Table, roles: Mapping[str, str]) -> list[str]:
+    """Columns with few values that tell all rows apart beside the keys, none of them needless; or else none."""
+    keys = [header for role, header in roles.items() if role != "value"]
+
+    def are_enough(headers: Sequence[str]) -> bool:
+        return pd.MultiIndex.from_arrays([table.text(header).codes for header in (*keys, *headers)]).is_unique
+
+    settings = [
+        header
+        for header in table.columns
+        if header not in roles.values() and not metric_in(header) and len(table.text(header).values) <= len(table) / 4
+    ]
+    if not are_enough(settings):
+        return []
+    for header in reversed(settings):
+        if are_enough(rest := [other for other in settings if other != header]):
+            settings = rest
+    return settings
 
 
 def refuse_unknown_key(

@@ -13,6 +13,7 @@ from evalstats.reading.layouts.headers import names_a_model, names_items, names_
 from evalstats.reading.layouts.keys import LEVELS, ROLES, find_roles, read_keys, split_number, with_named_rows
 from evalstats.reading.layouts.model_columns import MODEL, Sorted, by_model_and_metric, shared_metric, sort_columns
 from evalstats.reading.layouts.named_seeds import split_name
+from evalstats.reading.layouts.per_row import refuse_predictions
 from evalstats.reading.layouts.records import UNNAMED, UNUSED, Records, Values, described, left_out, located, stacked
 from evalstats.reading.layouts.request import Request, ask, column_flag
 from evalstats.reading.layouts.unused_keys import key_choices, refuse_checkpoints, refuse_repeats
@@ -22,7 +23,6 @@ from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import plain, quoted
 
 _MAY_BE_MODELS = ("setting", "metric", "weight", "validation score")
-_TRUTHS = ("truth", "ytrue", "groundtruth", "label", "truelabel", "target", "actual")
 
 
 def matches(table: Table, request: Request) -> bool:
@@ -45,7 +45,7 @@ def read(table: Table, request: Request) -> Records:
         found = _as_requested(table, found, request.models)
     models, shown = found.models, described(table, roles, ()) | found.roles
 
-    _refuse_predictions(table, shown)
+    refuse_predictions(table, shown, request.models)
     if "value" in request.roles or (not request.models and all(map(names_metric, [*models, *found.doubts]))):
         raise _no_models(table, roles, shown)
     if not keyed:
@@ -100,14 +100,6 @@ def _as_requested(table: Table, found: Sorted, wanted: Sequence[str]) -> Sorted:
     return replace(found, roles=rest | dict.fromkeys(models, MODEL), doubts={})
 
 
-def _refuse_predictions(table: Table, shown: Mapping[str, str]) -> None:
-    for header in table.columns:
-        if plain(header) in _TRUTHS and shown.get(header) not in (*LEVELS, UNUSED):
-            problem = f"{table.name} has a column {header!r}, so it seems to hold predictions, not scores."
-            choices = {f"--truth {header}": "if it holds the true classes (read_predictions)"}
-            raise ask(table, problem, shown, choices | key_choices(table, header, {}, may_be_model=False))
-
-
 def _no_models(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> EvalstatsError:
     texts = [header for header, role in shown.items() if role == "text" and len(table.text(header).values) > 1]
     choices = {column_flag("model", header): "if it names the models" for header in texts}
@@ -134,7 +126,10 @@ def _refuse_unnamed_rows(table: Table, request: Request, shown: Mapping[str, str
         raise ask(table, problem, shown, {column_flag("model", name): "if its rows are models"} if name else {})
     items = next(filter(names_items, table.columns), None)
     if items and table.text(items).unique and not table.parsed(items).has_fractions:
-        choices = key_choices(table, items, {}) | {column_flag("iteration", items): "if they are splits after all"}
+        choices = key_choices(table, items, {}) | {
+            "--truth NAME": "if a column holds the true classes",
+            column_flag("iteration", items): "if they are splits after all",
+        }
         raise ask(table, f"The rows of {table.name} seem to be test items, not splits.", shown, choices)
     if label is None or name is None or (request.models and from_index):
         return

@@ -6,6 +6,7 @@ from statistics import multimode
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.reading.tables.numbers import is_number
+from evalstats.reading.tables.printed import first_number
 
 Rows = Sequence[Sequence[str]]
 
@@ -63,15 +64,19 @@ def _after_details(rows: Rows, filled: Sequence[int]) -> int:
 
 
 def _looks_like_data(rows: Rows, position: int) -> bool:
-    return any(map(is_number, rows[position])) or bool(_recurring(rows, position))
+    return any(map(_is_value, rows[position])) or bool(_recurring(rows, position))
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(first_number(cell))
 
 
 def _is_data(rows: Rows, position: int) -> bool:
     cells = [cell for cell in rows[position] if cell]
     if is_numbering(cells) or is_numbering(cells[:-1]) or is_numbering(cells[1:]):
         return False
-    labels = [cell for cell in _recurring(rows, position) if not is_number(cell)]
-    numbers = sum(map(is_number, cells))
+    labels = [cell for cell in _recurring(rows, position) if not _is_value(cell)]
+    numbers = sum(map(_is_value, cells))
     return numbers == len(cells) or bool(numbers and labels) or len(labels) == len(cells) > 1
 
 
