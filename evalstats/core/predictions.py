@@ -216,6 +216,24 @@ class Predictions:
         edges = self.edges_for(metric)
         return {model: metric.values(model, self.truth, own, edges) for model, own in self.by_model.items()}
 
+    def labelled(self, metric: Metric, values: Mapping[str, FloatArray]) -> pd.DataFrame:
+        """What `values` gave, with a row per iteration or seed under its keys. NaN where a model has no value.
+
+        :meta private:
+        """
+        keys = self.keys
+        if keys.seed:
+            by_seed = {model: pd.Series(own, keys.seed[model]) for model, own in values.items()}
+            return pd.concat(by_seed, axis="columns", sort=False).rename_axis("seed")
+        table = pd.DataFrame(values)
+        if self.design.kind == "loo" and keys.group is not None:
+            groups = keys.group[self.rows[self.edges[:-1]]]
+            names = groups if keys.group_names is None else keys.group_names[groups]
+            return table.set_axis(pd.Index(names, name="group"))
+        if keys.repeat is not None and keys.fold is not None and keys.repeat.any():
+            return table.set_axis(pd.MultiIndex.from_arrays([keys.repeat, keys.fold], names=["repeat", "fold"]))
+        return table.rename_axis("iteration")
+
     def refit(self, name: str) -> "Predictions":
         """A refit's predictions in place of the main ones.
 

@@ -112,6 +112,14 @@ class Scores:
         table = self.table(metric).values
         return {str(model): own[~np.isnan(own)] for model, own in zip(table, table.to_numpy(float).T, strict=True)}
 
+    def labelled(self, metric: Metric, values: Mapping[str, FloatArray]) -> pd.DataFrame:
+        """What `values` gave, with a row per iteration or seed under its keys. NaN where a model has no value.
+
+        :meta private:
+        """
+        table = self.table(metric).values[list(values)]
+        return table if all(table.index.names) else table.reset_index(drop=True).rename_axis("iteration")
+
     def select_models(self, models: Sequence[str]) -> Self:
         """The same results with only these models, and only the metrics that they all have.
 
@@ -132,16 +140,12 @@ class Scores:
         table = self.table(metric)
         if not table.datasets:
             return {self.name or "": self}
-        return {
-            name: replace(
-                self,
-                tables={metric.name: ScoreTable(table.metric, values.reset_index(drop=True))},
-                metric=metric.name,
-                design=self.designs.get(name, self.design),
-                name=name,
-            )
-            for name, values in table.values.groupby(level="dataset", sort=False)
-        }
+        parts = {}
+        for name, values in table.values.groupby(level="dataset", sort=False):
+            own = values.droplevel("dataset") if values.index.nlevels > 1 else values.reset_index(drop=True)
+            tables, design = {metric.name: ScoreTable(table.metric, own)}, self.designs.get(name, self.design)
+            parts[name] = replace(self, tables=tables, metric=metric.name, design=design, name=name)
+        return parts
 
     def table(self, metric: str | Metric | None = None) -> ScoreTable:
         """Give the scores of one metric.

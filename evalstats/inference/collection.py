@@ -14,7 +14,6 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
-from evalstats.core.scores import Scores
 from evalstats.core.source import Source
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.inputs import Results
@@ -72,9 +71,9 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     by_dataset: Mapping[str, Results]
     if isinstance(results, Results):
         found, source, findings = results.find_metric(metric), results.source, results.findings
-        by_dataset = results.by_dataset(found)
+        by_dataset, whole = results.by_dataset(found), results.per_row
     else:
-        by_dataset = _runs_by_name(results)
+        by_dataset, whole = _runs_by_name(results), None
         found = _shared_metric(by_dataset, metric)
         source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
         findings = tuple(
@@ -98,10 +97,11 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     if len(means.columns) < 2:
         raise EvalstatsError(f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.")
     shared = {name: by_dataset[name] for name in means.index}
-    whole = results if isinstance(results, Predictions) else None
     runs = means.to_numpy().T[:, None]
     if all(each.design.over_seeds for each in shared.values()):
-        by_seed = results.table(found).values if isinstance(results, Scores) else _by_seed(shared, values)
+        by_seed = pd.concat(
+            {name: each.labelled(found, values[name]) for name, each in shared.items()}, names=["dataset"]
+        )
         runs = np.array([by_seed[model].unstack("dataset")[means.index].to_numpy(float) for model in models])
     return Collection(means, spread.loc[means.index], runs, left_out, found, metric, shared, whole, source, findings)
 
@@ -112,17 +112,6 @@ def _moments(values: FloatArray | None) -> tuple[float, float]:
     if len(defined) < 2:
         return defined[0] if len(defined) else np.nan, np.nan
     return defined.mean(), defined.std(ddof=1)
-
-
-def _by_seed(results: Mapping[str, Results], values: Mapping[str, Mapping[str, FloatArray]]) -> pd.DataFrame:
-    tables = {
-        name: pd.DataFrame(
-            {model: pd.Series(values[name][model], each.per_row.keys.seed[model]) for model in each.models}
-        )
-        for name, each in results.items()
-        if each.per_row is not None
-    }
-    return pd.concat(tables, names=["dataset", "seed"])
 
 
 def _facts(results: Results, metric: str | Metric | None) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from evalstats.core.errors import unknown
 from evalstats.core.metrics.class_counts import FromCounts
@@ -72,12 +73,20 @@ def slice_subjects(results: Results, by: str, whole: Sequence[Subject], margin: 
 def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
     """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
-    if evidence is None or not evidence.metric.traits.share_of or rare_class(evidence) is None:
+    if evidence is None or not evidence.metric.traits.share_of:
+        return None
+    results = whole.results
+    if evidence.tasks:  # the others would only dilute the loss
+        rare = [name for name, task in evidence.tasks.items() if rare_class(task) is not None]
+        if not rare:
+            return None
+        results = evidence.per_row.take(np.flatnonzero(pd.Series(evidence.per_row.keys.dataset).isin(rare)))
+    elif rare_class(evidence) is None:
         return None
     threshold = min(whole.threshold, 0)
     if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
         threshold = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
-    return Subject(metric.name, threshold, whole.results, _measure(evidence.results, metric))
+    return Subject(metric.name, threshold, results, _measure(results, metric))
 
 
 def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Subject:

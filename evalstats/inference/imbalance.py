@@ -40,6 +40,9 @@ def majority_score(evidence: Evidence) -> float | None:
 
 def imbalance_findings(comparison: Comparison) -> Iterator[Finding]:
     evidence = comparison.evidence
+    if rare := [name for name, task in evidence.tasks.items() if rare_class(task) is not None]:
+        text = f"A class is rare in {some_names(rare)}, so one metric alone can mislead."
+        yield Finding("rare_class", text, {"datasets": rare}, in_verdict=True)
     if (rarest := rare_class(evidence)) is None:
         return
     predictions = evidence.per_row

@@ -19,7 +19,6 @@ from evalstats.inference.inputs import Results
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Pairs
 from evalstats.inference.pairwise import COLUMNS, tested_pairs, with_verdicts
-from evalstats.stats.corrections import adjust
 
 MOST_SLICES = 2000
 MOST_CELLS = 200_000  # slices times pairs
@@ -102,7 +101,10 @@ def part_findings(
 def _tested_parts(
     parts: Mapping[Key, Predictions], metric: Metric, pairs: Pairs, alpha: float, keys: list[str]
 ) -> pd.DataFrame:
-    """All parts and pairs are one family, so that together they raise a false alarm at most alpha of the time."""
+    """All parts and pairs are one family, so that together they raise a false alarm at most alpha of the time.
+
+    Bonferroni's rule serves both the verdicts and the joint intervals, so that they agree.
+    """
     joint_alpha, tables, facts = alpha / (len(parts) * len(pairs)), [], []
     for key, part in parts.items():
         try:
@@ -117,7 +119,7 @@ def _tested_parts(
     table = pd.concat(tables, ignore_index=True)
     table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table, "joint_low", "joint_high", "detectable"])))
     lead = np.sign(table["difference"]) * metric.sign
-    table = with_verdicts(table, adjust(table["p_value"].to_numpy(float), "holm"), lead, alpha)
+    table = with_verdicts(table, np.minimum(table["p_value"].to_numpy(float) * len(table), 1), lead, alpha)
     return pd.DataFrame(facts, columns=[*keys, "rows", *_OWN_COLUMNS]).join(table)
 
 

@@ -25,13 +25,6 @@ def worst_first(comparison: Comparison, table: pd.DataFrame, pair: tuple[str, st
     return own.sort_values(["not_worse", "gain"], kind="stable", ignore_index=True)
 
 
-def joint_remark(parts: pd.DataFrame) -> str:
-    """For a caption, where a difference is shown although its joint interval reaches zero."""
-    if (parts["better"].notna() & (parts["low"] <= 0) & (parts["high"] >= 0)).any():
-        return " The intervals are more cautious than the test, which decides."
-    return ""
-
-
 def part_tables(comparison: Comparison) -> list[tuple[str, str, pd.DataFrame]]:
     """The key, the name for one part, and the table of each way in which the rows were divided."""
     design, slices = comparison.evidence.design, comparison.slices

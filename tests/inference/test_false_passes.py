@@ -108,3 +108,14 @@ def test_looks_share_alpha_and_the_advice_names_them():
 def test_looks_is_a_count(looks):
     with pytest.raises(es.EvalstatsError, match="looks="):
         gated(disagreeing(3, 3, 100), margin=0.01, looks=looks)
+
+
+def test_a_candidate_that_flags_nothing_fails_over_several_data_sets_too():
+    row = np.arange(6000)
+    truth = np.where(row < 4000, row % 100 == 0, row % 2).astype(int)
+    table = pd.DataFrame({"dataset": row // 2000, "truth": truth, "old": truth, "new": np.where(row < 4000, 0, truth)})
+    predictions = es.read_predictions(table)
+    decision = es.gate(predictions, "new", "old", margin=0.02)
+    assert decision.status == "fail" and decision.checks["gain"].min() == pytest.approx(-0.5)
+    assert es.gate(predictions, "new", "old", margin=0.02, metric="error")
+    assert "rare_class" in [finding.code for finding in es.compare(predictions).findings]

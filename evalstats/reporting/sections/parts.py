@@ -9,7 +9,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Column, Heading, Table
 from evalstats.reporting.iterations import has_iterations
-from evalstats.reporting.parts import joint_remark, part_tables, worst_first
+from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_PAIRS_LISTED, MOST_SIDE_BY_SIDE, spoken
 
@@ -79,7 +79,6 @@ def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int)
     if shown["p_adjusted"].notna().any():
         columns += [col.p_values("Adjusted p", shown["p_adjusted"], comparison.alpha), col.winners(shown["better"])]
         caption += f" The {level(comparison.alpha)} intervals hold for all {noun}s at once."
-    caption += joint_remark(shown)
     if shown["p_adjusted"].isna().any():
         caption += f" A {noun} without an interval has too little data for a test."
     return caption + col.first_of(len(shown), len(table), noun, "worst"), columns

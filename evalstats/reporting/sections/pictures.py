@@ -8,7 +8,7 @@ from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import is_adjusted, leading, with_gains
 from evalstats.reporting.document import Figure
 from evalstats.reporting.iterations import has_iterations, iteration_noun
-from evalstats.reporting.parts import joint_remark, part_tables, worst_first
+from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_DOTS, figure_rows, has_long_names, is_tested, joint_rows, top_pair
 
@@ -50,7 +50,7 @@ def _parts(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> 
     if own["p_value"].notna().any():
         caption += (
             f", with {level(comparison.alpha)} intervals that hold for all {noun}s at once. "
-            f"A triangle is shown to be worse, and a filled circle better.{joint_remark(own.head(MOST_PARTS))}"
+            "A triangle is shown to be worse, and a filled circle better."
         )
     else:
         caption += f". One {noun} alone has too little data for an interval."
