@@ -9,7 +9,7 @@ BOOLEANS = {"false": "0", "true": "1"}
 
 def loose(label: str) -> str:
     """What is left of a label without its spelling."""
-    label = normalize("NFKC", label).casefold().removesuffix(".") or label
+    label = " ".join(normalize("NFKC", label).casefold().split()).removesuffix(".") or label
     if label.isdigit():
         return label.lstrip("0") or "0"
     if PLAIN_NUMBER.fullmatch(number := label.replace(",", ".")):

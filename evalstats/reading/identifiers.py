@@ -15,6 +15,11 @@ _RECORDS = "row|line|record|rec|case|sample|obs|observation|instance|serial|seq|
 _NUMBER = "id|no|nr|nbr|num|number|idx|index|key|code|name"
 _INDIVIDUAL = re.compile(f"({_INDIVIDUALS})({_NUMBER})?")
 _RECORD = re.compile(f"({_RECORDS}|{_INDIVIDUALS})({_NUMBER})|unnamed0|identifier|mrn|ssn")
+_CLUSTERS = (
+    "group|cluster|block|session|visit|encounter|document|doc|passage|article|query|case|video|recording|slide|scan|"
+    "study|site|hospital|clinic|center|centre|school|family|household|author|writer|device|conversation|dialogue"
+)
+_CLUSTER = re.compile(f"({_CLUSTERS})s?({_NUMBER})?")
 _WORD_ENDING_IN_ID = re.compile(
     "(acid|lipid|fluid|liquid|solid|valid|paid|grid|hybrid|humid|rapid|covid|morbid|rigid|pyramid"
     "|thyroid|steroid|centroid|android|opioid|sigmoid|amyloid|flav[ao]noid|^aid|^bid|^kid|^mid)$"
@@ -32,6 +37,11 @@ def named_like_id(header: str) -> bool:
 def named_like_individual(header: str) -> bool:
     """True for 'subject' and 'patient_no': someone who may have several rows."""
     return bool(_INDIVIDUAL.fullmatch(plain(header)))
+
+
+def named_like_cluster(header: str) -> bool:
+    """True for 'hospital' and 'video_name': something that holds several rows. False for 'age_group'."""
+    return bool(_CLUSTER.fullmatch(plain(header)))
 
 
 def counts_rows(table: Table, header: str) -> bool:

@@ -35,14 +35,14 @@ def could_predict(table: Table, header: str, classes: Classes) -> bool:
     """Whether a column holds scores or classes, as that of a model called 'resnet_id' does."""
     column = table.columns[header]
     if isinstance(column, Text):
-        return all(value in classes for value in column.values) or _has_fractions(table, header)
-    if _has_fractions(table, header):
+        return all(value in classes for value in column.values) or has_fractions(table, header)
+    if has_fractions(table, header):
         return True
     values = (value for value in pd.Series(column[:10_000]).dropna().unique().tolist())
     return all(spell(value) in classes for value in values)
 
 
-def _has_fractions(table: Table, header: str) -> bool:
+def has_fractions(table: Table, header: str) -> bool:
     """Judged by the first thousand rows."""
     head = replace(table, columns={header: table.columns[header]}, index=None).take(np.arange(min(len(table), 1000)))
     return head.parsed(header).has_fractions
@@ -107,7 +107,7 @@ def _column_per_model(each: Input, request: Request, classes: Classes) -> list[B
     for header in headers:
         match = _COMPANION.fullmatch(header)
         owner = match and next((name for name in (match[1], labels_of.get(match[1])) if name in blocks), None)
-        if match and owner and header in blocks and not _has_fractions(each.table, blocks[owner].headers[0]):
+        if match and owner and header in blocks and not has_fractions(each.table, blocks[owner].headers[0]):
             role = "confidence" if named_like_confidence(header) else "score"
             role = "decision" if blocks[owner].by_class and role == "score" else role
             block = blocks.pop(owner)
@@ -128,6 +128,10 @@ def _are_other_words(table: Table, block: Block, classes: Classes) -> bool:
     return isinstance(column, Text) and not any(value in classes or is_number(value) for value in column.values)
 
 
+def _are_measurements(table: Table, header: str, classes: Classes) -> bool:
+    return has_fractions(table, header) and not all(value in classes for value in table.text(header).values[:100])
+
+
 def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str, str]:
     """Why a column may be no model, by its header."""
     headers = [block.headers[0] for block in blocks if len(block.headers) == 1]
@@ -135,13 +139,11 @@ def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str
     for header in headers:
         if blank(table.columns[header]).all():
             raise EvalstatsError(f"{header!r} in {table.name} is empty. Fill it in, or remove the column.")
-        has_labels = could_predict(table, header, classes) and not _has_fractions(table, header)
-        if named_like_truth_or_metric(header, whole_name=has_labels):
-            doubts[header] = "is named like the truth or a metric"
-        elif named_like_confidence(header):
-            doubts[header] = "is named like the confidence in a label, which is no class score"
-        elif named_like_bookkeeping(header):
-            doubts[header] = "is named like a parameter, a time or a size"
+        has_labels = could_predict(table, header, classes) and not has_fractions(table, header)
+        if reason := _doubt_by_name(header, has_labels=has_labels):
+            doubts[header] = reason
+        elif len(classes.spellings) > 2 and not has_labels and _are_measurements(table, header, classes):
+            doubts[header] = "holds fractions, which are none of the classes"
         elif not has_labels and not np.isnan(values := table.parsed(header).values).any():
             ranges[header] = values.min(), values.max()
     probabilities = [header for header, (low, high) in ranges.items() if 0 <= low < high <= 1]
@@ -151,6 +153,16 @@ def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str
         elif len(probabilities) > 1 and header not in probabilities:
             doubts[header] = "holds no probabilities, unlike the other columns"
     return doubts
+
+
+def _doubt_by_name(header: str, *, has_labels: bool) -> str | None:
+    if named_like_truth_or_metric(header, whole_name=has_labels):
+        return "is named like the truth or a metric"
+    if named_like_confidence(header):
+        return "is named like the confidence in a label, which is no class score"
+    if named_like_bookkeeping(header):
+        return "is named like a parameter, a time or a size"
+    return None
 
 
 def _of_one_model(each: Input, classes: Classes) -> Block:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.core.spelling import loose
 from evalstats.reading.column_names import named_like_truth
@@ -19,6 +19,8 @@ from evalstats.reading.raw_predictions import RawPredictions
 from evalstats.reading.roles import flag, unsettled
 from evalstats.reading.tables.arrays import is_array, read_array
 from evalstats.reading.tables.text import first, plain
+
+_FEWEST_FOR_NEAR_COPY = 20
 
 
 def find_truth(inputs: list[Input], truth: object) -> tuple[list[Input], Classes]:
@@ -92,16 +94,23 @@ def read_truth(rows: Rows) -> Truth:
 
 
 def refuse_copy(block: Block, raw: RawPredictions, truth: Truth) -> None:
-    """Refuse a column that was only guessed to hold the predictions, if it equals the truth."""
+    """Refuse a column that was only guessed to hold the predictions, if it equals the truth or nearly does."""
     each, header = block.input, block.columns.get("prediction", "")
     guessed = any(finding.code == "prediction_column_guessed" for finding in each.findings)
-    if guessed and raw.labels is not None and np.array_equal(truth.classes.codes(raw.labels), truth.codes):
-        problem = f"{header!r} in {each.table.name} equals the truth on every row, so it may be a copy of it."
-        remedy = (
-            f"If it is, pass {flag('keep', header)} (keep=). "
-            f"If it holds the model's labels, pass {flag('column', f'prediction={header}')}."
-        )
-        raise unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
+    if not guessed or raw.labels is None:
+        return
+    rows, differing = len(truth.codes), int((truth.classes.codes(raw.labels) != truth.codes).sum())
+    # These names suit the truth too, and an older copy of it differs where labels were corrected.
+    nearly = plain(header) in ("label", "class") and rows >= _FEWEST_FOR_NEAR_COPY and differing <= max(1, rows / 50)
+    if differing and not nearly:
+        return
+    where = f"all but {counted(differing, 'row')}" if differing else "every row"
+    problem = f"{header!r} in {each.table.name} equals the truth on {where}, so it may be a copy of it."
+    remedy = (
+        f"If it is, pass {flag('keep', header)} (keep=). "
+        f"If it holds the model's labels, pass {flag('column', f'prediction={header}')}."
+    )
+    raise unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
 
 
 def refuse_unpredicted_gaps(rows: Rows, predicted: Iterable[str]) -> None:

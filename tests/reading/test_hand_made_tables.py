@@ -101,3 +101,24 @@ def test_a_framework_with_a_failed_fold_lacks_that_task_and_the_verdict_says_so(
     (finding,) = (each for each in scores.findings if each.code == "failed_folds")
     assert finding.in_verdict
     assert finding.values["results"] == ["knn on b"]
+
+
+def test_a_metric_is_not_offered_as_what_tells_rows_apart():
+    grid = pd.DataFrame(itertools.product(["rf"], range(20), "vwxyz"), columns=["method", "seed", "cohort"])
+    grid.insert(0, "pr_area", np.arange(100) % 37 / 40)
+    with refused("'cohort' tells them apart"):
+        es.read_scores(grid.assign(auc=np.linspace(0.6, 0.9, 100)), metric="auc")
+
+
+def test_models_named_by_two_unknown_columns_are_offered_and_not_the_metrics():
+    grid = itertools.product("ab", range(3), ["p", "q", "r"], ["1h", "4h", "8h"])
+    table = pd.DataFrame(grid, columns=["task", "fold", "engine", "budget"])
+    with refused(r"--column model=engine\+budget if"):
+        es.read_scores(table.assign(acc=np.linspace(0.6, 0.9, 54), norm=np.linspace(0.5, 1, 54)), metric="acc")
+
+
+def test_a_feature_beside_the_labels_of_many_classes_is_not_offered_as_a_model():
+    labels = np.arange(30) % 3
+    table = pd.DataFrame({"width": np.linspace(0.7, 2, 30), "truth": labels, "a": labels, "b": labels[::-1]})
+    with refused("'width' holds fractions.*--models a,b "):
+        es.read_predictions(table)

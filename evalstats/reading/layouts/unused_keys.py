@@ -18,45 +18,41 @@ from evalstats.reading.tables.text import plain, quoted
 
 def refuse_repeats(table: Table, roles: Mapping[str, str], shown: Mapping[str, str]) -> None:
     """Refuse rows with the same keys, if another column tells them apart. `shown` has each column's role in words."""
-    keys = [table.text(header).codes for role, header in roles.items() if role != "value"]
-    if not keys or not pd.MultiIndex.from_arrays(keys).has_duplicates:
+    keys = [header for role, header in roles.items() if role != "value"]
+    if not keys or not (repeats := _count_repeats(table, keys)):
         return
-    repeats = pd.MultiIndex.from_arrays(keys).duplicated().sum()
-    for header in table.columns:
-        text = table.text(header)
-        if header in roles.values() or recognise(header) or len(text.values) > len(table) / 2:
-            continue
-        if (
-            repeats >= len(table) / 4
-            and pd.MultiIndex.from_arrays([*keys, text.codes]).duplicated().sum() < repeats / 2
-        ):
+    # A column of scores tells rows apart too, so those with the fewest values come first.
+    others = [header for header in table.columns if header not in roles.values() and not metric_in(header)]
+    sizes = {header: len(table.text(header).values) for header in others}
+    others = sorted((header for header in others if sizes[header] <= len(table) / 2), key=sizes.__getitem__)
+    settings = _telling_columns(table, keys, [header for header in others if sizes[header] <= len(table) / 4])
+    if len(settings) > 1 and ("model" in roles or not all(holds_numbers(table, header) for header in settings)):
+        problem = f"Rows of {table.name} have the same keys, and {listing(quoted(settings))} together tell them apart."
+        names = [roles["model"], *settings] if "model" in roles else settings
+        choices = {
+            column_flag("model", "+".join(names)): "if they describe the models",
+            "--column ROLE=NAME": "for one that is a key",
+        }
+        raise ask(table, problem, {**shown, **dict.fromkeys(settings, "in doubt")}, choices)
+    for header in (*settings, *others):
+        if repeats >= len(table) / 4 and _count_repeats(table, [*keys, header]) < repeats / 2:
             problem = f"Rows of {table.name} have the same keys, and {header!r} tells them apart."
             raise ask(table, problem, {**shown, header: "in doubt"}, key_choices(table, header, roles))
-    if "model" in roles and (settings := _telling_settings(table, roles)):
-        problem = f"Rows of {table.name} have the same keys, and {listing(quoted(settings))} together tell them apart."
-        joined = column_flag("model", "+".join([roles["model"], *settings]))
-        choices = {joined: "if they are settings of the models", "--column ROLE=NAME": "for one that is a key"}
-        raise ask(table, problem, {**shown, **dict.fromkeys(settings, "in doubt")}, choices)
 
 
-def _telling_settings(table: Table, roles: Mapping[str, str]) -> list[str]:
-    """Columns with few values that tell all rows apart beside the keys, none of them needless; or else none."""
-    keys = [header for role, header in roles.items() if role != "value"]
+def _count_repeats(table: Table, headers: Sequence[str]) -> int:
+    return int(pd.DataFrame({header: table.text(header).codes for header in headers}).duplicated().sum())
 
-    def are_enough(headers: Sequence[str]) -> bool:
-        return pd.MultiIndex.from_arrays([table.text(header).codes for header in (*keys, *headers)]).is_unique
 
-    settings = [
-        header
-        for header in table.columns
-        if header not in roles.values() and not metric_in(header) and len(table.text(header).values) <= len(table) / 4
-    ]
-    if not are_enough(settings):
+def _telling_columns(table: Table, keys: Sequence[str], headers: list[str]) -> list[str]:
+    """Those of `headers` that beside the keys tell all rows apart, without needless later ones; or else none."""
+    if _count_repeats(table, [*keys, *headers]):
         return []
-    for header in reversed(settings):
-        if are_enough(rest := [other for other in settings if other != header]):
-            settings = rest
-    return settings
+    for header in reversed(headers):
+        rest = [other for other in headers if other != header]
+        if not _count_repeats(table, [*keys, *rest]):
+            headers = rest
+    return [header for header in table.columns if header in headers]
 
 
 def refuse_unknown_key(

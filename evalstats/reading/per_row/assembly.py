@@ -17,6 +17,7 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.reading.labels import merge_spellings
 from evalstats.reading.per_row.alignment import Alignment, Block, select_models, split_by_model_and_seed
+from evalstats.reading.per_row.clusters import refuse_unused_clusters
 from evalstats.reading.per_row.inputs import Input, Request
 from evalstats.reading.per_row.rows import Rows, read_key
 from evalstats.reading.per_row.splitting import find_splitting
@@ -103,6 +104,7 @@ def assemble(
     by_model: Mapping[str, ModelPredictions],
     findings: Sequence[Finding],
 ) -> Predictions:
+    refuse_unused_clusters(alignment, target, by_model)
     rows = alignment.rows
     inputs = list(rows.of_lines)
     main = next(alignment.each_series())[0].input

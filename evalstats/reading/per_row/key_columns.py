@@ -158,13 +158,8 @@ def _find_ids(each: Input, request: Request, free: list[str], predicts: Predicts
     others = [header for header in named if header in each.free]
     each.taken_for |= dict.fromkeys(others, "not used")
     for header in others:
-        if _groups_rows(each, header):
-            remedy = (
-                f"If rows that share one belong together, pass {flag('groups', header)} (groups=); if each is a task "
-                f"of its own, {flag('column', f'dataset={header}')}; otherwise {flag('keep', header)} (keep=)."
-            )
-            problem = f"{header!r} in {table.name} is no model, and its values repeat."
-            raise unsettled(problem, table, each.taken_for | {header: "?"}, remedy)
+        if groups_rows(each, header):
+            raise ask_about_groups(each, header, "its values repeat")
     unnamed = [header for header in free if header in each.free and not predicts(table, header)]
     row_names = [h for h in unnamed if len(table) > 4 and (counts_rows(table, h) or names_rows(table, h))]
     each.taken_for |= dict.fromkeys(row_names, "row name")
@@ -196,7 +191,16 @@ def _named_like_key(header: str) -> bool:
     return named_like_id(header) or named_like_individual(header) or plain(header) in ("item", "question", "example")
 
 
-def _groups_rows(each: Input, header: str) -> bool:
+def ask_about_groups(each: Input, header: str, reason: str) -> EvalstatsError:
+    remedy = (
+        f"If rows that share one belong together, pass {flag('groups', header)} (groups=); if each is a task "
+        f"of its own, {flag('column', f'dataset={header}')}; otherwise {flag('keep', header)} (keep=)."
+    )
+    problem = f"{header!r} in {each.table.name} is no model, and {reason}."
+    return unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
+
+
+def groups_rows(each: Input, header: str) -> bool:
     """Whether several of a model's rows share a value, and the groups that were given do not hold them together."""
     if _is_unique(each.table, header) or _determines(each, KEY_ROLES, header):
         return False
