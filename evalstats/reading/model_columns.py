@@ -128,13 +128,19 @@ def _are_other_words(table: Table, block: Block, classes: Classes) -> bool:
     return isinstance(column, Text) and not any(value in classes or is_number(value) for value in column.values)
 
 
-def _are_measurements(table: Table, header: str, classes: Classes) -> bool:
-    return has_fractions(table, header) and not all(value in classes for value in table.text(header).values[:100])
+def _features(table: Table, headers: Sequence[str], classes: Classes) -> list[str]:
+    """The columns of fractions beside columns of labels, where there are too many classes for one score."""
+    if len(classes.spellings) <= 2:
+        return []
+    fractions = [header for header in headers if has_fractions(table, header)]
+    features = [header for header in fractions if table.text(header).at(0) not in classes]
+    return features if len(features) < len(headers) else []
 
 
 def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str, str]:
     """Why a column may be no model, by its header."""
     headers = [block.headers[0] for block in blocks if len(block.headers) == 1]
+    features = _features(table, headers, classes)
     doubts, ranges = {}, {}
     for header in headers:
         if blank(table.columns[header]).all():
@@ -142,7 +148,7 @@ def _doubts(table: Table, blocks: Sequence[Block], classes: Classes) -> dict[str
         has_labels = could_predict(table, header, classes) and not has_fractions(table, header)
         if reason := _doubt_by_name(header, has_labels=has_labels):
             doubts[header] = reason
-        elif len(classes.spellings) > 2 and not has_labels and _are_measurements(table, header, classes):
+        elif header in features:
             doubts[header] = "holds fractions, which are none of the classes"
         elif not has_labels and not np.isnan(values := table.parsed(header).values).any():
             ranges[header] = values.min(), values.max()

@@ -63,13 +63,11 @@ def _outcomes(alignment: Alignment, target: Target, by_model: Mapping[str, Model
     outcomes = []
     for own in by_model.values():
         values = next(each for each in (own.item_values, own.labels, own.scores) if each is not None)
-        if values.ndim > 1:
-            continue
         rows = np.resize(slots, len(values))  # a model's seeds lie end to end
         if values is own.labels:
             values = values != target.codes[rows]
         elif values is own.scores:
-            values = np.where(target.codes[rows] == 1, values, -values)  # the same way up for both classes
+            values = values[np.arange(len(rows)), target.codes[rows]]  # the score of the true class
         outcomes.append(_means(values.astype(float), rows))
     outcomes += [own - outcomes[0] for own in outcomes[1:]]
     varied = [own for own in outcomes if (own != np.median(own)).sum() >= _FEWEST_ERRORS]
