@@ -18,6 +18,7 @@ from evalstats.reading.tables.text import Text, first
 
 # With fewer rows, an honest feature is too often different in every one of them.
 _ROWS_TO_TELL_AN_ID = 30
+_ID_STEP = 10  # the largest typical step of an id with gaps
 _MANY = 10  # distinct values
 _FEW_INDIVIDUALS = 4  # a column named 'customer' with no more values than this holds kinds of customer
 _NEAR_COPY = 0.02  # the share of rows in which a near copy of the target may differ from it
@@ -86,29 +87,47 @@ def _are_categories(table: Table, header: str, parsed: Numbers) -> bool:
 
 
 def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | None:
-    def left_out(code: str, reason: str, *, in_verdict: bool = False) -> Finding:
-        text = f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep)."
-        return Finding(code, text, {"column": header}, in_verdict=in_verdict)
-
     column = table.columns[header]
     if blank(column).all():
-        return left_out("empty_column", "it is empty")
+        return _left_out(header, "empty_column", "it is empty")
     values = column.codes if isinstance(column, Text) else pd.factorize(column, use_na_sentinel=False)[0]
     distinct = int(values.max()) + 1
     if distinct > 0.9 * len(table) and _is_named_id(table, header):
-        return left_out("row_id_column", "it is a row id")
-    if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (counts_rows(table, header) or names_rows(table, header)):
-        _refuse_amounts(table, header)  # they too are text that differs in every row
-        return left_out("row_id_column", "it is different in every row, like a row id")
+        return _left_out(header, "row_id_column", "it is a row id")
+    if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (finding := _like_row_id(table, header)):
+        return finding
     if 1 < len(truth.classes) <= distinct <= 2 * len(truth.classes) + 1 + _NEAR_COPY * min(len(table), 1000):
         differing = _rows_unlike_target(table, header, truth)
         if differing == 0:
-            return left_out("target_copy", "it is a copy of the target")
+            return _left_out(header, "target_copy", "it is a copy of the target")
         if differing is not None:
             # It could also be an honest feature that is very strong.
             reason = f"it is a copy of the target in all but {counted(differing, 'row')}"
-            return left_out("target_near_copy", reason, in_verdict=True)
+            return _left_out(header, "target_near_copy", reason, in_verdict=True)
     return None
+
+
+def _like_row_id(table: Table, header: str) -> Finding | None:
+    """For a column in which no value repeats."""
+    if counts_rows(table, header) or names_rows(table, header):
+        _refuse_amounts(table, header)  # they too are text that differs in every row
+        return _left_out(header, "row_id_column", "it is different in every row, like a row id")
+    parsed = table.parsed(header)
+    if parsed.has_fractions or not np.isfinite(parsed.values).all():
+        return None
+    if named_like_id(f"{header} number"):  # 'record' and 'serial' are ids only where they hold such numbers
+        return _left_out(header, "row_id_column", "it is a row id")
+    steps = np.diff(parsed.values)
+    steps *= np.sign(steps[0])
+    if steps.min() == 1 and np.median(steps) <= _ID_STEP:
+        # It could also be an honest feature by which the rows are sorted.
+        return _left_out(header, "row_id_column", "it counts through the rows, like a row id", in_verdict=True)
+    return None
+
+
+def _left_out(header: str, code: str, reason: str, *, in_verdict: bool = False) -> Finding:
+    text = f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep)."
+    return Finding(code, text, {"column": header}, in_verdict=in_verdict)
 
 
 def _is_named_id(table: Table, header: str) -> bool:
