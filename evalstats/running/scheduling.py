@@ -1,5 +1,6 @@
 """Where tasks run: here, or in joblib's workers once that pays."""
 
+import gc
 import os
 import warnings
 from collections import deque
@@ -123,7 +124,7 @@ def _send_to_dask(client: Any, job: Job) -> Any:
 
 
 def _run(job: Job, task: Task, caller: int) -> list[Fit]:
-    _exit_with(caller)
+    _set_up_worker(caller)
     if not hasattr(get_active_backend()[0], "client"):
         return job.run(task)
     # A model's own parallel work stays in this Dask worker. In the cluster's queue it could wait behind fits
@@ -133,11 +134,13 @@ def _run(job: Job, task: Task, caller: int) -> list[Fit]:
 
 
 @cache
-def _exit_with(caller: int) -> None:
+def _set_up_worker(caller: int) -> None:
     """If the process `caller` started this one, end when it does. A killed process cannot stop its workers."""
     parent = parent_process()
     if parent is None or parent.pid != caller:
         return
+    # Without psutil, loky collects garbage every second, and would go through all that the imports made each time.
+    gc.freeze()
 
     def watch() -> None:
         if parent.sentinel is None:  # loky's workers have none, except on Windows
