@@ -109,7 +109,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
         if not flags["no_group_duplicates"]:
             groups = with_duplicates_grouped(Data.of(table.X, table.y, groups, None))[0].groups
         fits = sum(count_fits(strategy, table.y, groups, len(learners)) for strategy in strategies)
-        click.echo(f"All five strategies take {fits:,} fits of {counted(len(learners), 'model')}.", err=True)
+        click.echo(f"All five strategies take up to {fits:,} fits of {counted(len(learners), 'model')}.", err=True)
     comparisons = []
     for strategy in strategies:
         result = es.evaluate(

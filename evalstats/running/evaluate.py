@@ -86,6 +86,7 @@ def evaluate(
         The number of worker processes, or -1 for one per core. It does not change the numbers.
     progress : bool, optional
         Whether to show a progress bar. By default a slow run shows one on a terminal or in a notebook.
+        Unless it is False, a run of 10,000 fits or more first gives their number on standard error.
     name : str, optional
         The data's name in reports.
     cache : path, optional
@@ -125,7 +126,8 @@ def evaluate(
     if group_duplicates and not isinstance(strategy, Resubstitution):
         data, duplicates = with_duplicates_grouped(data)
     units = data.units
-    plan = make_plan(strategy, (data.X, y, data.groups if duplicates else groups), units, seed, len(learners))
+    given = data.X, y, data.groups if duplicates else groups
+    plan = make_plan(strategy, given, units, seed, len(learners), announce=progress is not False)
     findings = [*duplicates, *prefitted_findings(learners), *data.findings(), *spellings]
     findings += [*rare_class_findings(plan, data.target, units), *plan.findings, *shuffled_date_findings(plan, X)]
 

@@ -1,5 +1,6 @@
 """From whatever was passed as `strategy=` to its splits."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
-from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
 from evalstats.running.labels import read_groups, read_target
@@ -16,10 +17,11 @@ from evalstats.running.limits import SizeLimit
 from evalstats.running.own_splits import check_apart, plan_own_splits
 from evalstats.running.parts import seeded_copy
 from evalstats.running.split_plan import SplitPlan
-from evalstats.running.strategies import Forward, KFold, LeaveOneOut, Strategy, plan_strategy
+from evalstats.running.strategies import Forward, KFold, LeaveOneOut, Strategy, count_splits, plan_strategy
 from evalstats.running.units import Units
 
 MANY_UNITS = 5000  # from here on, fewer halves serve as well
+MANY_FITS = 10_000  # from here on, a run says beforehand what is coming
 
 
 def default_strategy(units: int) -> KFold:
@@ -27,8 +29,10 @@ def default_strategy(units: int) -> KFold:
     return KFold(5, repeats=5, halves=10 if units < MANY_UNITS else 6)
 
 
-def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: int, models: int = 1) -> SplitPlan:
-    """`given` is the user's X, y and groups, for their own splitter."""
+def make_plan(
+    strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: int, models: int = 1, announce: bool = False
+) -> SplitPlan:
+    """`given` is the user's X, y and groups, for their own splitter. With `announce`, very many fits are announced."""
     if strategy is None:
         strategy = default_strategy(units.count) if units.time is None else Forward()
     _check_type(strategy)
@@ -38,16 +42,28 @@ def make_plan(strategy: Any, given: tuple[Any, Any, Any], units: Units, seed: in
     limit = SizeLimit(int(units.codes.max()) + 1, models)
     if isinstance(strategy, Strategy):
         _check_keeps_order(strategy, units)
-        plan = plan_strategy(strategy, units, np.random.default_rng(seed), limit)
+        splits = count_splits(strategy, units, limit)
+        if announce:  # before the splits are made, which itself takes a while
+            _announce(splits, models)
+        plan = plan_strategy(strategy, units, np.random.default_rng(seed))
         if not isinstance(strategy, Forward):
             return plan
     else:
         source = seeded_copy(strategy, seed) if hasattr(strategy, "split") else strategy
         plan = plan_own_splits(source, given, units, limit)
+        if announce:
+            _announce(plan.size, models)
     # One split of the first rows from the last says nothing of time.
     in_time = plan.design.ordered and (isinstance(strategy, Forward) or units.time is not None or len(plan.splits) > 1)
     check_apart(plan.splits, units, groups_may_return=in_time)
     return _with_time(plan, units) if in_time else plan
+
+
+def _announce(splits: int, models: int) -> None:
+    """A progress bar would not show in a log."""
+    if splits * models >= MANY_FITS and sys.stderr is not None:
+        size = f"{splits * models:,} fits: {counted(models, 'model')} on {counted(splits, 'split')}"
+        print(f"This run takes up to {size}.", file=sys.stderr, flush=True)
 
 
 def _check_keeps_order(strategy: Strategy, units: Units) -> None:
@@ -65,11 +81,12 @@ def _with_time(plan: SplitPlan, units: Units) -> SplitPlan:
     return replace(plan, time=np.arange(units.rows), findings=(Finding("row_order_as_time", text, in_verdict=True),))
 
 
-def count_fits(strategy: Any, y: Any, groups: Any, n_models: int) -> int:
-    """The fits that `evaluate` makes without shortcuts. It refuses the same strategy, y and groups."""
+def count_fits(strategy: Strategy | None, y: Any, groups: Any, n_models: int) -> int:
+    """The most fits that `evaluate` makes. It refuses the same strategy, y and groups."""
     codes = read_target(y).codes
     units = Units(codes, read_groups(groups, len(codes))[0])
-    return n_models * make_plan(strategy, (np.zeros((units.rows, 1)), y, groups), units, 0, n_models).size
+    limit = SizeLimit(int(codes.max()) + 1, n_models)
+    return n_models * count_splits(strategy or default_strategy(units.count), units, limit)
 
 
 def shuffled_date_findings(plan: SplitPlan, X: Any) -> list[Finding]:

@@ -35,8 +35,15 @@ class Strategy(ABC):
         """Make the splits."""
 
 
-def plan_strategy(strategy: Strategy, units: Units, random: Generator, limit: SizeLimit) -> SplitPlan:
-    limit.check(*strategy._size(units))
+def count_splits(strategy: Strategy, units: Units, limit: SizeLimit) -> int:
+    """At most this many, the extra ones included. It refuses a strategy that is too large, and makes no split."""
+    splits, predictions = strategy._size(units)
+    limit.check(splits, predictions)
+    return splits
+
+
+def plan_strategy(strategy: Strategy, units: Units, random: Generator) -> SplitPlan:
+    """Call `count_splits` first."""
     return strategy._plan(units, random)
 
 
@@ -100,15 +107,19 @@ class Holdout(Strategy):
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
 
     def _size(self, units: Units) -> tuple[int, int]:
-        return int(self.repeats), int(self.repeats) * ceil(self.test_size * units.rows)
+        return int(self.repeats), int(self.repeats) * self._tested(units) * units.rows // units.count
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _tested(self, units: Units) -> int:
         tested = max(1, ceil(round(self.test_size * units.count, 9)))
         if tested >= units.count:
             raise EvalstatsError(
                 f"Testing on {self.test_size:.0%} of {counted(units.count, units.noun)} leaves none to train on. "
                 "Lower test_size= (--test-size)."
             )
+        return tested
+
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+        tested = self._tested(units)
         pairs = ((None, self._test_rows(units, tested, random)) for _ in range(self.repeats))
         design = Design("holdout", None, int(self.repeats), float(self.test_size), bool(self.stratify), units.grouped)
         return SplitPlan(design, Splits.of(units.rows, pairs))
@@ -161,15 +172,15 @@ class KFold(Strategy):
             )
 
     def _size(self, units: Units) -> tuple[int, int]:
-        repeats, halves = int(self.repeats), int(self.halves)
-        return min(int(self.k), units.count) * repeats + 2 * FOLDS * halves, (repeats + halves) * units.rows
-
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         if self.k > units.count:
             raise EvalstatsError(
                 f"There are more folds ({self.k:,}) than {units.noun}s ({units.count:,}). "
                 "Lower k= (--folds), or use LeaveOneOut() (--strategy loo)."
             )
+        repeats, halves = int(self.repeats), int(self.halves)
+        return int(self.k) * repeats + 2 * FOLDS * halves, (repeats + halves) * units.rows
+
+    def _plan(self, units: Units, random: Generator) -> SplitPlan:
         repeats = (units.folds(self.k, random, self.stratify) for _ in range(self.repeats))
         pairs = ((None, np.flatnonzero(folds == fold)) for folds in repeats for fold in range(self.k))
         design = Design("kfold", int(self.k), int(self.repeats), None, bool(self.stratify), units.grouped)
@@ -201,7 +212,7 @@ class LeaveOneOut(Strategy):
     """
 
     def _size(self, units: Units) -> tuple[int, int]:
-        return units.count, units.rows
+        return units.count + min(5, units.count), units.rows
 
     def _plan(self, units: Units, random: Generator) -> SplitPlan:
         owner = units.by_row(np.arange(units.count))
@@ -240,7 +251,7 @@ class Bootstrap(Strategy):
         _check_count(self.iterations, "iterations= (--iterations)", least=1)
 
     def _size(self, units: Units) -> tuple[int, int]:
-        return int(self.iterations), ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
+        return int(self.iterations) + 1, ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
 
     def _plan(self, units: Units, random: Generator) -> SplitPlan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))

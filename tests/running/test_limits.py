@@ -7,6 +7,7 @@ import pytest
 from sklearn.model_selection import ShuffleSplit
 
 import evalstats as es
+from evalstats.cli.main import main
 from tests.running.plain import Says
 
 X, Y = np.arange(10_000)[:, None], np.arange(10_000) % 100
@@ -31,3 +32,16 @@ def test_refusal_takes_little_memory(strategy, models):
         assert tracemalloc.get_traced_memory()[1] < 30e6
     finally:
         tracemalloc.stop()
+
+
+def test_very_many_fits_are_announced_before_any_split_is_made(monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(es.KFold, "_plan", interrupt)
+    assert main(["run", "iris", "--repeats", "100000"]) == 2
+    assert capsys.readouterr().err.startswith("This run takes up to 2,000,400 fits: 4 models on 500,100 splits.")
+    assert main(["run", "iris", "--repeats", "3"]) == 2
+    with pytest.raises(KeyboardInterrupt):
+        es.evaluate({"m": Says(0)}, X[:200], Y[:200] % 2, strategy=es.KFold(5, repeats=10_000), progress=False)
+    assert "fits" not in capsys.readouterr().err

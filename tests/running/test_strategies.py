@@ -117,7 +117,7 @@ def test_count_fits_includes_the_extra_ones(strategy, fits):
 )
 def test_bad_strategies_are_refused(strategy, words):
     with pytest.raises(es.EvalstatsError, match=words):
-        count_fits(strategy, Y, None, 1)
+        plan(strategy)
 
 
 def test_a_splitter_that_ignores_the_groups_is_refused():
