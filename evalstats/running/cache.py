@@ -49,9 +49,8 @@ class CacheFolder:
         keys, findings = {}, []
         for name, learner in job.learners.items():
             try:
-                keys[name] = model_key(
-                    [learner.model, learner.whole.arguments, job.data.groups, versions(learner.model)]
-                )
+                rows = [job.data.groups, job.data.copies]
+                keys[name] = model_key([learner.model, learner.whole.arguments, rows, versions(learner.model)])
             except NoKeyError as reason:
                 text = f"{name!r} was fitted without the cache: {reason}."
                 findings.append(Finding("cache_not_used", text, {"model": name, "reason": str(reason)}))

@@ -17,8 +17,11 @@ from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.splits import Splits
 from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
+from evalstats.running.inner_splits import CopiesSeparatedWarning
 
 ROUNDING = 1e-6  # by which a probability may lie outside 0 to 1
+ROUNDING_PER_CLASS = 0.005  # by which a row's sum may miss 1, as when two decimals are kept
+MOST_ROUNDING = 0.1  # of a row's sum, however many the classes
 
 
 class FitCollector:
@@ -33,7 +36,7 @@ class FitCollector:
         self._labels = np.empty(self._edges[-1], dtype=job.data.target.codes.dtype)
         self._scores: FloatArray | None = None
         self._decision_values: FloatArray | None = None
-        self._out_of_range = False  # predict_proba gave something other than probabilities
+        self._flaws: set[str] = set()  # what predict_proba gave in place of probabilities
         self._kinds: set[tuple[bool, bool]] = set()  # whether a fit gave scores, and whether probabilities
         self._seconds = np.full(len(self._edges) - 1, np.nan)
         self._warned: Counter[str] = Counter()
@@ -75,22 +78,29 @@ class FitCollector:
         self._scores = self._scores.astype(np.result_type(self._scores, output.scores), copy=False)
         self._scores[places] = output.scores
         if output.probabilities:
-            self._check_range(output.scores)
+            self._check_probabilities(output.scores)
         if output.decision_values is not None:
             if self._decision_values is None:
                 self._decision_values = np.full(len(self._labels), np.nan)
             self._decision_values[places] = output.decision_values
 
-    def _check_range(self, probabilities: FloatArray) -> None:
+    def _check_probabilities(self, probabilities: FloatArray) -> None:
         low, high = probabilities.min(initial=0), probabilities.max(initial=1)
-        if low >= -ROUNDING and high <= 1 + ROUNDING:
+        sums = np.einsum("ij->i", probabilities, dtype=float, casting="same_kind")  # far quicker than sum(axis=1)
+        wrong_sums = sums[np.abs(sums - 1) > min(ROUNDING_PER_CLASS * self._classes, MOST_ROUNDING) + ROUNDING]
+        if low < -ROUNDING or high > 1 + ROUNDING:
+            self._flaws.add("numbers outside 0 to 1")
+            example = f"{low if low < -ROUNDING else high:.6g}"
+        elif len(wrong_sums):
+            self._flaws.add("rows that do not sum to 1")
+            example = f"a row that sums to {wrong_sums[0]:.6g}"
+        else:
             return
-        self._out_of_range = True
         for metric in self._metrics:
             if metric.needs == "probabilities":
                 raise EvalstatsError(
-                    f"{metric.name} needs probabilities, but the predict_proba of {self.model!r} gave "
-                    f"{low if low < -ROUNDING else high:.6g}. Make it give numbers from 0 to 1, or use another metric."
+                    f"{metric.name} needs probabilities, but the predict_proba of {self.model!r} gave {example}. "
+                    "Make it give numbers from 0 to 1 that sum to 1 in each row, or use another metric."
                 )
 
     def _joined(self) -> ModelPredictions:
@@ -101,8 +111,8 @@ class FitCollector:
             # A search may pick a model with a decision function in some fits only. The others rank by probability.
             missing = np.isnan(decision_values)
             second = self._scores[missing, 1].astype(float)
-            decision_values[missing] = second if self._out_of_range else logit(second.clip(0, 1)).clip(-1e3, 1e3)
-        probabilities = self._kinds == {(True, True)} and not self._out_of_range
+            decision_values[missing] = second if self._flaws else logit(second.clip(0, 1)).clip(-1e3, 1e3)
+        probabilities = self._kinds == {(True, True)} and not self._flaws
         return ModelPredictions(self._labels, self._scores, probabilities, decision_values)
 
     def predictions(self) -> list[ModelPredictions]:
@@ -120,6 +130,10 @@ class FitCollector:
     def findings(self) -> list[Finding]:
         model, fits, findings = self.model, len(self._seconds), []
         for kind, (_, message) in sorted(self._first_warnings.items()):
+            if kind == CopiesSeparatedWarning.__name__:
+                text = f"In {model!r}, the {message}"
+                findings.append(Finding("copies_in_inner_splits", text, {"model": model}, in_verdict=True))
+                continue
             warned, summary = self._warned[kind], _first_paragraph(message)
             text = f"{model!r} gave a warning in {warned:,} of {counted(fits, 'fit')}: {kind}: {summary}."
             values = {"model": model, "category": kind, "message": summary, "warned": warned, "fits": fits}
@@ -127,8 +141,9 @@ class FitCollector:
         if len(self._kinds) > 1:
             text = f"{model!r} gave different kinds of class scores in different fits, so none are kept."
             findings.append(Finding("mixed_class_scores", text, {"model": model}))
-        elif self._out_of_range:
-            text = f"The predict_proba of {model!r} gave numbers outside 0 to 1. They serve only to rank the rows."
+        elif self._flaws:
+            flaws = " and ".join(sorted(self._flaws))
+            text = f"The predict_proba of {model!r} gave {flaws}. They serve only to rank the rows."
             findings.append(Finding("not_probabilities", text, {"model": model}))
         return findings
 

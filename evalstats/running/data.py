@@ -27,7 +27,8 @@ class Data:
     series: pd.Series | None  # y, if it was given as a Series
     group_names: NDArray[Any] | None = None
     time: NDArray[Any] | None = None
-    copies: IntArray | None = None  # a number that a row shares with its copies, if they were put in its group
+    copies: IntArray | None = None  # a number that a row shares with its copies, if the data hold any
+    regrouped: bool = False  # the groups were made or joined to hold the copies
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any, positive: object, time: Any = None, weights: Any = None) -> Self:
@@ -52,7 +53,7 @@ class Data:
 
     @property
     def units(self) -> Units:
-        return Units(self.target.codes, self.groups, self.copies, self.time)
+        return Units(self.target.codes, self.groups, self.copies if self.regrouped else None, self.time)
 
     @cached_property
     def finite(self) -> bool:

@@ -12,7 +12,7 @@ from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact, owners
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.running.data import Data
 from evalstats.running.describing import describe
@@ -24,12 +24,18 @@ BLOCKS = 16  # neighbouring columns are hashed together, into at most this many 
 FEWEST_DISTINCT = 20  # fewer distinct rows are taken for the levels of a category
 BEYOND_CHANCE = 5  # copies must outnumber the repeats expected by chance this many times
 TYPICAL_ROWS = 20  # this many rows made only of common values may repeat in any data
+LUCK = 0.001  # the chance below which the agreement of the repeats' classes is no luck
+HEAD = 30  # rows that show most columns to be no ids
 CHUNK = 100_000  # values hashed at a time
 
 
 def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
     """The data with each row's copies in its group, and a finding if that changed anything."""
-    originals = find_duplicates(data.X, data.target.codes)
+    table = _as_table(data.X)
+    ids = _id_columns(table)
+    if ids:
+        table = getattr(table, "iloc", table)[:, np.delete(np.arange(table.shape[1]), ids)]
+    originals = _find_duplicates(table, data.target.codes)
     if originals is None:
         return data, []
     distinct = int(originals.max()) + 1
@@ -37,25 +43,54 @@ def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
     if data.groups is not None:
         groups = _merged(data.groups, originals)
         if groups.max() == data.groups.max():
-            return data, []
+            return replace(data, copies=originals), []
     count = int(groups.max()) + 1
     if count == 1:
         raise EvalstatsError(
             "Copies of the same rows link all the groups, so every split would flatter the models. "
             f"Remove the copies. {OPT_OUT}"
         )
+    apart = f" apart from {counted(len(ids), 'column')} of ids" if ids else ""
     text = (
-        f"The {data.rows:,} rows hold only {distinct:,} different ones, far fewer than chance explains. Copies were "
-        f"kept on one side of each split, which leaves {count:,} independent groups. {OPT_OUT}"
+        f"The {data.rows:,} rows hold only {distinct:,} different ones{apart}, far fewer than chance explains. "
+        f"Copies were kept on one side of each split, which leaves {count:,} independent groups. {OPT_OUT}"
     )
     values = {"rows": data.rows, "distinct_rows": distinct, "groups": count}
-    grouped = replace(data, groups=compact(groups, count), group_names=None, copies=originals)
+    grouped = replace(data, groups=compact(groups, count), group_names=None, copies=originals, regrouped=True)
     return grouped, [Finding("duplicate_rows", text, values, in_verdict=True)]
 
 
-def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:
+def _id_columns(table: Any) -> list[int]:
+    """The positions of the columns of whole numbers that never repeat, unless there are no others."""
+    if issparse(table):
+        return []
+    ids = [
+        position
+        for position, column in _numeric_columns(table)
+        if _distinct_whole_numbers(column[:HEAD]) and _distinct_whole_numbers(column)
+    ]
+    return ids if len(ids) < table.shape[1] else []
+
+
+def _distinct_whole_numbers(column: NDArray[Any]) -> bool:
+    if not float(column[0]).is_integer():
+        return False
+    numbers = np.sort(column)
+    return bool((numbers[1:] > numbers[:-1]).all() and (numbers == np.floor(numbers)).all())
+
+
+def _numeric_columns(table: Any) -> Iterator[tuple[int, NDArray[Any]]]:
+    """Those of a dense table, with their positions."""
+    if not isinstance(table, pd.DataFrame):
+        yield from enumerate(table.T)
+        return
+    for position, (_, column) in enumerate(table.items()):
+        if column.dtype.kind in "iuf":
+            yield position, column.to_numpy()
+
+
+def _find_duplicates(table: Any, classes: IntArray) -> IntArray | None:
     """A number for each row that its copies share, or None if the repeats are few or could be chance."""
-    table = _as_table(X)
     rows, columns = table.shape
     # Fewer copies move an error rate by a small part of its standard error, at most 0.5 / sqrt(rows).
     fewest = max(4, 0.1 * sqrt(rows))
@@ -79,7 +114,36 @@ def find_duplicates(X: Any, classes: IntArray) -> IntArray | None:
     same_class = float(np.sum((np.bincount(classes) / rows) ** 2))
     if repeated.sum() <= BEYOND_CHANCE * mixed.sum() * same_class / (1 - same_class):
         return None
-    return originals if _beyond_chance(hashes[:, one_of_each], repeated) else None
+    if _beyond_chance(hashes[:, one_of_each], repeated):
+        return originals
+    # That test compares columns with one another, so it misses copies that only one column shows.
+    for _, column in () if issparse(table) else _numeric_columns(table):
+        if _too_fine_to_repeat(column[one_of_each], classes[one_of_each], repeated):
+            return originals
+    return None
+
+
+def _too_fine_to_repeat(values: NDArray[Any], classes: IntArray, repeated: BoolArray) -> bool:
+    """Whether these distinct rows repeat too often for one column's fineness, and agree in class by more than luck."""
+    order = np.argsort(values)
+    order = order[np.isfinite(values[order])]
+    ordered = values[order].astype(float)
+    gaps = np.diff(ordered)
+    if values.dtype.kind == "f":  # 0.1 + 0.2 and 0.3 are one value
+        gaps[gaps < 8 * np.finfo(values.dtype).eps * np.abs(ordered).max(initial=0)] = 0
+    if np.count_nonzero(gaps) < FEWEST_DISTINCT:
+        return False
+    # The smallest gap is the column's step. Chance hits a value again about as often as it hits the next step.
+    step = gaps[gaps > 0].min()
+    below, above = np.append(gaps[0], gaps), np.append(gaps, gaps[-1])
+    rates = step / np.maximum((below + above) / 2, step)
+    rates[(below == 0) | (above == 0)] = 1  # rows that differ share this value
+    repeats = np.count_nonzero(repeated[order])
+    if repeats <= BEYOND_CHANCE * rates.sum():
+        return False
+    # Where the column determines the class, neighbouring values agree as well as equal ones.
+    neighbours_agree = np.mean(np.diff(classes[order].astype(int)) == 0)
+    return bool(neighbours_agree**repeats < LUCK)
 
 
 def _repeats_in_first_column(table: Any) -> int:

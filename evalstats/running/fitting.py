@@ -161,7 +161,7 @@ class _Fold:
     def _unfitted(self, step: Step) -> Any:
         estimator = step.unfitted()
         if step.may_split:
-            bind_splitters(estimator, self.train, self.job.data.groups)
+            bind_splitters(estimator, self.train, self.job.data.groups, self.job.data.copies)
         return estimator
 
     def _input(self, stage: _Stage, features: Any) -> Any:

@@ -1,8 +1,11 @@
 """The splits that a model makes of its own training rows, as a search or a calibration does.
 
-They get the rows' groups where they need them, and keep the copies of a row, which a bootstrap draws, on one side.
+They get the rows' groups where they need them, and keep the copies of a row on one side: those that a bootstrap
+draws, and those that the data hold. Where they cannot, the first kind stops the run, and the second is only reported,
+since the test rows are still new to the model.
 """
 
+import warnings
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
@@ -20,6 +23,10 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.running.parts import parts, settings
 
 EARLY_STOPPING_ROWS = 10_000  # above which early_stopping="auto" is on
+
+
+class CopiesSeparatedWarning(UserWarning):
+    """An inner split may have the data's copies of a row on both sides. A run makes it a finding."""
 
 
 class InnerSplitter:
@@ -51,6 +58,18 @@ class InnerSplitter:
         return np.append(positions, np.setdiff1d(copies, positions))
 
 
+class LenientSplitter(InnerSplitter):
+    """Where the distinct rows cannot be split, it warns and splits as the model's own `cv` would."""
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[IntArray, IntArray]]:
+        try:
+            splits = list(super().split(X, y, groups))
+        except (EvalstatsError, ValueError):  # a step changed the number of rows, or too few are distinct
+            splits = list(check_cv(self.cv, y, classifier=True).split(X, y, groups))
+            _warn("inner cv", "Remove the copies")
+        return iter(splits)
+
+
 def splits_by_group(part: Any) -> bool:
     cv = settings(part).get("cv")
     return hasattr(cv, "get_metadata_routing") and bool(cv.get_metadata_routing().consumes("split", ["groups"]))  # type: ignore[union-attr]
@@ -76,9 +95,7 @@ def check_copies(name: str, model: Any, rows: IntArray) -> None:
         return
     inner = set(map(id, nested(model)))
     for part in parts(model):
-        remedy = _hidden_split(part, len(rows))
-        if id(part) in inner and _has_cv(part) and not splits_by_group(part):
-            remedy = "Take it out of the search or ensemble around it"
+        remedy = _obstacle(part, len(rows), id(part) in inner)
         if remedy:
             raise EvalstatsError(
                 f"The {type(part).__name__} in {name!r} splits its training rows again. Those hold copies of rows, "
@@ -87,16 +104,41 @@ def check_copies(name: str, model: Any, rows: IntArray) -> None:
             )
 
 
-def bind_splitters(model: Any, rows: IntArray, groups: IntArray | None) -> None:
-    """Tell the splitters of an unfitted copy which rows it will be fitted on. `groups` are those of all rows."""
-    inner, copies = set(map(id, nested(model))), _has_copies(rows)
+def bind_splitters(model: Any, rows: IntArray, groups: IntArray | None, copies: IntArray | None) -> None:
+    """Tell the splitters of an unfitted copy which rows it will be fitted on. `groups` and `copies` are of all rows."""
+    inner = set(map(id, nested(model)))
+    originals = rows if copies is None else copies[rows]
     for part in list(parts(model)):
-        if id(part) in inner or not _has_cv(part):
-            continue
-        if groups is not None and splits_by_group(part):
+        is_nested = id(part) in inner
+        if groups is not None and not is_nested and _has_cv(part) and splits_by_group(part):
             part.cv = InnerSplitter(part.cv, rows, groups[rows])
-        elif copies:
-            part.cv = InnerSplitter(_splitter(part), rows, None)
+        elif not _has_copies(originals):
+            continue
+        elif remedy := _obstacle(part, len(rows), is_nested):
+            _warn(type(part).__name__, remedy)
+        elif is_nested or not _has_cv(part):
+            continue
+        elif _has_copies(rows):
+            part.cv = InnerSplitter(_splitter(part), originals, None)
+        elif hasattr(part.cv, "split") or part.fit.__module__.startswith("sklearn."):
+            part.cv = LenientSplitter(_splitter(part), originals, None)
+        else:  # other code may count on a number
+            _warn(type(part).__name__, "Give it a splitter as cv")
+
+
+def _warn(part: str, remedy: str) -> None:
+    message = (
+        f"{part} splits the training rows again and may separate the copies of a row. The results are honest, "
+        f"but the model may be tuned worse than it could be. {remedy}."
+    )
+    warnings.warn(message, CopiesSeparatedWarning, stacklevel=1)
+
+
+def _obstacle(part: Any, rows: int, is_nested: bool) -> str | None:
+    """If the part splits its rows and cannot be made to keep copies together, the remedy."""
+    if is_nested and _has_cv(part) and not splits_by_group(part):
+        return "Take it out of the search or ensemble around it"
+    return _hidden_split(part, rows)
 
 
 def _has_copies(rows: IntArray) -> bool:
@@ -134,4 +176,6 @@ def _hidden_split(part: Any, rows: int) -> str | None:
         return "Replace probability=True by CalibratedClassifierCV(..., ensemble=False)"
     if isinstance(cv, list | tuple | PredefinedSplit) or (cv is None and isinstance(part, RidgeClassifierCV | RidgeCV)):
         return "Set cv=5"
+    if isinstance(part, TargetEncoder) and "cv_object" not in part._parameter_constraints["cv"]:
+        return "Upgrade to scikit-learn 1.9, where it takes a splitter"
     return None

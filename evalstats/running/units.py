@@ -15,7 +15,7 @@ from evalstats.core.arrays import BoolArray, IntArray, owners
 class Units:
     codes: IntArray  # each row's class
     groups: IntArray | None
-    copies: IntArray | None = None  # as in `Data`
+    copies: IntArray | None = None  # as in `Data`, if the groups were made or joined to hold them
     time: NDArray[Any] | None = None
 
     @property

@@ -153,3 +153,67 @@ def test_inner_splits_that_would_part_the_copies_are_refused(iris, model, remedy
     with pytest.raises(es.EvalstatsError, match=f"in 'm' splits its training rows again.*{remedy}.*KFold"):
         es.evaluate({"m": model}, *iris, strategy=es.Bootstrap(2))
     assert len(es.evaluate({"m": model}, *iris, strategy=es.KFold(2)).errors()) == 2
+
+
+COPIED = ROWS % 40
+COPIED_X = np.random.default_rng(0).normal(size=(40, 3))[COPIED]
+DRAWN = np.random.default_rng(0).choice(ROWS[COPIED < 30], 90), ROWS[COPIED >= 30]  # as a bootstrap draws
+
+
+def inner_findings(run):
+    return [finding for finding in run.findings if finding.code == "copies_in_inner_splits"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"strategy": es.KFold(2)}, {"strategy": [DRAWN] * 2}, {"strategy": es.KFold(2), "groups": COPIED // 2}],
+)
+@pytest.mark.parametrize(
+    "model",
+    [
+        search(KFold(3, shuffle=True)),
+        make_pipeline(FunctionTransformer(), search(None)),
+        StackingClassifier([("a", Spy())]),
+        CalibratedClassifierCV(Spy(), ensemble=False),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_the_data_s_own_copies_stay_on_one_side(model, options):
+    Spy.leaks.clear()
+    run = es.evaluate({"m": model}, COPIED_X, Y, **options)
+    assert len(Spy.leaks) > 4 and not any(Spy.leaks)
+    assert not inner_findings(run)
+
+
+class DropsARow(FixedThresholdClassifier):
+    def fit(self, X, y):
+        return super().fit(X[1:], y[1:])
+
+
+class CountsFolds(GaussianNB):
+    def __init__(self, cv=3):
+        super().__init__()
+        self.cv = cv
+
+    def fit(self, X, y):
+        KFold(self.cv)
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "remedy"),
+    [
+        (SGDClassifier(early_stopping=True), "Set early_stopping=False"),
+        (RidgeClassifierCV(), "Set cv=5"),
+        (GridSearchCV(GaussianNB(), {}, cv=[(ROWS[:30], ROWS[30:50])]), "Set cv=5"),
+        (CalibratedClassifierCV(GridSearchCV(GaussianNB(), {}, cv=2), cv=2), "Take it out"),
+        (DropsARow(GridSearchCV(GaussianNB(), {}, cv=2)), "Remove the copies"),
+        (GridSearchCV(GaussianNB(), {}, cv=KFold(25)), "Remove the copies"),
+        (CountsFolds(), "Give it a splitter"),
+    ],
+)
+def test_the_verdict_names_a_model_that_parts_the_data_s_own_copies(model, remedy):
+    run = es.evaluate({"m": model, "plain": GaussianNB()}, COPIED_X, Y, strategy=es.KFold(2))
+    (finding,) = inner_findings(run)
+    assert finding.in_verdict and finding.values == {"model": "m"} and remedy in finding.text
+    assert not inner_findings(es.evaluate({"m": model}, COPIED_X, Y, strategy=es.KFold(2), group_duplicates=False))

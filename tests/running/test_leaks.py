@@ -122,3 +122,35 @@ def test_the_verdict_names_each_model_that_was_fitted_beforehand(iris):
     }
     run = es.evaluate(models, *iris, strategy=es.KFold(3))
     assert [each.values["model"] for each in run.findings if each.in_verdict] == ["frozen", "wrapped", "step"]
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        X[:, :1],
+        X[:, :1].round(4),
+        np.c_[X[:, 0], X[:, 1] > 0, np.ones(300)],
+        pd.DataFrame({"x": pd.array(np.where(X[:, 0] > 1, np.nan, X[:, 0]), dtype="Float64")}),
+        np.c_[X, np.arange(300)],
+        np.c_[np.arange(300)[::-1] * 7, X[:, 0]],
+        pd.DataFrame(X)
+        .add_prefix("x")
+        .assign(record=np.random.default_rng(0).choice(10**6, 300, replace=False), kind="a"),
+    ],
+)
+def test_copies_are_found_in_one_fine_column_and_beside_ids(features):
+    run = es.evaluate(CONSTANT, features, Y, strategy=es.KFold(3))
+    assert not separates_copies(run)
+    assert run.findings[0].code == "duplicate_rows"
+
+
+@pytest.mark.parametrize("rows", [100, 3000])
+@pytest.mark.parametrize("levels", [30, 300])
+def test_a_coarse_column_that_determines_the_class_is_left_alone(rows, levels):
+    random = np.random.default_rng([rows, levels])
+    for level in (random.integers(levels, size=rows), random.geometric(5 / levels, size=rows)):
+        other = random.integers(9, size=rows)
+        for column in (level, level / 7 - 1, (level + other) / 10 - other / 10, np.log1p(level), np.sqrt(level)):
+            for labels in (level % 2, level > np.median(level), random.integers(2, size=level.max() + 1)[level]):
+                for features in (column[:, None], np.c_[column, np.arange(rows)]):
+                    assert es.evaluate(CONSTANT, features, labels, strategy=es.Holdout()).keys.group is None
