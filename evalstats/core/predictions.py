@@ -323,6 +323,13 @@ class Predictions:
             parts[name] = replace(part, target=target, by_model=by_model, kept=kept, name=name)
         return parts
 
+    def of_datasets(self, names: Sequence[str]) -> Self:
+        """The predictions on these data sets.
+
+        :meta private:
+        """
+        return self.take(np.flatnonzero(pd.Series(self.keys.dataset).isin(names)))
+
     def _seed_edges(self, model: str) -> IntArray:
         seeds = len(self.keys.seed[model]) if self.keys.seed else 1
         return np.arange(seeds + 1) * len(self.target.codes)

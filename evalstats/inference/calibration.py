@@ -21,7 +21,7 @@ FAIR_RULED_OUT = 0.01  # the share of predictions that may give the true class a
 def with_probabilities(evidence: Evidence, models: Sequence[str]) -> list[str]:
     """Those of the models whose calibration can be judged."""
     predictions = evidence.predictions
-    if predictions is None or evidence.tasks or evidence.design.tests_on_training_rows:
+    if predictions is None or evidence.design.tests_on_training_rows:
         return []
     if len(predictions.target.classes) != 2 or not predictions.class_counts.all():
         return []

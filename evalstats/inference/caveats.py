@@ -1,6 +1,7 @@
 """Findings that belong to no one test."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.imbalance import imbalance_findings
 from evalstats.inference.methods.method import Method
+from evalstats.inference.over_time import Record
 from evalstats.inference.pairs import is_equivalent, leading
 from evalstats.inference.parts import part_findings
 from evalstats.stats.sample_size import POWER
+from evalstats.stats.weighted import effective_rows
 
 Pairs = list[list[str]]
+FEW_EFFECTIVE_ROWS = 0.1  # of all rows
 
 
 def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
@@ -68,6 +72,8 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
             "The splits are ordered, as for a time series. The tests assume exchangeable rows, "
             "so these intervals and p-values may be too sure.",
         )
+    if evidence.predictions is not None:
+        yield from _thin_evidence(evidence)
     if evidence.left_out:
         yield Finding(
             "undefined_iterations",
@@ -128,6 +134,18 @@ def _score_findings(comparison: Comparison) -> Iterator[Finding]:
             "from the best. Repeat the folds, or compare fewer models.",
             {"pairs": len(pairs)},
         )
+
+
+def _thin_evidence(evidence: Evidence) -> Iterator[Finding]:
+    """Where many rows say little: a few carry the weight, or all fall in a short time."""
+    weights = evidence.per_row.target.weights
+    if weights is not None and (rows := round(effective_rows(weights))) < FEW_EFFECTIVE_ROWS * len(weights):
+        text = f"A few rows carry the weight: these {len(weights):,} say about as much as {rows:,} of equal weight."
+        yield Finding("heavy_rows", text, {"effective_rows": rows}, in_verdict=True)
+    if evidence.per_row.keys.time is not None and (record := Record(evidence)).is_short:
+        span = counted(ceil(record.days), "day") if record.days else counted(len(record.times), "period")
+        text = f"The record spans only {span}, too few to show a slow drift. The verdict assumes that there is none."
+        yield Finding("short_record", text, {"periods": len(record.times)}, in_verdict=True)
 
 
 def _unpredicted_classes(evidence: Evidence) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from math import nan
 
 import pandas as pd
 
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name
@@ -18,7 +18,7 @@ from evalstats.inference.arguments import check_alpha, check_distance, check_loo
 from evalstats.inference.caveats import evidence_findings, spread_findings
 from evalstats.inference.check import Check, next_looks
 from evalstats.inference.decision import Decision
-from evalstats.inference.evidence import gather
+from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.gate_slices import Subject, rare_class_subject, slice_subjects
 from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods import default_method
@@ -223,6 +223,7 @@ def _findings(decision: Decision) -> Iterator[Finding]:
         yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)
     for method, p_value in zip(decision.methods, decision.overall["p_value"], strict=True):
         yield from evidence_findings(method)
+        yield from _collapsed_tasks(decision, method.evidence)
         yield from method.findings(
             pd.DataFrame([{"a": pair[0], "b": pair[1], "p_value": p_value, **method.pair_columns(*pair)}])
         )
@@ -231,6 +232,21 @@ def _findings(decision: Decision) -> Iterator[Finding]:
         yield from spread_findings(
             [pair] if checks["low"].isna().sum() > identical else [], [pair] if identical else []
         )
+
+
+def _collapsed_tasks(decision: Decision, evidence: Evidence) -> Iterator[Finding]:
+    """The mean over data sets can pass while one of them loses more than the margin."""
+    if not evidence.tasks or "dataset" in decision.by:
+        return
+    threshold = min(decision.checks.loc[decision.checks["metric"] == evidence.metric.name, "threshold"].iloc[0], 0)
+    tail, pair = decision.alpha / len(evidence.tasks), (decision.candidate, decision.baseline)
+    checks = {name: Check(default_method(task), *pair, threshold, tail, tail) for name, task in evidence.tasks.items()}
+    if worse := [name for name, check in checks.items() if check.upper_bound(1, tail) < threshold]:
+        text = (
+            f"The gate judged the mean over the data sets, but on {listing(worse)} the {evidence.metric.label} of "
+            f"{decision.candidate} loses more than the margin. To hold each to it, pass by='dataset' (--by dataset)."
+        )
+        yield Finding("worse_task", text, {"metric": evidence.metric.name, "where": worse}, in_verdict=True)
 
 
 def _next_look(looks: int) -> Finding:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from evalstats.core.errors import unknown
 from evalstats.core.metrics.class_counts import FromCounts
@@ -12,10 +11,10 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
 from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_distance
-from evalstats.inference.evidence import Evidence, TooLittleDataError, gather
+from evalstats.inference.evidence import Evidence, TooLittleDataError
 from evalstats.inference.imbalance import rare_class
 from evalstats.inference.inputs import Results
-from evalstats.inference.parts import slices_of
+from evalstats.inference.parts import gather_part, slices_of
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
         rare = [name for name, task in evidence.tasks.items() if rare_class(task) is not None]
         if not rare:
             return None
-        results = evidence.per_row.take(np.flatnonzero(pd.Series(evidence.per_row.keys.dataset).isin(rare)))
+        results = evidence.per_row.of_datasets(rare)
     elif rare_class(evidence) is None:
         return None
     threshold = min(whole.threshold, 0)
@@ -113,6 +112,6 @@ def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
 
 def _measure(part: Results, metric: Metric) -> Evidence | None:
     try:
-        return gather(part, metric)
+        return gather_part(part, metric)
     except TooLittleDataError:
         return None

@@ -11,10 +11,11 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.row_influences import row_influences
 from evalstats.stats.estimate import StudentT
-from evalstats.stats.serial import MOST_STRETCHES, Timeline, from_drift, join_periods, lasting_variance
+from evalstats.stats.serial import MOST_STRETCHES, Timeline, from_drift, join_periods, lasting_variance, shows_drift
 
 MOST_PLOTTED, FEWEST_ROWS_PLOTTED = 60, 50
 MOST_STRETCHES_LEFT_OUT = 64  # for a custom metric that is called once without each
+FEWEST_DAYS, FEWEST_PERIODS = 60, 30
 
 
 class Record:
@@ -37,6 +38,11 @@ class Record:
             return 0
         return float((self.times[-1] - self.times[0]) / np.timedelta64(1, "D")) + 1
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is too short to tell a drift that fades from one that lasts."""
+        return self.days < FEWEST_DAYS if self.days else len(self.times) < FEWEST_PERIODS
+
     @cached_property
     def timeline(self) -> Timeline:
         most = MOST_STRETCHES if self._by_row else MOST_STRETCHES_LEFT_OUT
@@ -51,6 +57,8 @@ class Record:
         elif groups is not None:  # the part that the waves have counted already is unknown, so none comes off
             lasting = rows.standard_error**2
         influence = self._by_stretch[a] - (0 if b is None else self._by_stretch[b])
+        if b is not None and self.is_short and shows_drift(rows, influence, self.timeline):
+            return StudentT(rows.value, np.nan, np.nan)
         return from_drift(rows, influence, self.timeline, lasting)
 
     def means(self, rows: IntArray) -> dict[str, float]:

@@ -51,6 +51,21 @@ def slices_of(results: Results, by: str) -> dict[str, Predictions]:
     return _cut(predictions, found[0])
 
 
+def gather_part(part: Results, metric: Metric) -> Evidence:
+    """The evidence on a slice. A data set that has too little of the slice must not keep the others from a test."""
+    predictions = part.per_row
+    if predictions is None or predictions.keys.dataset is None:
+        return gather(part, metric)
+    usable = []
+    for name, task in predictions.by_dataset().items():
+        with suppress(TooLittleDataError):
+            gather(task, metric)
+            usable.append(name)
+    if usable and len(usable) < len(predictions.datasets):
+        predictions = predictions.of_datasets(usable)
+    return gather(predictions, metric)
+
+
 def slice_table(evidence: Evidence, by: Sequence[str], pairs: Pairs, alpha: float) -> pd.DataFrame | None:
     """Each pair in each slice, worst first. Leaving one group out at a time gives its groups unasked."""
     parts = {(column, value): part for column in by for value, part in slices_of(evidence.results, column).items()}
@@ -88,7 +103,7 @@ def part_findings(
     if tasks is not None:
         yield from _worse("worse_task", best, tasks, tasks["dataset"], metric)
     predictions = evidence.predictions
-    if predictions is None or evidence.tasks or not 1 < len(predictions.target.classes) <= MOST_CLASSES_CHECKED:
+    if predictions is None or not 1 < len(predictions.target.classes) <= MOST_CLASSES_CHECKED:
         return
     if all(predictions.gives(model, METRICS["accuracy"]) for model in pair):
         two = predictions.select_models(pair)
@@ -108,7 +123,7 @@ def _tested_parts(
     joint_alpha, tables, facts = alpha / (len(parts) * len(pairs)), [], []
     for key, part in parts.items():
         try:
-            method = default_method(gather(part, metric))
+            method = default_method(gather_part(part, metric))
             means = method.evidence.means
             own = {model: method.interval(model, alpha) for model in part.models}
             tables.append(tested_pairs(method, pairs, alpha, joint_alpha))

@@ -30,20 +30,23 @@ def growth_needed(detectable_at: Callable[[float], float], distance: float, leas
         return None
     low, high = log(least), log(most)
     above, below = excess(low), excess(high)
-    if not below <= 0:
+    if not below < 0:
         return None
     if above <= 0:
         return least
     for _ in range(MOST_STEPS):
+        # Below some size nothing may be detectable at all, and then only halving helps.
         middle = low + (high - low) * (above / (above - below) if isfinite(above) else 0.5)
         found = excess(middle)
         if abs(found) < TOLERANCE:
             return exp(middle)
         # Shrinking the end that stays keeps it from sticking (Anderson and Björck).
-        if found > 0:
+        if found <= 0:
+            high, below, above = middle, found, above * max(1 - found / below, 0.5)
+        elif isfinite(above):
             low, above, below = middle, found, below * max(1 - found / above, 0.5)
         else:
-            high, below, above = middle, found, above * max(1 - found / below, 0.5)
+            low, above = middle, found
     return exp(high)
 
 

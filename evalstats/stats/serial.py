@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import chdtri
 
 from evalstats.stats.estimate import Estimate, Floats, StudentT, Widest
 from evalstats.stats.sums import satterthwaite
@@ -17,6 +18,7 @@ Integers = NDArray[np.integer[Any]]
 FEWEST_WAVES, MOST_WAVES, DAYS_PER_WAVE = 4, 12, 90
 # The drift's speed is judged from this many waves. A variance likely to be this many times too small is not used.
 JUDGED_WAVES, MOST_UNDERSTATEMENT = 48, 3.5
+DRIFT_LEVEL = 0.03  # how often a steady record is taken to drift
 MOST_STRETCHES = 1024  # finer periods than these add nothing to such slow waves
 
 
@@ -64,6 +66,12 @@ def from_drift(rows: StudentT, influence: Floats, timeline: Timeline, lasting: f
     # Waves that happen to be small would otherwise earn the groups' many degrees of freedom.
     df = satterthwaite(2 * drift + lasting, [(2 * drift, timeline.used), (lasting, rows.df)])
     return StudentT(rows.value, sqrt(drift + lasting), df, rows.step)
+
+
+def shows_drift(rows: StudentT, influence: Floats, timeline: Timeline) -> bool:
+    """Whether the slowest waves are larger than the luck of the rows explains."""
+    powers = timeline.powers(influence)[: timeline.used]
+    return bool(powers.sum() > rows.scale**2 * chdtri(timeline.used, DRIFT_LEVEL))
 
 
 def serial_t(rows: Estimate, drift: StudentT) -> Estimate:

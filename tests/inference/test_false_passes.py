@@ -119,3 +119,47 @@ def test_a_candidate_that_flags_nothing_fails_over_several_data_sets_too():
     assert decision.status == "fail" and decision.checks["gain"].min() == pytest.approx(-0.5)
     assert es.gate(predictions, "new", "old", margin=0.02, metric="error")
     assert "rare_class" in [finding.code for finding in es.compare(predictions).findings]
+
+
+@pytest.fixture
+def three_tasks():
+    random, row = np.random.default_rng(0), np.arange(6000)
+    truth = random.integers(2, size=6000)
+    table = pd.DataFrame({"dataset": row % 3, "region": np.where(row % 8 < 2, "west", "east"), "truth": truth})
+    return table.assign(old=truth ^ (random.random(6000) < 0.1), new=truth ^ (random.random(6000) < 0.02))
+
+
+def test_a_slice_is_tested_although_one_data_set_has_no_positives_in_it(three_tasks):
+    west = three_tasks["region"] == "west"
+    three_tasks.loc[west & (three_tasks["dataset"] == 0), "truth"] = 0
+    three_tasks.loc[west & (three_tasks.index % 5 == 0), "new"] = 0
+    predictions = es.read_predictions(three_tasks, keep="region")
+    decision = es.gate(predictions, "new", "old", margin={"recall": 0.02}, by="region")
+    assert decision.checks.set_index("slice").loc["west", "status"] == "fail"
+    assert es.compare(predictions, metric="recall", by="region").slices["better"][0] == "old"
+
+
+def test_a_pass_on_the_mean_names_a_data_set_that_collapsed(three_tasks):
+    three_tasks.loc[(three_tasks["dataset"] == 1) & (three_tasks.index % 7 == 0), "new"] ^= 1
+    predictions = es.read_predictions(three_tasks, keep="region")
+    decision = es.gate(predictions, "new", "old", margin=0.01)
+    assert decision and [each.values["where"] for each in decision.findings if each.code == "worse_task"] == [["1"]]
+    assert es.gate(predictions, "new", "old", margin=0.01, by="dataset").status == "fail"
+    assert es.plan(predictions, difference=0.3).datasets >= 6
+
+
+@pytest.mark.parametrize(("drift", "status"), [(0, "pass"), (0.06, "inconclusive")])
+def test_a_short_record_that_drifts_gets_no_verdict_and_a_steady_one_states_its_assumption(drift, status):
+    random, day = np.random.default_rng(0), np.arange(6000) // 600
+    truth = random.integers(2, size=6000)
+    errors = {"old": 0.3, "new": 0.15 + drift * np.sin(day / 2)}
+    table = pd.DataFrame({name: truth ^ (random.random(6000) < error) for name, error in errors.items()})
+    table = table.assign(truth=truth, date=pd.Timestamp("2025-01-01") + pd.to_timedelta(day, unit="D"))
+    decision = es.gate(es.read_predictions(table), "new", "old", min_gain=0)
+    assert decision.status == status and "short_record" in [finding.code for finding in decision.findings]
+
+
+def test_a_verdict_says_when_a_few_rows_carry_the_weight(three_tasks):
+    table = three_tasks[["truth", "old", "new"]].assign(amount=np.where(three_tasks.index < 3, 1e5, 1))
+    found = {finding.code: finding for finding in es.compare(es.read_predictions(table, weights="amount")).findings}
+    assert found["heavy_rows"].values == {"effective_rows": 3}
