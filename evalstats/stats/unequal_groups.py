@@ -1,6 +1,9 @@
 """Where a few groups hold most rows, a sample usually lacks the largest, and its variance cannot show that."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from evalstats.stats.estimate import Floats
 
@@ -19,3 +22,12 @@ def unseen_group_variance(influence: Floats, sizes: Floats) -> float:
     largest = float(np.abs(influence).max())
     trend = abs(float(influence @ sizes)) / sizes.max() if len(influence) == len(sizes) else largest
     return (unevenness * float(np.clip(TREND_WEIGHT * trend, largest, MOST_LARGEST_GROUPS * largest))) ** 2
+
+
+def size_factor(sizes: NDArray[np.integer[Any]]) -> float:
+    """How many times the mean size a gate should take an unseen group to be: 1 where all are equal.
+
+    It is the geometric mean of the mean size and of the size of a typical row's group. The latter alone would leave a
+    few hundred unequal groups unable to pass any usual margin.
+    """
+    return float(np.sqrt(np.mean(sizes.astype(float) ** 2)) / sizes.mean())

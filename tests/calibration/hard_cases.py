@@ -25,6 +25,7 @@ GROUPED = {
     "large groups lose more": lambda sizes: 0.04 + 0.15 * sizes / (sizes + 150),
     "groups over 50 rows lose": lambda sizes: np.where(sizes > 50, 0.15, 0.05),
     "large groups collapse": lambda sizes: 0.03 + 0.7 * sizes / (sizes + 200),
+    "only the 1% largest groups lose": lambda sizes: np.where(sizes > 110, 0.5, 0.05),
     "size does not matter": lambda sizes: np.full(len(sizes), 0.06),
 }
 
@@ -126,4 +127,5 @@ CASES = [
     ),
     *((_POWER, "size does not matter", "error", groups, 200) for groups in (100, 300)),
     *((rate, "a second look", "error", 1000, 5000) for rate in (_PLANNED, _UNPLANNED)),
+    *((_FALSE, "only the 1% largest groups lose", "error", groups, 500) for groups in (100, 300, 1000)),
 ]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import inf, nan
 from typing import ClassVar
 
@@ -15,6 +16,7 @@ from evalstats.inference.evidence import Evidence
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate
 from evalstats.stats.estimates import Estimates
+from evalstats.stats.unequal_groups import size_factor
 
 Pairs = Sequence[tuple[str, str]]
 FEW_EVENTS = 10
@@ -133,7 +135,12 @@ class Method(ABC):
 
     def _one_mistake(self, a: str, b: str) -> float:
         """A gate must allow for a whole group that breaks, whether or not any in the sample did."""
-        return max(self.evidence.measured[model].resolution for model in (a, b)) * self.evidence.per_row.group_size
+        return max(self.evidence.measured[model].resolution for model in (a, b)) * self._unseen_group_size
+
+    @cached_property
+    def _unseen_group_size(self) -> float:
+        predictions = self.evidence.per_row
+        return predictions.group_size * size_factor(np.bincount(predictions.units)) if predictions.grouped else 1
 
     def applies(self) -> bool:
         return all(map(self.evidence.has_refit, self.refits)) and self.fits()
