@@ -18,6 +18,7 @@ from evalstats.reading.per_row.alignment import Alignment, Block
 from evalstats.reading.per_row.assembly import align, assemble, select_dataset
 from evalstats.reading.per_row.inputs import Input, Sources, load_inputs, make_request
 from evalstats.reading.per_row.key_columns import assign_given, find_keys, refuse_hidden_key
+from evalstats.reading.per_row.series import pair_by_index
 from evalstats.reading.roles import unsettled
 
 
@@ -98,6 +99,7 @@ def read_items(
     roles = ("sample", "metric", "value")
     request = make_request("items", columns, roles, named, keep, models, test_size, encoding, sheet)
     inputs = load_inputs(source, request)
+    pair_by_index(inputs)
     assign_given(inputs, request)
     for each in inputs:
         find_keys(each, request, could_score)

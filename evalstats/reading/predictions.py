@@ -19,6 +19,7 @@ from evalstats.reading.per_row.alignment import Alignment, Block
 from evalstats.reading.per_row.assembly import align, assemble, select_dataset
 from evalstats.reading.per_row.inputs import Sources, load_inputs, make_request
 from evalstats.reading.per_row.key_columns import assign_given, find_keys
+from evalstats.reading.per_row.series import pair_by_index
 from evalstats.reading.raw_predictions import INVALID, RawPredictions, read_block
 from evalstats.reading.tables.arrays import is_array
 from evalstats.reading.tables.text import quoted, spell
@@ -111,6 +112,7 @@ def read_predictions(
         named["truth"] = spell(truth)
     request = make_request("predictions", columns, ANSWER_ROLES, named, keep, models, test_size, encoding, sheet)
     inputs = load_inputs(source, request)
+    pair_by_index(inputs, truth)
     assign_given(inputs, request)
     inputs, true_classes = find_truth(inputs, truth)
     for each in inputs:

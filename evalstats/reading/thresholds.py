@@ -7,6 +7,7 @@ from numbers import Real
 
 import numpy as np
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.findings import Finding
 from evalstats.core.predictions import Predictions
@@ -32,6 +33,7 @@ def with_thresholds(predictions: Predictions, threshold: float | Mapping[str, fl
         if not isinstance(cut, Real) or not isfinite(cut) or (own.probabilities and not 0 <= float(cut) <= 1):
             kind = "a number from 0 to 1, as its scores are" if own.probabilities else "a number"
             raise EvalstatsError(f"The threshold of {model!r} must be {kind}, not {cut!r}.")
+        _refuse_outside_scores(predictions, model, own.scores[:, positive], float(cut))
         labels = np.where(own.scores[:, positive] >= cut, positive, 1 - positive).astype(np.int8)
         by_model[model] = replace(own, labels=labels)
     cuts = {model: float(cut) for model, cut in given.items()}
@@ -39,3 +41,19 @@ def with_thresholds(predictions: Predictions, threshold: float | Mapping[str, fl
     text = f"A row was labelled {predictions.target.positive_label} where its score is at least {listed}."
     finding = Finding("thresholds", text, {"thresholds": cuts})
     return replace(predictions, by_model=by_model, findings=(*predictions.findings, finding))
+
+
+def _refuse_outside_scores(predictions: Predictions, model: str, scores: FloatArray, cut: float) -> None:
+    """A threshold that gives every row one label was most likely meant for another scale."""
+    low, high = scores.min(), scores.max()
+    if low < cut <= high:
+        return
+    kind = "probabilities" if predictions.by_model[model].probabilities else "numbers"
+    remedy = "Give a threshold in that range, or one for each model. If one label is meant, give the model's labels."
+    if any(finding.code == "logits" and finding.values["model"] == model for finding in predictions.findings):
+        kind = "the softmax of its logits: probabilities"
+        remedy = "Give a probability in that range; 0.5 is where the two logits are equal."
+    raise EvalstatsError(
+        f"The threshold {cut:g} would label {'every' if cut <= low else 'no'} row {predictions.target.positive_label} "
+        f"for {model!r}, whose scores are {kind} from {low:.3g} to {high:.3g}. {remedy}"
+    )

@@ -65,7 +65,7 @@ def test_a_table_may_describe_the_rows_of_arrays():
         (np.stack([LOGITS, LOGITS]), "mapping of seed to array"),
         (np.full((30, 3), 0.5), "sum to 1.5"),
         (np.where(TRUTH == 1, np.nan, LABELS), "no prediction on row 2"),
-        (pd.Series(LABELS, index=TABLE["id"])[::-1], "another order"),
+        (pd.Series(LABELS, index=range(100, 130)), "other labels"),
         ({"prediction": LABELS}, "must go by seed"),
     ],
 )

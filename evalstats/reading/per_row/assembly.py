@@ -121,7 +121,7 @@ def assemble(
 
     splits, seeds = None, max(map(len, alignment.series.values()))
     if alignment.iterations is not None:
-        splitting = find_splitting(alignment, main, keys.time, request.test_size)
+        splitting = find_splitting(alignment, main, keys, request.test_size)
         design, splits = splitting.design, splitting.splits
         keys = replace(keys, repeat=splitting.repeat, fold=splitting.fold)
         findings += splitting.findings

@@ -7,6 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TypeAlias
 
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from evalstats.core.errors import EvalstatsError
@@ -74,6 +75,7 @@ class Input:
     alone: bool = False  # the only table, and not given under a model's name
     is_array: bool = False
     export: Export | None = None
+    index: pd.Index | None = None  # of a Series or a DataFrame, as it was given
     roles: dict[str, str] = field(default_factory=dict)  # the header for each role
     kept: dict[str, str] = field(default_factory=dict)  # the header for each name in keep=
     taken_for: dict[str, str] = field(default_factory=dict)  # each column's use in words, for messages
@@ -140,13 +142,14 @@ def _is_file(item: object) -> bool:
 
 
 def _load(source: object, model: str, request: Request, name: str = "the DataFrame") -> Input:
+    index = source.index if isinstance(source, pd.Series | pd.DataFrame) else None
     if is_array(source):
-        return Input(read_array(source, name), model, is_array=True)
+        return Input(read_array(source, name), model, is_array=True, index=index)
     as_typed = [*request.given.values(), *map(spell, request.keep), "truth", "id"]
     table = load_table(source, encoding=request.encoding, sheet=request.sheet, as_typed=as_typed, name=name)
     export = recognise_export(table, {role: name for role, name in request.given.items() if name and table.find(name)})
     if export is None:
-        return Input(table, model)
+        return Input(table, model, index=index)
     if export.holds != request.holds:
         raise export.wrong_reader()
     return Input(export.table, model, export=export, findings=list(export.findings))

@@ -13,6 +13,13 @@ from evalstats.reading.column_names import LABELS, SCORES, named_like_truth_or_m
 from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
 from evalstats.reading.layouts.keys import ROLES
 from evalstats.reading.per_row.inputs import Input, Request
+from evalstats.reading.per_row.unused_keys import (
+    ask_about_key,
+    ask_about_stack,
+    likely_role,
+    role_flag,
+    stacks_test_sets,
+)
 from evalstats.reading.roles import KEY_ROLES, flag, unsettled
 from evalstats.reading.row_values import is_time_column
 from evalstats.reading.tables.table import Table
@@ -59,7 +66,12 @@ def find_keys(each: Input, request: Request, predicts: Predicts) -> None:
             _find_key(each, role, [header for header in free if header in each.free], predicts)
     _settle_repeats(each, request)
     _find_time(each, request, [header for header in free if header in each.free])
+    _refuse_unused_keys(each, request, [header for header in free if header in each.free])
     _find_ids(each, request, [header for header in free if header in each.free], predicts)
+    if "id" not in each.roles:  # with ids, a stack shows as ids that repeat
+        for header in each.free:
+            if header not in models and stacks_test_sets(each, header):
+                raise ask_about_stack(each, header)
     for header in each.free:
         if plain(header) in _WEIGHTS and header not in models and "weights" not in (*each.roles, *request.given):
             remedy = f"To weigh the rows, pass {flag('weights', header)}; to ignore it, {flag('keep', header)}."
@@ -122,9 +134,7 @@ def _settle_repeats(each: Input, request: Request) -> None:
 
 def _find_time(each: Input, request: Request, free: list[str]) -> None:
     dates = [header for header in free if is_time_column(each.table, header)]
-    # A date that is the same in all of a model's lines says when it was run.
-    runs = ["model", "seed", *SPLIT_ROLES] if "repeat" in each.roles else ["model", "seed"]
-    varying = [header for header in dates if not _determines(each, runs, header)]
+    varying = [header for header in dates if not _determines(each, _runs(each), header)]
     each.taken_for |= dict.fromkeys(dates, "not used")
     if "time" in each.roles or "time" in request.given or not varying:
         return
@@ -139,6 +149,24 @@ def _find_time(each: Input, request: Request, free: list[str]) -> None:
         f"If they are independent, pass {flag('keep', header)} (keep=)."
     )
     each.findings.append(Finding("assumed_time", text, {"column": header}, in_verdict=True))
+
+
+def _refuse_unused_keys(each: Input, request: Request, free: list[str]) -> None:
+    for header in free:
+        role = likely_role(each.table, header)
+        if role is None or request.given.get(role) == "":
+            continue
+        if role == "time":
+            matters = "time" not in (*each.roles, *request.given) and not _determines(each, _runs(each), header)
+        else:  # a seed that is new on every line drew one answer, and trained no model
+            matters = not _is_unique(each.table, header) and not _determines(each, [*KEY_ROLES, "sample"], header)
+        if matters:
+            raise ask_about_key(each, header, role)
+
+
+def _runs(each: Input) -> list[str]:
+    """The roles that tell one run of a model from another. A date that they determine says when it was run."""
+    return ["model", "seed", *SPLIT_ROLES] if "repeat" in each.roles else ["model", "seed"]
 
 
 def _find_ids(each: Input, request: Request, free: list[str], predicts: Predicts) -> None:
@@ -213,11 +241,11 @@ def groups_rows(each: Input, header: str) -> bool:
 
 def _note_kept_keys(each: Input) -> None:
     for header in each.kept.values():
-        role = "time" if "time" not in each.roles and is_time_column(each.table, header) else plain(header)
-        if role in ("time", "seed", "fold", "repeat") and header not in each.roles.values():
-            if plain(header) == "time" and not is_time_column(each.table, header):
-                continue
-            use = flag("time", header) if role == "time" else flag("column", f"{role}={header}")
+        role = "time" if is_time_column(each.table, header) else likely_role(each.table, header)
+        if plain(header) in ("seed", "fold", "repeat"):
+            role = plain(header)
+        if role and header not in each.roles.values() and not (role == "time" and "time" in each.roles):
+            use = role_flag(role, header)
             text = f"{header!r} only slices the rows, which were taken to be independent. To allow for it, pass {use}."
             each.findings.append(Finding("key_only_kept", text, {"column": header}, in_verdict=True))
 

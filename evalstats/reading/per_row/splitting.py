@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.design import Design
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.keys import Keys
 from evalstats.core.splits import Splits
 from evalstats.reading.per_row.alignment import Alignment
 from evalstats.reading.per_row.inputs import Input
 from evalstats.reading.roles import flag, unsettled
-from evalstats.reading.tables.text import first
+from evalstats.reading.tables.text import first, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,18 @@ class _ForwardSplits(Splits):
         return len(self.test_rows) / int(trained.sum())
 
 
-def find_splitting(alignment: Alignment, main: Input, time: NDArray[Any] | None, test_size: float | None) -> Splitting:
+def find_splitting(alignment: Alignment, main: Input, keys: Keys, test_size: float | None) -> Splitting:
     """`main` is the table that messages speak of."""
+    splitting = _from_tested_rows(alignment, main, keys.time, test_size)
+    if keys.group is not None and not splitting.design.ordered:  # forward in time, a group may return
+        _refuse_split_groups(alignment, main, keys)
+        _refuse_leaving_one_group_out(main, keys.group, splitting.design)
+    return splitting
+
+
+def _from_tested_rows(
+    alignment: Alignment, main: Input, time: NDArray[Any] | None, test_size: float | None
+) -> Splitting:
     (iteration, row), rows = alignment.tested, alignment.rows.count
     sizes = np.bincount(iteration)
     edges = np.append(0, sizes.cumsum())
@@ -88,6 +99,40 @@ def _refuse_unusable(alignment: Alignment, main: Input, sizes: IntArray, stated:
         )
 
 
+def _refuse_split_groups(alignment: Alignment, main: Input, keys: Keys) -> None:
+    """An iteration that tests only some rows of a group has trained on the others."""
+    assert keys.group is not None and keys.group_names is not None
+    iteration, row = alignment.tested
+    groups = keys.group.astype(np.int64)
+    if keys.dataset is not None:  # each data set is split by itself
+        groups = np.unique(groups * len(keys.dataset.categories) + keys.dataset.codes, return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    _, slots, tested = np.unique(iteration * len(sizes) + groups[row], return_index=True, return_counts=True)
+    is_split = tested < sizes[groups[row[slots]]]
+    if is_split.any():
+        slot = slots[first(is_split)]
+        raise EvalstatsError(
+            f"In {main.table.name}, {alignment.describe_iteration(iteration[slot])} tests only "
+            f"{tested[first(is_split)]} of the {sizes[groups[row[slot]]]} rows of the group "
+            f"{keys.group_names[keys.group[row[slot]]]!r}, so its models trained on the others. That leak flatters "
+            "them. Split by whole groups, as GroupKFold does. If the folds follow each other in time, pass --time."
+        )
+
+
+def _refuse_leaving_one_group_out(main: Input, groups: IntArray, design: Design) -> None:
+    """A run pools such predictions and tests them with the help of further fits, which its table lacks."""
+    if _is_from_run(main) and design.repeats == 1 and design.folds == groups.max() + 1:
+        raise EvalstatsError(
+            f"{main.table.name} holds leave-one-group-out predictions, and the run's test of those needs more than a "
+            "table shows. Compare the run itself; or, to score each group by itself as a fold, pass "
+            "--column fold=iteration."
+        )
+
+
+def _is_from_run(main: Input) -> bool:
+    return main.roles.get("id") == "row" and main.roles.get("iteration") == "iteration"
+
+
 def _follow_each_other(times: NDArray[Any], edges: IntArray) -> bool:
     starts, ends = np.minimum.reduceat(times, edges[:-1]), np.maximum.reduceat(times, edges[:-1])
     return bool((starts[1:] >= ends[:-1]).all() and starts[-1] > starts[0])
@@ -96,7 +141,7 @@ def _follow_each_other(times: NDArray[Any], edges: IntArray) -> bool:
 def _leaves_rows_out(alignment: Alignment, main: Input) -> bool:
     """Whether a run's row numbers show rows that were never tested, as after splits forward in time."""
     ids = alignment.rows.ids
-    if ids is None or main.roles.get("id") != "row" or main.roles.get("iteration") != "iteration":
+    if ids is None or not _is_from_run(main):
         return False
     return ids[-1].isdigit() and int(ids[-1]) > len(ids)
 
@@ -121,10 +166,18 @@ def _holdouts(alignment: Alignment, main: Input, splits: Splits, test_size: floa
         if (counts != 1).any():
             repeat, bad = divmod(first(counts != 1), splits.rows)
             where = alignment.describe_iteration(first(repeats == repeat)).rpartition(", fold")[0]
-            raise EvalstatsError(
-                f"In {where}, {alignment.rows.describe(bad)} is tested {counts[first(counts != 1)]} times, not once. "
-                "Give every model the same folds, and every repeat all the rows."
-            )
+            models, times = listing(quoted(alignment.series), last="or"), counts[first(counts != 1)]
+            lacking = table["fold"][~table["fold"].isin(table["fold"][repeats == repeat])]
+            if times > 1:
+                folds = table["fold"].iloc[iteration[(row == bad) & (repeats[iteration] == repeat)]]
+                problem = (
+                    f"In {where}, {alignment.rows.describe(bad)} is tested {times} times: in folds {listing(folds)}."
+                )
+            elif len(lacking):
+                problem = f"{main.table.name} has no predictions of {models} for {where}, fold {lacking.iloc[0]}."
+            else:
+                problem = f"In {where}, no fold has a prediction of {models} for {alignment.rows.describe(bad)}."
+            raise EvalstatsError(f"{problem} Give every repeat all its folds, which together test each row once.")
     could_be_holdouts = np.ptp(sizes) <= 1 or "groups" in main.roles or alignment.rows.datasets is not None
     if test_size and could_be_holdouts:
         return Splitting(Design("holdout", repeats=len(sizes), test_size=float(test_size)), splits)

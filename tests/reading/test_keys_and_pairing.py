@@ -1,0 +1,180 @@
+"""Keys under other names, Series, groups in folds, thresholds and missing folds: used rightly or refused."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+import evalstats as es
+
+RANDOM = np.random.default_rng(0)
+ROWS = np.arange(200)
+Y = RANDOM.integers(2, size=200)
+SERIES = pd.Series(Y)
+SHUFFLED = SERIES.sample(frac=1, random_state=0)
+MODELS = ["old", "new"]
+
+
+def table(**columns):
+    wrong = RANDOM.random((2, 200)) < 0.2
+    return pd.DataFrame({"truth": Y, "old": Y ^ wrong[0], "new": Y ^ wrong[1], **columns})
+
+
+def refused(message):
+    return pytest.raises(es.EvalstatsError, match=message)
+
+
+def in_verdict(predictions):
+    return [finding.code for finding in predictions.findings if finding.in_verdict]
+
+
+def errors(predictions):
+    return es.compare(predictions).summary["mean"].to_dict()
+
+
+@pytest.mark.parametrize("models", [None, MODELS])
+@pytest.mark.parametrize("seeds", [2, 3])
+@pytest.mark.parametrize("name", ["train_seed", "modelSeed", "init_random_state", "run_number", "checkpoint"])
+def test_stacked_seeds_stop_with_the_flag_that_reads_them(name, seeds, models):
+    stacked = pd.concat([table(**{name: seed}) for seed in range(seeds)])
+    with refused(f"--column seed={name}"):
+        es.read_predictions(stacked, models=models)
+    assert es.read_predictions(stacked, models=models, columns={"seed": name}).design.kind == "seeds"
+
+
+@pytest.mark.parametrize("models", [None, MODELS])
+@pytest.mark.parametrize("name", ["outer_fold", "cv_split", "cv", "test_fold_id"])
+def test_folds_stop_with_the_flag_that_reads_them(name, models):
+    folds = table(id=ROWS, **{name: ROWS % 5})
+    with refused(f"--column fold={name}"):
+        es.read_predictions(folds, models=models)
+    assert es.read_predictions(folds, models=models, columns={"fold": name}).design.folds == 5
+    assert "key_only_kept" in in_verdict(es.read_predictions(folds, keep=name))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("month", ROWS // 20 + 1),
+        ("event_time", ROWS // 5),
+        ("time", ROWS / 4),
+        ("logged_at", 1.7e9 + RANDOM.random(200) * 1e7),
+        ("created", 20240101 + ROWS // 10),
+        ("seen", 20240101 + ROWS // 10),
+    ],
+)
+def test_numbered_times_stop_with_the_flag_that_reads_them(name, values):
+    dated = table(**{name: values})
+    with refused(f"--time {name}"):
+        es.read_predictions(dated, models=MODELS)
+    assert es.read_predictions(dated, time=name).design.ordered
+    assert not es.read_predictions(dated, models=MODELS, columns={"time": ""}).design.ordered
+
+
+def test_columns_that_are_no_keys_do_not_stop():
+    others = table(
+        train_seed=7,
+        sampling_seed=RANDOM.permutation(10_000)[:200],
+        inference_time=RANDOM.random(200),
+        day_of_week=ROWS % 7,
+        birth_year=1950 + ROWS % 3,
+        scaffold=ROWS % 3,
+        single_seed=RANDOM.random(200),
+        last_month=Y,
+    )
+    assert es.read_predictions(others, models=MODELS).design.kind == "test_set"
+    balanced = table(region=ROWS % 4).assign(truth=ROWS // 100)
+    assert es.read_predictions(balanced, models=MODELS).design.kind == "test_set"
+
+
+def test_a_second_seed_is_not_dropped():
+    crossed = pd.concat([table(seed=seed, data_seed=other) for seed in range(2) for other in range(3)])
+    with refused("'data_seed'.*already 'seed'"):
+        es.read_predictions(crossed, models=MODELS)
+
+
+@pytest.mark.parametrize(("perfect", "truth"), [(SHUFFLED, SERIES), (SERIES, SHUFFLED), (SHUFFLED, SHUFFLED[::-1])])
+def test_series_pair_by_index(perfect, truth):
+    predictions = es.read_predictions({"perfect": perfect, "array": 1 - truth.to_numpy()}, truth=truth)
+    assert errors(predictions) == {"perfect": 0, "array": 1}
+    assert in_verdict(predictions) == ["paired_by_index"]
+
+
+def test_series_of_seeds_and_of_items_pair_by_index():
+    assert errors(es.read_predictions({"truth": SERIES, "a": {0: SHUFFLED, 1: SERIES}, "b": SHUFFLED}))["a"] == 0
+    items = es.read_items({"a": SERIES, "b": SHUFFLED}, metric="accuracy")
+    assert np.array_equal(items.by_model["b"].item_values, Y)
+
+
+@pytest.mark.parametrize(
+    ("source", "truth", "message"),
+    [
+        ({"a": SERIES.set_axis(ROWS + 1)}, SERIES, "other labels.*only one has 200.*to_numpy"),
+        ({"a": SERIES[1:]}, SERIES, "other labels.*only one has 0"),
+        ({"a": SERIES.set_axis(ROWS // 2)[::-1]}, SERIES.set_axis(ROWS // 2), "another order"),
+        ({"a": SERIES, "b": SHUFFLED}, Y, "another order"),
+        (pd.DataFrame({"a": Y}).sample(frac=1, random_state=0), SERIES, "another order"),
+        ({"rows": pd.DataFrame({"truth": Y}), "a": SHUFFLED}, "truth", "another order"),
+    ],
+)
+def test_indexes_that_conflict_stop(source, truth, message):
+    with refused(message):
+        es.read_predictions(source, truth=truth)
+
+
+def test_arrays_and_new_frames_pair_with_a_test_split_by_position():
+    held_out = SHUFFLED[:50]
+    columns = {"a": held_out.to_numpy(), "b": 1 - held_out.to_numpy()}
+    for source in (columns, pd.DataFrame(columns)):
+        assert errors(es.read_predictions(source, truth=held_out)) == {"a": 0, "b": 1}
+
+
+def test_groups_that_straddle_folds_stop():
+    with refused("fold 0 tests only 2 of the 10 rows of the group '0'.*leak"):
+        es.read_predictions(table(fold=ROWS % 5, patient=ROWS // 10), groups="patient")
+    holdouts = pd.concat(
+        [table(id=ROWS, iteration=i, patient=ROWS // 10)[start:][:50] for i, start in [(0, 0), (1, 25)]]
+    )
+    with refused("leak"):
+        es.read_predictions(holdouts, groups="patient", test_size=0.25)
+
+
+def test_groups_may_be_split_anew_in_each_repeat_and_data_set_or_return_in_time():
+    for key in ("repeat", "dataset"):
+        parts = [table(id=ROWS, patient=ROWS // 10, fold=ROWS // size % 5, **{key: size}) for size in (10, 40)]
+        assert es.read_predictions(pd.concat(parts), groups="patient").design.grouped
+    forward = table(fold=ROWS // 40, day=ROWS, patient=ROWS % 10)
+    assert es.read_predictions(forward, groups="patient").design.kind == "forward"
+
+
+def test_a_run_that_left_one_group_out_does_not_read_back_as_another_design():
+    features = RANDOM.normal(Y[:, None], size=(200, 2))
+    run = es.evaluate({"bayes": GaussianNB()}, features, Y, strategy=es.LeaveOneOut(), groups=ROWS % 6)
+    with refused("leave-one-group-out.*Compare the run itself.*--column fold=iteration"):
+        es.read_predictions(run.predictions(scores=True))
+    assert es.read_predictions(run.predictions(), columns={"fold": "iteration"}).design.folds == 6
+
+
+def test_a_threshold_outside_the_scores_says_what_they_are():
+    logits = RANDOM.normal(size=(200, 2))
+    with refused("threshold 0 would label every row 1 for 'a'.*softmax.*0.5 is where"):
+        es.read_predictions({"a": logits}, truth=Y, threshold=0)
+    with refused("threshold 50 would label no row 1 for 'a'.*numbers from -2.5 to 2.5"):
+        es.read_predictions({"a": np.linspace(-2.5, 2.5, 200)}, truth=Y, threshold=50)
+    labels = es.read_predictions({"a": logits}, truth=Y, threshold=0.5).by_model["a"].labels
+    assert np.array_equal(labels, logits.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda cv: cv.query("repeat != 1 or fold != 3"), "no predictions of 'old' or 'new' for repeat 1, fold 3"),
+        (lambda cv: cv.query("repeat != 0 or fold != 4"), "no predictions of 'old' or 'new' for repeat 0, fold 4"),
+        (lambda cv: cv[:-1], "In repeat 1, no fold has a prediction of 'old' or 'new' for id '199'"),
+        (lambda cv: pd.concat([cv, cv[:1].assign(fold=2)]), "In repeat 0, id '0' is tested 2 times: in folds 0 and 2"),
+    ],
+)
+def test_a_gap_in_a_cross_validation_is_named(change, message):
+    cv = pd.concat([table(id=ROWS, repeat=repeat, fold=ROWS % 5) for repeat in range(2)])
+    with refused(message):
+        es.read_predictions(change(cv))
