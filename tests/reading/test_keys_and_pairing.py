@@ -34,7 +34,9 @@ def errors(predictions):
 
 @pytest.mark.parametrize("models", [None, MODELS])
 @pytest.mark.parametrize("seeds", [2, 3])
-@pytest.mark.parametrize("name", ["train_seed", "modelSeed", "init_random_state", "run_number", "checkpoint"])
+@pytest.mark.parametrize(
+    "name", ["train_seed", "modelSeed", "init_random_state", "run_number", "training_run", "checkpoint"]
+)
 def test_stacked_seeds_stop_with_the_flag_that_reads_them(name, seeds, models):
     stacked = pd.concat([table(**{name: seed}) for seed in range(seeds)])
     with refused(f"--column seed={name}"):
@@ -81,6 +83,7 @@ def test_columns_that_are_no_keys_do_not_stop():
         scaffold=ROWS % 3,
         single_seed=RANDOM.random(200),
         last_month=Y,
+        lasso_cv=Y,
     )
     assert es.read_predictions(others, models=MODELS).design.kind == "test_set"
     balanced = table(region=ROWS % 4).assign(truth=ROWS // 100)

@@ -163,7 +163,7 @@ def test_a_missing_fold_names_the_model_and_the_fold():
     long = table.melt(["repeat", "fold", "id", "truth"], None, "model", "prediction")
     with refused("'base' lacks 12 ids.*all of repeat 2, fold 3"):
         es.read_predictions(long.query("not (model == 'base' and repeat == 2 and fold == 3)"))
-    with refused("In repeat 2, id 'r4' is tested 0 times"):
+    with refused("In repeat 2, no fold has a prediction of 'ours' or 'base' for id 'r4'"):
         es.read_predictions(long.query("not (id == 'r4' and repeat == 2)"))
     with refused("No model has fold 2"):
         es.read_predictions(long.query("repeat == 1 and fold != 2"))

@@ -23,7 +23,7 @@ from evalstats.reading.per_row.unused_keys import (
 from evalstats.reading.roles import KEY_ROLES, flag, unsettled
 from evalstats.reading.row_values import is_time_column
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, plain, quoted
+from evalstats.reading.tables.text import Text, plain, quoted, words
 
 Predicts: TypeAlias = Callable[[Table, str], bool]  # whether a column could be a model's, by its values
 
@@ -66,7 +66,7 @@ def find_keys(each: Input, request: Request, predicts: Predicts) -> None:
             _find_key(each, role, [header for header in free if header in each.free], predicts)
     _settle_repeats(each, request)
     _find_time(each, request, [header for header in free if header in each.free])
-    _refuse_unused_keys(each, request, [header for header in free if header in each.free])
+    _refuse_unused_keys(each, request, [header for header in free if header in each.free], predicts)
     _find_ids(each, request, [header for header in free if header in each.free], predicts)
     if "id" not in each.roles:  # with ids, a stack shows as ids that repeat
         for header in each.free:
@@ -151,11 +151,13 @@ def _find_time(each: Input, request: Request, free: list[str]) -> None:
     each.findings.append(Finding("assumed_time", text, {"column": header}, in_verdict=True))
 
 
-def _refuse_unused_keys(each: Input, request: Request, free: list[str]) -> None:
+def _refuse_unused_keys(each: Input, request: Request, free: list[str], predicts: Predicts) -> None:
     for header in free:
         role = likely_role(each.table, header)
         if role is None or request.given.get(role) == "":
             continue
+        if words(header)[1:] in (["run"], ["cv"]) and predicts(each.table, header):
+            continue  # first_run and lasso_cv are usual names for models
         if role == "time":
             matters = "time" not in (*each.roles, *request.given) and not _determines(each, _runs(each), header)
         else:  # a seed that is new on every line drew one answer, and trained no model

@@ -22,7 +22,7 @@ _CALENDAR = {"year", "quarter", "month", "week", "day", "date", "period", "times
 _NOT_A_CLOCK = {"birth", "born", "dob", "expiry", "of", "per"}  # as in year_born and day_of_week
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _LEAST_UNIX_TIME = 1e8  # in 1973; no duration in seconds or milliseconds is as long
-_FEWEST_CHANGES = 10  # of class from row to row; sorted truths can repeat by design
+_FEWEST_CHANGES = 10  # from row to row, for a pattern to be no accident
 _IF_IT_IS = {
     "seed": "If each is a retraining",
     "fold": "If each is a fold of a cross-validation",
@@ -74,7 +74,10 @@ def stacks_test_sets(each: Input, header: str) -> bool:
     if len(counts) < 2 or np.ptp(counts) or counts[0] <= _FEWEST_CHANGES:
         return False
     truths = each.table.text(each.roles["truth"]).codes[np.argsort(codes, kind="stable")].reshape(len(counts), -1)
-    return bool((truths == truths[0]).all() and np.count_nonzero(np.diff(truths[0])) >= _FEWEST_CHANGES)
+    changes = np.flatnonzero(np.diff(truths[0]))
+    # Classes that are sorted or take turns can repeat by design.
+    is_irregular = len(changes) >= _FEWEST_CHANGES and len(np.unique(np.diff(changes))) > 2
+    return is_irregular and bool((truths == truths[0]).all())
 
 
 def role_flag(role: str, header: str) -> str:
@@ -87,6 +90,8 @@ def ask_about_key(each: Input, header: str, role: str) -> EvalstatsError:
     remedy = f"{_IF_IT_IS[role]}, pass {role_flag(role, header)}."
     if role in each.roles:
         remedy = f"The {role} is already {each.roles[role]!r}; if both count, join them in one column."
+    if each.alone and "model" not in each.roles:
+        remedy += " If it holds a model's predictions, name it in --models."
     remedy += f" Only if the rows are independent whatever it says, pass {flag('keep', header)} (keep=)."
     return unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
 
@@ -95,6 +100,6 @@ def ask_about_stack(each: Input, header: str) -> EvalstatsError:
     problem = f"Each {header!r} in {each.table.name} has the same truths in the same order, as if on one test set."
     remedy = (
         f"{_IF_IT_IS['seed']}, pass {role_flag('seed', header)}; if a model, {role_flag('model', header)}; if a task, "
-        f"{role_flag('dataset', header)}. Of checkpoints, keep the lines of one."
+        f"{role_flag('dataset', header)}. If the rows are different ones all the same, add a column of ids."
     )
     return unsettled(problem, each.table, each.taken_for | {header: "?"}, remedy)
