@@ -115,6 +115,7 @@ def test_series_of_seeds_and_of_items_pair_by_index():
         ({"a": SERIES.set_axis(ROWS + 1)}, SERIES, "other labels.*only one has 200.*to_numpy"),
         ({"a": SERIES[1:]}, SERIES, "other labels.*only one has 0"),
         ({"a": SERIES.set_axis(ROWS // 2)[::-1]}, SERIES.set_axis(ROWS // 2), "another order"),
+        (pd.DataFrame({"id": ROWS[::-1], "a": Y[::-1]}), SERIES.rename_axis("id"), "another order"),
         ({"a": SERIES, "b": SHUFFLED}, Y, "another order"),
         (pd.DataFrame({"a": Y}).sample(frac=1, random_state=0), SERIES, "another order"),
         ({"rows": pd.DataFrame({"truth": Y}), "a": SHUFFLED}, "truth", "another order"),

@@ -7,6 +7,7 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.reading.per_row.inputs import Input
+from evalstats.reading.tables.text import spell
 
 _BY_POSITION = "To pair the rows by position, pass arrays, as with .to_numpy()."
 
@@ -22,8 +23,7 @@ def pair_by_index(inputs: Sequence[Input], truth: object = None) -> None:
     else:
         return
     for each in inputs:
-        # A frame's index is often only its row numbers, and a long table's repeats, so other labels are no conflict.
-        if not each.is_array and each.index is not None and _is_reordered(each.index, order):
+        if not each.is_array and _has_another_order(each, order):
             raise _another_order(each, name)
     # Nothing says which of several orders a plain array or a file has, unless the truth sets it.
     has_one_order = name == "the truth" or (
@@ -44,6 +44,14 @@ def pair_by_index(inputs: Sequence[Input], truth: object = None) -> None:
         each.findings.append(Finding("paired_by_index", text, in_verdict=True))
 
 
+def _has_another_order(each: Input, order: pd.Index) -> bool:
+    """Whether a table has these labels in another order: in the column that they are named after, or in its index."""
+    if order.name is not None and (header := each.table.find(order.name)):
+        return _is_reordered(pd.Index(each.table.text(header).cells), order.map(spell))
+    # A frame's index is often only its row numbers, so other labels are no conflict.
+    return each.index is not None and _is_reordered(each.index, order)
+
+
 def _is_reordered(index: pd.Index, order: pd.Index) -> bool:
     if len(index) != len(order) or index.nlevels != order.nlevels or index.equals(order):
         return False
@@ -57,5 +65,5 @@ def _example(index: pd.Index, order: pd.Index) -> str:
 
 def _another_order(each: Input, name: str) -> EvalstatsError:
     return EvalstatsError(
-        f"The index of {each.table.name} is that of {name} in another order. Sort both alike. {_BY_POSITION}"
+        f"The rows of {each.table.name} are those of {name} in another order. Sort both alike. {_BY_POSITION}"
     )
