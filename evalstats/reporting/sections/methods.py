@@ -191,8 +191,7 @@ def _parts(comparison: Comparison) -> Prose:
     prose: Prose = []
     for where, plural in parts:
         prose += [f" The models were also compared within {where}, by the design's default test."]
-        prose += [f" There, p-values were adjusted for all {plural} and pairs by ", *_CORRECTIONS["holm"]]
-        prose += [", and joint intervals by Bonferroni's."]
+        prose += [f" There, p-values and intervals were adjusted for all {plural} and pairs by Bonferroni's method."]
     return prose
 
 
