@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from evalstats.core.references import Reference
+from evalstats.inference.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -102,7 +103,7 @@ class Figure:
     key: str
     caption: str
     plot: str  # a function of evalstats.plots, by name, so that matplotlib loads only when it is drawn
-    result: object
+    result: Result | tuple[Result, ...]
     arguments: tuple[str, ...] = ()
     _: KW_ONLY
     options: Mapping[str, object] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.inference.comparison import Comparison
@@ -108,7 +108,7 @@ def fit_times(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     shortest, longest = np.log10([seconds.min() / 1.2, seconds.max() * 1.2])
     ax.set(xscale="log", xlim=(10 ** np.floor(shortest), 10 ** np.ceil(longest)))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time:,g} s" if time >= 1 else f"{1000 * time:g} ms"))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.minorticks_off()
     ax.grid(color=FAINT)
     ax.set_xlabel("Time per fit")
     ax.set_ylabel(score_label(comparison, characters(12 * line_height())), **LITERAL)
