@@ -1,4 +1,4 @@
-"""A small made-up comparison of each design. In all of them, new is better than old on the whole."""
+"""A small made-up comparison of each design. Where the models are old and new, new is better on the whole."""
 
 from functools import cache
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import evalstats as es
+from tests.samples import cancer_run, fold_scores
 
 
 def answers(rows=3000, seed=0):
@@ -55,3 +56,14 @@ def of_items():
     table = answers()
     right = {model: (table[model] == table["truth"]).astype(int) for model in ("old", "new")}
     return es.compare(es.read_items(pd.DataFrame({"id": table.index, **right})))
+
+
+@cache
+def of_cancer():
+    """A run's comparison. Tests that share it share the drawings of its ten figures too."""
+    return es.compare(cancer_run())
+
+
+@cache
+def of_folds():
+    return es.compare(fold_scores())

@@ -3,10 +3,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import evalstats as es
-from tests.reporting.designs import sliced
-from tests.samples import cancer_run, fold_scores
+from tests.reporting.designs import of_cancer, sliced
+from tests.samples import fold_scores, noisy_scores
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+# Of 40 characters, with no place at which a browser would break them.
+OLD, NEW, THIRD = (f"gradient_boosting_with_all_features_{end}" for end in ("base", "wide", "deep"))
 
 
 @pytest.fixture(scope="module")
@@ -16,31 +18,56 @@ def browser(program):
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
+@pytest.fixture(scope="module")
+def desktop(browser):
+    return browser.new_page(viewport={"width": 1000, "height": 800}, offline=True)
+
+
+def scrolling(page):
+    """With everything unfolded, the start of each thing that scrolls sideways."""
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    return page.locator("html, .table").evaluate_all(
+        "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.innerText.slice(0, 200))"
+    )
+
+
 def test_a_report_needs_no_network_fits_a_phone_and_has_a_dark_mode(browser, awkward, tmp_path):
     scores = np.random.default_rng(0).uniform(0.7, 0.9, (30, 10))
     crowded = es.compare(fold_scores({f"{number:_>60}": row for number, row in enumerate(scores)}))
-    for result in (es.compare(cancer_run()), crowded, *awkward.values()):
-        address = es.report(result, tmp_path / "report.html").as_uri()
-        page, requests = browser.new_page(viewport={"width": 360, "height": 740}, offline=True), []
-        page.on("request", lambda request, seen=requests: seen.append(request.url))
-        page.on("console", lambda message, seen=requests: seen.append(message.text))  # a blocked load shows here
+    page, requests = browser.new_page(viewport={"width": 360, "height": 740}, offline=True), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: requests.append(message.text))  # a blocked load shows here
+    page.emulate_media(color_scheme="dark")
+    for number, result in enumerate([of_cancer(), crowded, *awkward.values()]):
+        address = es.report(result, tmp_path / f"{number}.html").as_uri()
+        requests.clear()
         page.goto(address)
-        assert requests == [address]
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.locator(".headline").bounding_box()["y"] < 740
-        page.emulate_media(color_scheme="dark")
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 20, 20)"
-        page.close()
+        assert requests == [address]
 
 
-def test_nothing_scrolls_out_of_view_on_a_desktop_and_the_first_screen_holds_the_picture(browser, awkward, tmp_path):
-    page = browser.new_page(viewport={"width": 1000, "height": 800}, offline=True)
+def test_nothing_scrolls_out_of_view_on_a_desktop_and_the_first_screen_holds_the_picture(desktop, awkward, tmp_path):
     for result in (awkward["decision"], sliced()):
-        page.goto(es.report(result, tmp_path / "report.html").as_uri())
-        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
-        assert not any(
-            page.locator(".table").evaluate_all("all => all.map(each => each.scrollWidth > each.clientWidth)")
-        )
+        desktop.goto(es.report(result, tmp_path / "report.html").as_uri())
+        assert scrolling(desktop) == []
     for part in (".answer", ".alerts", "figure svg"):
-        box = page.locator(part).first.bounding_box()
+        box = desktop.locator(part).first.bounding_box()
         assert box["y"] + box["height"] < 800
+
+
+@pytest.mark.parametrize("kind", ["gate", "two models", "three models"])
+def test_long_names_make_nothing_scroll_sideways_on_a_desktop(kind, desktop, tmp_path):
+    table = noisy_scores(1500).rename(columns={"old": OLD, "new": NEW})
+    table["sales_region"] = np.resize(["Europe and Middle East", "North America", "Asia-Pacific"], len(table))
+    table[NEW] = table[NEW].mask(table["sales_region"] == "Asia-Pacific", 1 - table[NEW])
+    if kind == "three models":
+        table[THIRD] = table[OLD] ** 2
+    predictions = es.read_predictions(table, keep="sales_region", threshold=0.5)
+    if kind == "gate":
+        result = es.gate(predictions, NEW, OLD, margin={"error": 0.01, "roc_auc": 0.01}, by="sales_region")
+    else:
+        result = es.compare(predictions, metric="error", by="sales_region", rope=0.01)
+    desktop.goto(es.report(result, tmp_path / "report.html").as_uri())
+    assert scrolling(desktop) == []
