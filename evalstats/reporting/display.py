@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalstats.inference.result import Result
 from evalstats.reporting import escaping
-from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, Table, Verdict
+from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, ReportTable, Verdict
 from evalstats.reporting.sections.assemble import assemble, verdict_of
 from evalstats.reporting.templating import Templates
 
@@ -41,7 +41,7 @@ def _lines(block: Block) -> Iterator[str]:
             yield block.text
         case Items():
             yield from (f"  - {item}" for item in block.items)
-        case Table():
+        case ReportTable():
             yield f"{block.description} *: {block.bold_means}" if block.bold_means else block.description
             for line in zip(*map(_padded, block.columns), strict=True):
                 yield ("  " + "  ".join(line)).rstrip()

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from evalstats.core.references import Reference
 from evalstats.inference.result import Result
@@ -12,6 +12,7 @@ from evalstats.inference.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+T = TypeVar("T")
 Tone = Literal["good", "bad", "open"]
 
 
@@ -75,13 +76,18 @@ class Column:
         return any(cell.mark for cell in self.cells)
 
     @cached_property
+    def has_intervals(self) -> bool:
+        return any(cell.interval for cell in self.cells)
+
+    @cached_property
     def width(self) -> int:
         """Of the longest cell, in characters."""
-        return max((len(cell.text) for cell in self.cells), default=0) + 2 * self.marked
+        longest = max((len(cell.text) for cell in self.cells), default=0)
+        return longest + 2 if self.marked else longest
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     key: str
     description: str
     columns: Sequence[Column]
@@ -117,7 +123,17 @@ class Figure:
         return plot(self.result, *self.arguments, **self.options)
 
 
-Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | Table | Figure
+Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | ReportTable | Figure
+
+
+def block_kind(block: Block) -> str:
+    """The name of the block's template."""
+    return "table" if isinstance(block, ReportTable) else type(block).__name__.lower()
+
+
+def cut_before(items: Sequence[T], opens: Callable[[T], bool]) -> list[list[T]]:
+    starts = [place for place, item in enumerate(items) if place == 0 or opens(item)]
+    return [list(items[start:end]) for start, end in pairwise([*starts, len(items)])]
 
 
 def side_by_side(blocks: Sequence[Block]) -> Iterator[list[Block]]:
@@ -137,16 +153,11 @@ class Document:
     @property
     def sections(self) -> list[list[Block]]:
         """The blocks, cut before each heading."""
-        sections: list[list[Block]] = []
-        for block in self.blocks:
-            if not sections or isinstance(block, Heading):
-                sections.append([])
-            sections[-1].append(block)
-        return sections
+        return cut_before(self.blocks, lambda block: isinstance(block, Heading))
 
     @property
-    def tables(self) -> list[Table]:
-        return [block for block in self.blocks if isinstance(block, Table)]
+    def tables(self) -> list[ReportTable]:
+        return [block for block in self.blocks if isinstance(block, ReportTable)]
 
     @property
     def figures(self) -> list[Figure]:

@@ -1,17 +1,13 @@
-"""Which models and pairs a report puts forward, and which way round. Text, tables and figures share this."""
+"""Which models, pairs and iterations a report puts forward. Text, tables and figures share this."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from math import floor, log10
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import FloatArray
-from evalstats.core.numbers import Scale, fixed
 from evalstats.core.predictions import Predictions
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
+from evalstats.inference.evidence import Evidence
 from evalstats.inference.pairs import leading, oriented
 from evalstats.inference.ranking import Ranking
 from evalstats.measuring.description import has_curves
@@ -26,11 +22,15 @@ MOST_CURVES = 6
 MOST_BANDS = 3
 MOST_CLASSES_COUNTED = 6
 MOST_DOTS = 100
-PLAN_UNITS = {"rows": "rows", "seeds": "seeds per model", "datasets": "data sets", "times": "multiples of the pilot"}
 
 
 def has_long_names(result: Comparison | Ranking) -> bool:
     return max(map(len, result.order)) > LONG_NAME
+
+
+def main_evidence(result: Comparison | Decision) -> Evidence:
+    """A gate's is that of its first metric."""
+    return result.evidence if isinstance(result, Comparison) else result.evidence[0]
 
 
 def is_tested(comparison: Comparison) -> bool:
@@ -90,27 +90,9 @@ def calibrated_models(comparison: Comparison) -> list[str]:
     return [model for model in comparison.order if model in known]
 
 
-def count_writer(counts: FloatArray) -> Callable[[float], str]:
-    """Means over repeats and sums of weights get decimals, unless they are large."""
-    if np.allclose(counts, counts.round(), rtol=0, atol=1e-6):
-        return partial(fixed, decimals=0)
-    largest = counts.max()
-    return partial(fixed, decimals=0 if largest >= 1000 else max(2 - floor(log10(largest)), 1))
-
-
 def joint_rows(comparison: Comparison, gains: pd.DataFrame) -> pd.Series:
     """Which rows of `with_gains` hold a joint interval in place of the pair's own. One pair has only its own."""
     return gains["joint"] & (len(comparison.pairs) > 1)
-
-
-def short_label(comparison: Comparison) -> str:
-    """The metric's name where there is little room: without any details in brackets."""
-    return comparison.evidence.metric.label.partition(" (")[0]
-
-
-def ranking_scale(ranking: Ranking) -> Scale:
-    scale = Scale.of(ranking.collection.metric)
-    return Scale(scale.factor, 2 if scale.percent else 3, scale.percent)
 
 
 def main_comparison(comparisons: Sequence[Comparison]) -> Comparison:
@@ -119,16 +101,11 @@ def main_comparison(comparisons: Sequence[Comparison]) -> Comparison:
     return min(comparisons, key=lambda each: preference.index(each.evidence.design.kind))
 
 
-def strategy_names(comparisons: Sequence[Comparison]) -> list[str]:
-    """Short names where they tell the strategies apart."""
-    designs = [each.evidence.design for each in comparisons]
-    short = [{"kfold": "k-fold", "loo": "leave-one-out"}.get(design.kind, design.kind) for design in designs]
-    return short if len(set(short)) == len(short) else [str(design) for design in designs]
+def has_iterations(evidence: Evidence) -> bool:
+    """Leave-one-out's iterations are single rows, unless they are groups. Several data sets have their own table."""
+    single_rows = evidence.design.kind == "loo" and not evidence.design.grouped
+    return max(map(len, evidence.all_values.values())) > 1 and not (single_rows or evidence.tasks)
 
 
-def slice_names(decision: Decision, checks: pd.DataFrame) -> list[str]:
-    """A slice's column is named only where there are several."""
-    return [
-        "(all rows)" if pd.isna(value) else value if len(decision.by) == 1 else f"{by} = {value}"
-        for by, value in zip(checks["by"], checks["slice"], strict=True)
-    ]
+def is_paired(evidence: Evidence) -> bool:
+    return has_iterations(evidence) and evidence.design.paired

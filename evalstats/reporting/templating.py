@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.reporting.document import side_by_side
+from evalstats.reporting.document import block_kind, side_by_side
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the templates inside the package; a checkout has them beside it.
@@ -51,7 +51,7 @@ def _environment(templates: Templates) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["kind"] = lambda block: type(block).__name__.lower()
+    environment.filters["kind"] = block_kind
     environment.filters["side_by_side"] = side_by_side
     return environment
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from evalstats.reporting.plots.canvas import BLUE, GREY, ORANGE, RED
+from evalstats.reporting.plots.style import BLUE, GREY, ORANGE, RED
 
 HERE = Path(__file__).parent
 DOCS = HERE.parent.parent / "docs"

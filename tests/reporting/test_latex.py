@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import evalstats as es
-from evalstats.reporting.latex_text import latex
+from evalstats.reporting.formats.latex.text import latex
 from tests.reporting.studies import seeded_scores
 from tests.samples import FOREST, KNN, cancer_run, dataset_table, disagreeing, fold_scores, ranked
 

@@ -10,7 +10,7 @@ from evalstats.inference.decision import Decision
 from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Table
+from evalstats.reporting.document import ReportTable
 from evalstats.reporting.escaping import spreadsheet
 from evalstats.reporting.formats.request import Files, Request
 
@@ -28,13 +28,13 @@ def render_csv(request: Request) -> Files:
     return {request.path: to_csv(pd.concat([_main_table(result) for result in request.results]))}
 
 
-def table_csv(table: Table) -> bytes:
+def table_csv(table: ReportTable) -> bytes:
     """Numbers are unrounded. An interval or a standard deviation beside them gets a column, as it is printed."""
     columns = []
     for column in table.columns:
         values = [cell.value if column.numeric or cell.value else cell.text for cell in column.cells]
         columns.append(pd.Series(values, name=column.title))
-        if any(cell.interval for cell in column.cells):
+        if column.has_intervals:
             spreads = [cell.interval.strip() for cell in column.cells]
             columns.append(pd.Series(spreads, name=f"{column.title}: spread"))
     return to_csv(pd.concat(columns, axis="columns"))
@@ -61,10 +61,5 @@ def _main_table(result: Result) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    return (
-        table.astype(object)
-        .map(spreadsheet)
-        .rename(columns=spreadsheet)
-        .to_csv(index=False, lineterminator="\n")
-        .encode()
-    )
+    safe = table.astype(object).map(spreadsheet).rename(columns=spreadsheet)
+    return safe.to_csv(index=False, lineterminator="\n").encode()

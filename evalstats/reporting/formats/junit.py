@@ -7,8 +7,9 @@ from evalstats.inference.decision import Decision
 from evalstats.reporting.display import as_text
 from evalstats.reporting.escaping import printable
 from evalstats.reporting.formats.request import Files, Request
+from evalstats.reporting.labels import check_place
 from evalstats.reporting.sections.decision import title
-from evalstats.reporting.sections.gate_verdict import check_place, check_sentence
+from evalstats.reporting.sections.gate_verdict import check_sentence
 
 
 def render(request: Request) -> Files:

@@ -13,8 +13,8 @@ def render(request: Request) -> Files:
         "markdown/report.md.j2", document=document, titled=request.title is not None, figure_paths=paths
     )
     files = {request.path: text.encode()}
-    for figure in document.figures:
+    if document.figures:  # a gate's needs no matplotlib
         from evalstats.reporting.drawing import svg
 
-        files[paths[figure.key]] = svg(figure).encode()
+        files |= {paths[figure.key]: svg(figure).encode() for figure in document.figures}
     return files

@@ -12,24 +12,12 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import leading, with_gains
 from evalstats.reporting import selection
+from evalstats.reporting.labels import short_label
 from evalstats.reporting.parts import of_pair, worst_first
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    FAINT,
-    GREY,
-    INK,
-    LITERAL,
-    RED,
-    canvas,
-    characters,
-    choose_pair,
-    figure_width,
-    label_width,
-    labelled_rows,
-    line_count,
-    line_height,
-    wrapped,
-)
+from evalstats.reporting.plots.arguments import choose_pair
+from evalstats.reporting.plots.canvas import canvas, labelled_rows
+from evalstats.reporting.plots.fitting import characters, figure_width, label_width, line_count, line_height, wrapped
+from evalstats.reporting.plots.style import BLUE, FAINT, GREY, INK, LITERAL, RED, TITLE
 
 
 def differences(comparison: Comparison, *, all_pairs: bool = True, ax: Axes | None = None) -> Axes:
@@ -193,7 +181,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     else:
         ax.set_xlabel("Time")
     ax.grid(axis="y", color=FAINT)
-    ax.set_title(title, fontsize="medium", fontweight="bold", **LITERAL)
+    ax.set_title(title, **TITLE)
     ax.set_ylabel(wrapped(_advantage_label(comparison), characters(10 * line_height())), **LITERAL)
     return ax
 
@@ -226,9 +214,7 @@ def _rows(comparison: Comparison, table: pd.DataFrame, labels: Sequence[str], ti
         ax.hlines(rows[which], low[which], high[which], color=colour, linewidth=2)
         ax.plot(gain[which], rows[which], marker, color=colour, markerfacecolor=face, markeredgewidth=1.2)
     beside_labels = characters(0.85 * figure_width(ax)) - max(map(len, labels))
-    ax.set_title(
-        title, loc="center" if len(title) <= beside_labels else "right", fontsize="medium", fontweight="bold", **LITERAL
-    )
+    ax.set_title(title, loc="center" if len(title) <= beside_labels else "right", **TITLE)
     ax.set_xlabel(wrapped(_advantage_label(comparison), width + 8), **LITERAL)
     return ax
 
@@ -238,4 +224,4 @@ def _wrapped_title(title: str, ax: Axes | None) -> str:
 
 
 def _advantage_label(comparison: Comparison) -> str:
-    return f"Advantage in {selection.short_label(comparison)}{scale_of(comparison).gap_unit}"
+    return f"Advantage in {short_label(comparison)}{scale_of(comparison).gap_unit}"

@@ -1,12 +1,16 @@
 """The figure of a gate's checks."""
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from evalstats.core.errors import unknown
 from evalstats.inference.decision import Decision
-from evalstats.reporting import selection
-from evalstats.reporting.gate_units import scale_of_checks
-from evalstats.reporting.plots.canvas import BLUE, GREY, INK, LITERAL, RED, label_width, labelled_rows, legend, wrapped
+from evalstats.reporting.labels import slice_names
+from evalstats.reporting.plots.canvas import labelled_rows, legend
+from evalstats.reporting.plots.fitting import label_width, wrapped
+from evalstats.reporting.plots.style import BLUE, GREY, INK, LITERAL, RED
+from evalstats.reporting.scales import scale_of_checks
+from evalstats.reporting.selection import MOST_IN_A_FIGURE
 
 
 def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -36,11 +40,12 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
     metric = metrics[0] if metric is None else metric
     if metric not in metrics:
         raise unknown("gated metric", metric, metrics)
-    table = decision.worst_first[lambda table: table["metric"] == metric]
-    table = table.sort_values("slice", key=lambda names: names.notna(), kind="stable").head(selection.MOST_IN_A_FIGURE)
+    own = decision.worst_first[decision.worst_first["metric"] == metric]
+    on_all_rows = own["slice"].isna()
+    table = pd.concat([own[on_all_rows], own[~on_all_rows]]).head(MOST_IN_A_FIGURE)
     scale = scale_of_checks(decision, table)
     table = table.assign(**{key: table[key] * scale.factor for key in ("gain", "low", "high", "threshold")})
-    labels = [wrapped(name, label_width(ax)) for name in selection.slice_names(decision, table)]
+    labels = [wrapped(name, label_width(ax)) for name in slice_names(decision, table)]
     ax, rows = labelled_rows(ax, labels, extra=1.8)
     ax.axvline(0, color=GREY, linewidth=0.6)
     handles = {}
@@ -50,16 +55,7 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
             ax.hlines(places, part["low"], part["high"], color=colour, linewidth=1.8)
             handles[status] = ax.plot(part["gain"], places, marker, color=colour)[0]
     handles["threshold"] = ax.plot(table["threshold"], rows, "|", color=INK, markersize=12, markeredgewidth=1.6)[0]
-    legend(
-        ax,
-        list(handles.values()),
-        list(handles),
-        loc="lower right",
-        bbox_to_anchor=(1, 1),
-        ncols=4,
-        handletextpad=0,
-        columnspacing=0.6,
-    )
+    legend(ax, list(handles.values()), list(handles), columns=4, right=True)
     ax.set_xlabel(
         wrapped(f"Gain in {decision.metric_named(metric).label}{scale.gap_unit}", label_width(ax) + 8), **LITERAL
     )

@@ -10,20 +10,12 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.inference.arguments import check_model
 from evalstats.inference.comparison import Comparison
 from evalstats.measuring.description import confusion_matrix
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    FAINT,
-    LITERAL,
-    RED,
-    canvas,
-    characters,
-    class_predictions,
-    figure_width,
-    line_count,
-    line_height,
-    wrapped,
-)
-from evalstats.reporting.selection import MOST_CLASSES_COUNTED, count_writer
+from evalstats.reporting.plots.arguments import class_predictions
+from evalstats.reporting.plots.canvas import canvas
+from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
+from evalstats.reporting.plots.style import BLUE, FAINT, LITERAL, RED, TITLE
+from evalstats.reporting.scales import count_writer
+from evalstats.reporting.selection import MOST_CLASSES_COUNTED
 
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
@@ -79,7 +71,7 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     ax.set_xticks(range(classes), names, rotation=0 if upright else 90, fontsize=size, **LITERAL)
     ax.set_yticks(range(len(counts)), [names[label] for label in true_classes], fontsize=size, **LITERAL)
     ax.tick_params(length=0)
-    ax.set_title(title, fontsize="medium", fontweight="bold", **LITERAL)
+    ax.set_title(title, **TITLE)
     ax.set(xlim=(-0.5, classes - 0.5), ylim=(len(counts) - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
     return ax
 

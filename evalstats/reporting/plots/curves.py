@@ -11,19 +11,11 @@ from evalstats.inference.comparison import Comparison
 from evalstats.measuring import description
 from evalstats.measuring.description import Curve
 from evalstats.reporting import selection
-from evalstats.reporting.plots.canvas import (
-    COLOURS,
-    FAINT,
-    GREY,
-    canvas,
-    class_predictions,
-    figure_width,
-    legend_above,
-    line_height,
-    wrapped_legend,
-)
+from evalstats.reporting.plots.arguments import class_predictions
+from evalstats.reporting.plots.canvas import canvas, legend, wrapped_legend
+from evalstats.reporting.plots.fitting import figure_width, line_height
+from evalstats.reporting.plots.style import COLOURS, DASHES, FAINT, GREY
 
-_DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (6, 1)), (0, (3, 1, 1, 1, 1, 1)))
 _UNIT_RANGE = (-0.02, 1.02)
 
 
@@ -190,8 +182,8 @@ def _draw(comparison: Comparison, curves: Mapping[str, Curve], ax: Axes | None) 
     places = _places(comparison.order, list(curves))
     handles: list[Line2D] = []
     for place, curve in zip(places, curves.values(), strict=True):
-        handles += ax.plot(*curve, color=COLOURS[place], linestyle=_DASHES[place], linewidth=1.3)
-    legend_above(ax, handles, labels, columns)
+        handles += ax.plot(*curve, color=COLOURS[place], linestyle=DASHES[place], linewidth=1.3)
+    legend(ax, handles, labels, columns)
     ax.grid(color=FAINT)
     return ax
 

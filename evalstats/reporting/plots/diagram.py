@@ -11,22 +11,13 @@ from scipy.optimize import isotonic_regression
 
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    GREY,
-    INK,
-    LITERAL,
-    canvas,
-    characters,
-    figure_width,
-    line_count,
-    line_height,
-    wrapped,
-)
+from evalstats.reporting.plots.canvas import canvas
+from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
+from evalstats.reporting.plots.style import BLUE, GREY, INK, LITERAL
 
 # Heights are in lines of text, downward from the rank axis.
 FIRST_BAR, BAR_GAP = 1.6, 0.7
-TITLE, RULER = -1.7, -3.5
+AXIS_TITLE, RULER = -1.7, -3.5
 LABEL_SHARE = 0.3  # of the width, on each side
 
 
@@ -67,7 +58,7 @@ def _diagram(ranking: Ranking, ax: Axes | None) -> Axes:
     depths = np.append(_stack(labels[:half], top), _stack(labels[half:][::-1], top)[::-1])
     bottom = max(depth + line_count(label) / 2 for depth, label in zip(depths, labels, strict=True)) + 0.2
     ruler = ranking.critical_difference if ranking.method.uses_critical_difference else 0
-    ceiling = RULER - 1.8 if ruler else TITLE - 1.3
+    ceiling = RULER - 1.8 if ruler else AXIS_TITLE - 1.3
     ax = canvas(ax, (bottom - ceiling + 0.6) * line_height())
     left, right = (_widest_in_inches(side) / width for side in (labels[:half], labels[half:]))
     ax.set(xlim=_limits(stems, max(len(models), 1 + ruler), left, right), ylim=(bottom, ceiling))
@@ -117,11 +108,11 @@ def _spread(ranks: FloatArray) -> FloatArray:
 
 def _bar_rows(groups: list[list[int]]) -> list[int]:
     """The row of each group's bar. Groups that overlap take separate rows."""
-    ends: list[int] = []
+    ends: dict[int, int] = {}  # by row, the last model of its latest bar
     rows = []
     for group in groups:
-        row = next((row for row, end in enumerate(ends) if end < group[0]), len(ends))
-        ends[row : row + 1] = [group[-1]]
+        row = next((row for row, end in ends.items() if end < group[0]), len(ends))
+        ends[row] = group[-1]
         rows.append(row)
     return rows
 
@@ -133,16 +124,8 @@ def _bar(ax: Axes, group: list[int], stems: FloatArray, depth: float) -> None:
         if links:
             starts, ends = zip(*links, strict=True)
             ax.hlines([depth] * len(links), starts, ends, color=BLUE, linestyle=style, linewidth=weight, zorder=3)
-    ax.plot(
-        stems[group],
-        [depth] * len(group),
-        "o",
-        color=BLUE,
-        markersize=dot,
-        markeredgewidth=0.5,
-        zorder=4,
-        label="_group",
-    )
+    depths = [depth] * len(group)
+    ax.plot(stems[group], depths, "o", color=BLUE, markersize=dot, markeredgewidth=0.5, zorder=4, label="_group")
 
 
 def _rank_axis(ax: Axes, ranking: Ranking) -> None:
@@ -150,9 +133,10 @@ def _rank_axis(ax: Axes, ranking: Ranking) -> None:
     ticks = range(1, last + 1)
     ax.plot([1, last], [0, 0], color=INK, linewidth=0.9)
     ax.vlines(ticks, 0, -0.3, color=INK, linewidth=0.8)
-    for tick in ticks if last <= 10 else [1, *(ticks[4::5] if last <= 40 else ticks[9::10])]:
+    step = 5 if last <= 40 else 10
+    for tick in ticks if last <= 10 else [1, *range(step, last + 1, step)]:
         ax.text(tick, -0.45, str(tick), ha="center", va="bottom")
-    ax.text((1 + last) / 2, TITLE, f"Mean rank, α = {ranking.alpha:g}", ha="center", va="bottom")
+    ax.text((1 + last) / 2, AXIS_TITLE, f"Mean rank, α = {ranking.alpha:g}", ha="center", va="bottom")
 
 
 def _ruler(ax: Axes, length: float) -> None:

@@ -9,20 +9,11 @@ from matplotlib.axes import Axes
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting import selection
-from evalstats.reporting.iterations import has_iterations
-from evalstats.reporting.plots.canvas import (
-    COLOURS,
-    GREY,
-    INK,
-    LITERAL,
-    RED,
-    SKY,
-    label_width,
-    labelled_rows,
-    legend,
-    score_label,
-    wrapped,
-)
+from evalstats.reporting.labels import strategy_names
+from evalstats.reporting.plots.canvas import labelled_rows, legend
+from evalstats.reporting.plots.fitting import label_width, score_label, wrapped
+from evalstats.reporting.plots.style import COLOURS, GREY, INK, LITERAL, MARKERS, RED, SKY
+from evalstats.reporting.selection import has_iterations
 
 
 def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
@@ -95,7 +86,7 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
     """
     main = selection.main_comparison(comparisons)
     models, factor = main.order[: selection.MOST_SIDE_BY_SIDE], scale_of(main).factor
-    names = selection.strategy_names(comparisons)
+    names = strategy_names(comparisons)
     columns = 3 if max(map(len, names)) < 16 else 1
     labels = [wrapped(model, label_width(ax)) for model in models]
     ax, rows = labelled_rows(ax, labels, least=0.62 * len(names), extra=1.4 * ceil(len(names) / columns))
@@ -104,13 +95,11 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
         summary, colour = comparison.summary.loc[models] * factor, COLOURS[number % len(COLOURS)]
         places = rows + 0.6 * (number - (len(names) - 1) / 2)
         ax.hlines(places, summary["ci_low"], summary["ci_high"], color=colour, linewidth=1.3)
-        handles += ax.plot(summary["mean"], places, "Xs^oDv"[number % 6], color=colour, markersize=4.5)
+        handles += ax.plot(summary["mean"], places, MARKERS[number % len(MARKERS)], color=colour, markersize=4.5)
     ax.set_yticks((rows[1:] + rows[:-1]) / 2, minor=True)
     ax.tick_params(axis="y", which="minor", length=0)
     ax.grid(axis="y", which="minor", color=GREY, linewidth=0.4)
-    legend(
-        ax, handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, handletextpad=0, columnspacing=0.8
-    )
+    legend(ax, handles, names, columns, right=True)
     ax.set_xlabel(score_label(main, label_width(ax) + 8), **LITERAL)
     return ax
 

@@ -7,22 +7,12 @@ from matplotlib.patches import Rectangle
 from evalstats.core.numbers import p_text
 from evalstats.inference.pairs import oriented
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    FAINT,
-    GREY,
-    LITERAL,
-    RED,
-    canvas,
-    characters,
-    choose_pair,
-    figure_width,
-    legend,
-    line_count,
-    line_height,
-    wrapped,
-)
-from evalstats.reporting.selection import MOST_IN_A_MATRIX, ranking_scale
+from evalstats.reporting.plots.arguments import choose_pair
+from evalstats.reporting.plots.canvas import canvas, legend
+from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
+from evalstats.reporting.plots.style import BLUE, FAINT, GREY, LITERAL, RED
+from evalstats.reporting.scales import ranking_scale
+from evalstats.reporting.selection import MOST_IN_A_MATRIX
 from evalstats.stats.ties import tied_differences, tolerance
 
 
@@ -51,7 +41,8 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """
     scale = ranking_scale(ranking)
     models = [*ranking.order[:MOST_IN_A_MATRIX], ranking.baseline]
-    pairs = oriented(ranking)[lambda table: table["a"].isin(models) & table["b"].isin(models)]
+    pairs = oriented(ranking)
+    pairs = pairs[pairs["a"].isin(models) & pairs["b"].isin(models)]
     rows, columns = ([model for model in ranking.order if model in set(pairs[side])] for side in "ab")
     width = figure_width(ax)
     row_labels = [wrapped(model, characters(0.3 * width)) for model in rows]
@@ -61,26 +52,16 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     column_labels = [wrapped(model, 24 if upright else cell_width) for model in columns]
     header = 11 if upright else max(map(line_count, column_labels)) + 1
     ax = canvas(ax, (len(rows) * max(3.2, *map(line_count, row_labels)) + header) * line_height())
+    size = "small" if cell_width > 9 else "x-small"
     for pair in pairs.itertuples():
         x, y, significant = columns.index(pair.b), rows.index(pair.a), pair.better in (pair.a, pair.b)
-        colour = FAINT if not significant else BLUE if pair.better == pair.a else RED
-        ax.add_patch(
-            Rectangle(
-                (x - 0.48, y - 0.47), 0.96, 0.94, facecolor=colour, alpha=0.25 if significant else 0.4, linewidth=0
-            )
-        )
+        colour = {pair.a: BLUE, pair.b: RED}.get(pair.better, FAINT)
+        shade = (colour, 0.25 if significant else 0.4)
+        ax.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, facecolor=shade, linewidth=0))
         record = f"{pair.wins}/{pair.ties}/{pair.losses}"
-        advantage = scale.number(ranking.collection.metric.sign * pair.difference, True)
+        advantage = scale.number(ranking.collection.metric.sign * pair.difference, signed=True)
         text = f"{advantage}\n{record}\n{p_text(pair.p_adjusted, ranking.alpha)}"
-        ax.text(
-            x,
-            y,
-            text,
-            ha="center",
-            va="center",
-            fontsize="small" if cell_width > 9 else "x-small",
-            weight="bold" if significant else "normal",
-        )
+        ax.text(x, y, text, ha="center", va="center", fontsize=size, weight="bold" if significant else "normal")
     ax.set_xticks(range(len(columns)), column_labels, rotation=90 if upright else 0, fontsize="small", **LITERAL)
     ax.set_yticks(range(len(rows)), row_labels, fontsize="small", **LITERAL)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
@@ -130,7 +111,5 @@ def pair_scatter(ranking: Ranking, a: str | None = None, b: str | None = None, *
     ax.grid(color=FAINT)
     ax.set_xlabel(wrapped(f"{b}, {metric.label}{scale.score_unit}", room), **LITERAL)
     ax.set_ylabel(wrapped(f"{a}, {metric.label}{scale.score_unit}", room), **LITERAL)
-    legend(
-        ax, handles, labels, loc="lower left", bbox_to_anchor=(0, 1), handletextpad=0, labelspacing=0.2, borderaxespad=0
-    )
+    legend(ax, handles, labels)
     return ax

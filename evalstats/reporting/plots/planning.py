@@ -5,8 +5,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentF
 
 from evalstats.core.errors import unknown
 from evalstats.inference.planned import Plan
-from evalstats.reporting.plots.canvas import BLUE, FAINT, GREY, INK, canvas, legend_above, line_height
-from evalstats.reporting.selection import PLAN_UNITS
+from evalstats.reporting.labels import PLAN_UNITS
+from evalstats.reporting.plots.canvas import canvas, legend
+from evalstats.reporting.plots.fitting import line_height
+from evalstats.reporting.plots.style import BLUE, FAINT, GREY, INK
 
 
 def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -45,7 +47,7 @@ def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axe
     marks = {"pilot": ax.axvline(plan.pilot[unit], color=INK, linestyle=":", linewidth=1)}
     if needed := getattr(plan, unit):
         marks["needed"] = ax.plot(needed, plan.power, "o", color=BLUE)[0]
-    legend_above(ax, list(marks.values()), list(marks), columns=2)
+    legend(ax, list(marks.values()), list(marks), columns=2)
     ax.set(xscale="log", ylim=(0, 1.02), xlabel=PLAN_UNITS[unit].capitalize(), ylabel="Power")
     few_decades = curve["size"].max() < 50 * curve["size"].min()
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=8))

@@ -8,21 +8,10 @@ from evalstats.core.numbers import chance
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    GREY,
-    INK,
-    LITERAL,
-    RED,
-    canvas,
-    characters,
-    choose_pair,
-    figure_width,
-    legend,
-    line_count,
-    line_height,
-    wrapped,
-)
+from evalstats.reporting.plots.arguments import choose_pair
+from evalstats.reporting.plots.canvas import canvas, legend
+from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
+from evalstats.reporting.plots.style import BLUE, GREY, INK, LITERAL, RED
 from evalstats.stats.bayesian_signed_rank import probabilities
 from evalstats.stats.estimate import rope_probabilities
 
@@ -79,7 +68,7 @@ def posterior(comparison: Comparison, a: str | None = None, b: str | None = None
     ax.set(yticks=[], ylim=(0, None))
     ax.spines["left"].set_visible(False)
     ax.set_xlabel(f"Advantage in {metric.label}{scale.gap_unit}", **LITERAL)
-    legend(ax, handles, labels, loc="lower left", bbox_to_anchor=(0, 1), labelspacing=0.2, borderaxespad=0)
+    legend(ax, handles, labels)
     return ax
 
 

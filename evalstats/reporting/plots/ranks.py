@@ -4,21 +4,11 @@ from matplotlib.axes import Axes
 
 from evalstats.core.numbers import capital
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.plots.canvas import (
-    COLOURS,
-    FAINT,
-    LITERAL,
-    canvas,
-    characters,
-    figure_width,
-    legend_above,
-    line_height,
-    wrapped,
-    wrapped_legend,
-)
-from evalstats.reporting.selection import MOST_CURVES, ranking_scale
-
-_DASHES = ("solid", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
+from evalstats.reporting.plots.canvas import canvas, legend, wrapped_legend
+from evalstats.reporting.plots.fitting import characters, figure_width, line_height, wrapped
+from evalstats.reporting.plots.style import COLOURS, DASHES, FAINT, LITERAL
+from evalstats.reporting.scales import ranking_scale
+from evalstats.reporting.selection import MOST_CURVES
 
 
 def performance_profile(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
@@ -50,7 +40,7 @@ def performance_profile(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     labels, columns, legend_lines = wrapped_legend(models, ax)
     ax = canvas(ax, (16 + legend_lines) * line_height())
     handles = []
-    for model, colour, dashes in zip(models, COLOURS, _DASHES, strict=False):
+    for model, colour, dashes in zip(models, COLOURS, DASHES, strict=False):
         own = ranking.profile[ranking.profile["model"] == model]
         scores = own["threshold"] * scale.factor
         ax.fill_between(scores, 100 * own["low"], 100 * own["high"], color=colour, alpha=0.1, linewidth=0)
@@ -60,5 +50,5 @@ def performance_profile(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     ax.grid(color=FAINT)
     ax.set_xlabel(wrapped(f"{capital(metric.label)}{scale.score_unit}", characters(0.8 * figure_width(ax))), **LITERAL)
     ax.set_ylabel(f"Runs {'above' if metric.higher_is_better else 'below'} it (%)")
-    legend_above(ax, handles, labels, columns)
+    legend(ax, handles, labels, columns)
     return ax

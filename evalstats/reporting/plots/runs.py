@@ -8,22 +8,12 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting import selection
-from evalstats.reporting.iterations import is_paired, iteration_noun
-from evalstats.reporting.plots.canvas import (
-    BLUE,
-    COLOURS,
-    FAINT,
-    LITERAL,
-    MARKERS,
-    RED,
-    canvas,
-    characters,
-    choose_pair,
-    legend_above,
-    line_height,
-    score_label,
-    wrapped_legend,
-)
+from evalstats.reporting.labels import iteration_noun
+from evalstats.reporting.plots.arguments import choose_pair
+from evalstats.reporting.plots.canvas import canvas, legend, wrapped_legend
+from evalstats.reporting.plots.fitting import characters, line_height, score_label
+from evalstats.reporting.plots.style import BLUE, COLOURS, FAINT, LITERAL, MARKERS, RED
+from evalstats.reporting.selection import is_paired
 
 
 def iterations(comparison: Comparison, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -63,7 +53,7 @@ def iterations(comparison: Comparison, a: str | None = None, b: str | None = Non
     ax.vlines(places, first, second, colors=list(colours), linewidth=1.2, alpha=0.6)
     hollow = ax.plot(places, second, "s", color=RED, markerfacecolor="white", markersize=size + 0.5)
     filled = ax.plot(places, first, "o", color=BLUE, markersize=size)
-    legend_above(ax, filled + hollow, labels, columns)
+    legend(ax, filled + hollow, labels, columns)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.grid(axis="y", color=FAINT)
     ax.set_xlabel(iteration_noun(evidence).capitalize())
@@ -104,7 +94,7 @@ def fit_times(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
         colour = COLOURS[place % len(COLOURS)]
         ax.vlines(time, own["ci_low"], own["ci_high"], color=colour, linewidth=1.3)
         handles += ax.plot(time, own["mean"], MARKERS[place], color=colour)
-    legend_above(ax, handles, labels, columns)
+    legend(ax, handles, labels, columns)
     shortest, longest = np.log10([seconds.min() / 1.2, seconds.max() * 1.2])
     ax.set(xscale="log", xlim=(10 ** np.floor(shortest), 10 ** np.ceil(longest)))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time:,g} s" if time >= 1 else f"{1000 * time:g} ms"))

@@ -9,10 +9,10 @@ from evalstats.inference.decision import Decision
 from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, Table, Verdict
+from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, ReportTable, Verdict
 from evalstats.reporting.sections import comparison, decision, plan, ranking, strategies
-from evalstats.reporting.sections.closing import notes
 from evalstats.reporting.sections.combined import Judged, combined_table, result_names
+from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.selection import main_comparison
 
@@ -24,11 +24,8 @@ def assemble(results: Sequence[Result], title: str | None = None, brief: bool = 
     """`brief` keeps the verdict, the main tables and the notes."""
     if alike := strategies.side_by_side(results):
         main = main_comparison(alike)
-        blocks = [
-            *strategies.overview(alike, with_figure=not brief),
-            *(notes(main) if brief else _in_depth(main, alike)),
-        ]
-        return Document(title or comparison.title(main), blocks)
+        details = notes(main) if brief else _in_depth(main, alike)
+        return Document(title or comparison.title(main), [*strategies.overview(alike, with_figure=not brief), *details])
     if len(results) == 1:
         return Document(title or _SECTIONS[type(results[0])].title(results[0]), _blocks(results[0], brief))
     return Document(title or "Classifier comparisons", list(_in_parts(results, brief)))
@@ -64,14 +61,14 @@ def _in_depth(main: Comparison, comparisons: Sequence[Comparison]) -> Iterator[B
 
 def _in_parts(results: Sequence[Result], brief: bool) -> Iterator[Block]:
     judged = [result for result in results if isinstance(result, Judged)]
-    names = result_names(judged)
-    if len(judged) > 1:
+    names = result_names(judged) if len(judged) > 1 else []
+    if names:
         yield combined_table(judged, names)
-    titles: dict[Result, str] = dict(zip(judged, names, strict=True)) if len(judged) > 1 else {}
     for number, result in enumerate(results, start=1):
-        yield Heading(titles.get(result) or _SECTIONS[type(result)].title(result), part=True)
+        is_named = names and isinstance(result, Judged)
+        yield Heading(names.pop(0) if is_named else _SECTIONS[type(result)].title(result), part=True)
         for block in _blocks(result, brief):
-            yield replace(block, key=f"{number}-{block.key}") if isinstance(block, Table | Figure) else block
+            yield replace(block, key=f"{number}-{block.key}") if isinstance(block, ReportTable | Figure) else block
 
 
 def _blocks(result: Result, brief: bool) -> list[Block]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from evalstats.core.numbers import MISSING, Scale, fixed, p_text
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.pairs import is_adjusted
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.document import Cell, Column, Table
+from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.selection import featured, has_long_names
 
 # In characters; what a page holds at the tables' type size.
@@ -23,9 +23,9 @@ def words(title: str, values: Iterable[object], bold: Container[object] = ()) ->
     return Column(title, [Cell(MISSING if pd.isna(value) else str(value), bold=value in bold) for value in values])
 
 
-def runs_of(title: str, names: Iterable[str], length: int) -> Column:
-    """Each name stands once, at the head of its rows."""
-    return Column(title, [Cell("" if place else name, name) for name in names for place in range(length)])
+def runs_of(title: str, names: Iterable[str]) -> Column:
+    """A name that repeats stands once, at the head of its rows."""
+    return Column(title, [Cell("" if name == above else name, name) for above, name in pairwise(["", *names])])
 
 
 def numbers(
@@ -51,6 +51,12 @@ def estimate(value: float, low: float, high: float, scale: Scale, signed: bool =
         return Cell(MISSING)
     interval = "" if pd.isna(low) else f" ({scale.interval(low, high)})"
     return Cell(scale.number(value, signed) + interval, value * scale.factor, bold, interval=interval)
+
+
+def estimates(title: str, table: pd.DataFrame, scale: Scale, signed: bool = False) -> Column:
+    """From a table's three columns: the value, and the ends of its interval."""
+    cells = [estimate(value, low, high, scale, signed) for value, low, high in table.to_numpy()]
+    return Column(title, cells, numeric=True)
 
 
 def counts(title: str, values: Iterable[float]) -> Column:
@@ -84,7 +90,7 @@ def model_columns(result: Comparison | Ranking, bold: Container[object]) -> list
 
 def pair_table(
     result: Comparison | Ranking, key: str, caption: str, pairs: pd.DataFrame, columns: list[Column]
-) -> Table:
+) -> ReportTable:
     """A table that starts with each pair's models. Long names are not repeated more than they must be."""
     sides = {"A": pairs["a"], "B": pairs["b"]}
     shared = [side for side, names in sides.items() if names.nunique() == 1 and len(pairs) > 1]
@@ -92,11 +98,13 @@ def pair_table(
         sides = {side: names.map(lambda model: _short_name(model, result)) for side, names in sides.items()}
         caption += " Models are numbered as in their own table."
     elif shared and has_long_names(result):
-        caption += f" {shared[0]} is {sides.pop(shared[0]).iloc[0]}."
-    return Table(key, caption, [*(words(*side) for side in sides.items()), *columns], folded=key == "all-pairs")
+        caption += f" {shared[0]} is {sides[shared[0]].iloc[0]}."
+        del sides[shared[0]]
+    models = [words(side, names) for side, names in sides.items()]
+    return ReportTable(key, caption, [*models, *columns], folded=key == "all-pairs")
 
 
-def rope_table(result: Comparison | Ranking, rope: str) -> Table:
+def rope_table(result: Comparison | Ranking, rope: str) -> ReportTable:
     pairs, titles = featured(result), {"p_a_better": "A better", "p_equivalent": "Equivalent", "p_b_better": "B better"}
     columns = [numbers(title, pairs[key], p_text) for key, title in titles.items()]
     if pairs["equivalent"].any():
@@ -105,7 +113,7 @@ def rope_table(result: Comparison | Ranking, rope: str) -> Table:
     return pair_table(result, "rope", caption, pairs, columns)
 
 
-def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -> Iterator[Table]:
+def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -> Iterator[ReportTable]:
     """As many tables as the columns need, each starting with `first`."""
     parts: list[list[Column]] = [[]]
     for column in others:
@@ -114,7 +122,7 @@ def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -
         parts[-1].append(column)
     for number, part in enumerate(parts, start=1):
         suffix, remark = (f"-{number}", f" Part {number} of {len(parts)}.") if len(parts) > 1 else ("", "")
-        yield Table(key + suffix, caption + remark, [first, *part])
+        yield ReportTable(key + suffix, caption + remark, [first, *part])
 
 
 def bold_means(result: Comparison | Ranking) -> str:

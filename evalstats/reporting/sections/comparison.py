@@ -5,21 +5,25 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evalstats.core.numbers import capital, level, p_is
+from evalstats.core.numbers import level, p_is
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import leading, oriented, with_gains
-from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Table
-from evalstats.reporting.iterations import iteration_noun
+from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
+from evalstats.reporting.labels import iteration_noun
+from evalstats.reporting.scales import rope_text
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.closing import notes, provenance
+from evalstats.reporting.sections.classes import class_sections
+from evalstats.reporting.sections.comparison_verdict import comparison_alerts, comparison_verdict
+from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.sections.parts import parts
 from evalstats.reporting.sections.pictures import JOINT, pictures
-from evalstats.reporting.sections.predictions import class_sections, disagreements
+from evalstats.reporting.sections.provenance import provenance
+from evalstats.reporting.sections.rows import disagreements
 from evalstats.reporting.sections.runs import fit_times, iterations
 from evalstats.reporting.sections.scorecard import scorecard
-from evalstats.reporting.sections.verdict import comparison_alerts, comparison_verdict, rope_text
+from evalstats.reporting.sections.textbook import textbook
 from evalstats.reporting.selection import MOST_PAIRS_LISTED, featured, is_tested, joint_rows
 
 
@@ -64,7 +68,7 @@ def full(comparison: Comparison) -> Iterator[Block]:
     yield from comparison_methods(comparison)
     yield from notes(comparison)
     if tested:
-        yield from _textbook(comparison)
+        yield from textbook(comparison)
     yield from disagreements(comparison)
     if tested and len(featured(comparison)) < len(comparison.pairs) <= MOST_PAIRS_LISTED:
         yield Heading("All pairs")
@@ -86,32 +90,24 @@ def headline_numbers(comparison: Comparison) -> Iterator[tuple[list[str], str]]:
         yield ["p", pair.a, "vs", pair.b], p_is(pair.p_adjusted, comparison.alpha)
 
 
-def _summary_table(comparison: Comparison) -> Table:
+def _summary_table(comparison: Comparison) -> ReportTable:
     scale, summary = scale_of(comparison), comparison.summary.loc[comparison.order]
     contenders = comparison.contenders if len(summary) > 1 else []
     confidence = level(comparison.alpha)
-    titles = {
-        "sd": "SD",
-        "ci_low": f"{confidence} low",
-        "ci_high": f"{confidence} high",
-        "point632": ".632",
-        "point632_plus": ".632+",
-    }
+    titles = {"sd": "SD", "ci_low": f"{confidence} low", "ci_high": f"{confidence} high"}
+    titles |= {"point632": ".632", "point632_plus": ".632+"}
+    known = summary.dropna(axis="columns", how="all")
     caption = f"Each model's {comparison.evidence.metric.label}{scale.score_unit}, best first."
-    if summary["sd"].notna().any():
+    if "sd" in known:
         over = "data set" if comparison.evidence.tasks else iteration_noun(comparison.evidence)
         caption += f" SD is the standard deviation over {over}s, not a standard error."
     caption += _picked(comparison)
     columns = [
         *col.model_columns(comparison, contenders),
         col.scaled("Mean", summary["mean"], scale, bold=summary.index.isin(contenders)),
-        *(
-            col.scaled(name, summary[key], scale)
-            for key, name in titles.items()
-            if key in summary and summary[key].notna().any()
-        ),
+        *(col.scaled(name, known[key], scale) for key, name in titles.items() if key in known),
     ]
-    return Table("models", caption, columns, bold_means=col.bold_means(comparison) if contenders else "")
+    return ReportTable("models", caption, columns, bold_means=col.bold_means(comparison) if contenders else "")
 
 
 def _picked(comparison: Comparison) -> str:
@@ -126,7 +122,7 @@ def _picked(comparison: Comparison) -> str:
     )
 
 
-def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> Table:
+def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> ReportTable:
     scale, confidence = scale_of(comparison), level(comparison.alpha)
     pairs = with_gains(pairs, comparison.evidence.metric.sign)
     joint, highs = joint_rows(comparison, pairs), col.scaled(f"{confidence} high", pairs["high"], scale, signed=True)
@@ -175,36 +171,3 @@ def _rope(comparison: Comparison, with_figure: bool = False) -> Iterator[Block]:
             f"The posterior of how much better {pair['a']} is than {pair['b']}. The band is practical equivalence."
         )
         yield Figure("posterior", caption, "posterior", comparison, (pair["a"], pair["b"]))
-
-
-def _textbook(comparison: Comparison) -> Iterator[Block]:
-    evidence, pairs = comparison.evidence, featured(comparison)
-    if "p_paired_t" not in pairs:
-        return
-    iterations = len(evidence.series(comparison.order[0], None)[0])
-    scale = scale_of(comparison)
-    fine = replace(scale, decimals=scale.decimals + 2)
-    name = capital(comparison.method.title)
-    chosen = comparison.method.textbook_column == "p_paired_t"
-    reason = "It was asked for here, but" if chosen else "The verdict does not rest on it, because"
-    yield Heading("The textbook paired t-test", folded=True)
-    yield Paragraph(
-        [
-            f"The textbook test takes the J = {iterations:,} differences, with mean m and standard deviation s, and "
-            f"compares t = m / (s / √J) with Student's t on {iterations - 1:,} degrees of freedom. {reason} "
-            "it takes the iterations to be independent. They share training rows, so it finds differences that are "
-            "not there, and more repeats make that worse."
-        ]
-    )
-    columns = [
-        col.scaled("m", pairs["difference"], fine, signed=True),
-        col.scaled("s", pairs["sd"], fine),
-        col.decimals("t", pairs["t_paired"], 2),
-        col.p_values("Textbook p", pairs["p_paired_t"], comparison.alpha),
-        col.p_values("Corrected p", pairs["p_corrected_t"], comparison.alpha),
-    ]
-    caption = f"The textbook and the corrected t-test of A − B{fine.gap_unit}, before any adjustment."
-    if comparison.method.textbook_column is None:
-        columns.append(col.p_values("p used", pairs["p_value"], comparison.alpha))
-        caption += f" {name} gives the p that is used."
-    yield col.pair_table(comparison, "textbook", caption, pairs, columns)

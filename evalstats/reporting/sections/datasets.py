@@ -7,18 +7,18 @@ import pandas as pd
 from evalstats.core.errors import listing
 from evalstats.core.numbers import capital
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.document import Cell, Column, Table
+from evalstats.reporting.document import Cell, Column, ReportTable
+from evalstats.reporting.scales import ranking_scale
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.study import seeds_of_ranking
-from evalstats.reporting.selection import ranking_scale
 
 _MARKS = {1: "○", -1: "●"}
 
 
-def dataset_tables(ranking: Ranking) -> Iterator[Table]:
+def dataset_tables(ranking: Ranking) -> Iterator[ReportTable]:
     names = col.words("Data set", ranking.scores.index)
     if facts := _fact_columns(ranking.datasets):
-        yield Table("data", "The data sets.", [names, *facts])
+        yield ReportTable("data", "The data sets.", [names, *facts])
     models = sorted(ranking.order, key=lambda model: model != ranking.baseline)
     yield from col.page_wide("datasets", _caption(ranking), names, [_scores(ranking, model) for model in models])
 

@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from evalstats.core.errors import counted
 from evalstats.core.numbers import Scale, about, capital
 from evalstats.inference.decision import Decision
-from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, Table
-from evalstats.reporting.gate_units import scale_of_check, scale_of_checks
+from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, ReportTable
+from evalstats.reporting.labels import slice_names
+from evalstats.reporting.scales import scale_of_check, scale_of_checks
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.closing import notes, provenance
+from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.gate_verdict import gate_verdict, rows_range
 from evalstats.reporting.sections.methods import decision_methods
-from evalstats.reporting.sections.predictions import MOST_ROWS_LISTED, row_table
-from evalstats.reporting.selection import MOST_IN_A_FIGURE, slice_names
+from evalstats.reporting.sections.provenance import provenance
+from evalstats.reporting.sections.rows import newly_wrong
+from evalstats.reporting.selection import MOST_IN_A_FIGURE
 
 MOST_SLICES_IN_BRIEF = 20
 
@@ -37,8 +38,8 @@ def overview(decision: Decision) -> Iterator[Block]:
 def full(decision: Decision) -> Iterator[Block]:
     yield gate_verdict(decision)
     yield Heading("Checks")
-    by_metric = list(enumerate(decision.worst_first.groupby("metric", sort=False), start=1))
-    for number, (metric, checks) in by_metric:
+    by_metric = decision.worst_first.groupby("metric", sort=False)
+    for number, (metric, checks) in enumerate(by_metric, start=1):
         caption = (
             f"The gain of {decision.candidate} in {decision.metric_named(metric).label}, with its one-sided bounds. "
             "A check passes if they lie right of its threshold, and fails if they lie left of it."
@@ -47,12 +48,12 @@ def full(decision: Decision) -> Iterator[Block]:
     yield _all_rows_table(decision)
     if decision.by:
         yield Heading("Slices")
-    for number, (_, checks) in by_metric:
+    for number, (_, checks) in enumerate(by_metric, start=1):
         if len(sliced := checks.dropna(subset="slice")):
             table = _slices_table(decision, f"slice-checks-{number}", sliced)
             yield replace(table, folded=len(sliced) > MOST_IN_A_FIGURE)
     yield from _rows_needed(decision)
-    yield from _newly_wrong(decision)
+    yield from newly_wrong(decision)
     yield Heading("Methods")
     yield from decision_methods(decision)
     yield from notes(decision)
@@ -62,16 +63,14 @@ def full(decision: Decision) -> Iterator[Block]:
 def headline_numbers(decision: Decision) -> Iterator[tuple[list[str], str]]:
     yield ["status"], decision.status
     for check in decision.checks[decision.checks["slice"].isna()].itertuples():
-        scale = scale_of_check(decision, check.metric, check.low, check.high, check.threshold)
+        scale = scale_of_check(decision, check)
         for word in ("gain", "low", "high"):
             yield [word, check.metric], scale.number(getattr(check, word))
 
 
-def _all_rows_table(decision: Decision) -> Table:
-    checks = decision.worst_first[lambda table: table["slice"].isna()]
-    scales = [
-        scale_of_check(decision, each.metric, each.low, each.high, each.threshold) for each in checks.itertuples()
-    ]
+def _all_rows_table(decision: Decision) -> ReportTable:
+    checks = decision.worst_first[decision.worst_first["slice"].isna()]
+    scales = [scale_of_check(decision, each) for each in checks.itertuples()]
     labels = [
         decision.metric_named(metric).label + scale.score_unit
         for metric, scale in zip(checks["metric"], scales, strict=True)
@@ -85,10 +84,12 @@ def _all_rows_table(decision: Decision) -> Table:
         f"The {'checks' if len(checks) > 1 else 'check'}{size}. "
         f"A positive gain favours the candidate, {decision.candidate}, over the baseline, {decision.baseline}.{unit}"
     )
-    return Table("checks", caption, [_status(checks), col.words("Metric", labels), *_outcome_columns(checks, scales)])
+    return ReportTable(
+        "checks", caption, [_status(checks), col.words("Metric", labels), *_outcome_columns(checks, scales)]
+    )
 
 
-def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> Table:
+def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> ReportTable:
     """For checks of one metric."""
     metric, scale = decision.metric_named(checks["metric"].iloc[0]), scale_of_checks(decision, checks)
     scale = scale.showing(*checks["threshold"])
@@ -104,7 +105,7 @@ def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> Table:
     else:
         columns.append(threshold)
     total = ((decision.checks["metric"] == metric.name) & decision.checks["slice"].notna()).sum()
-    return Table(key, caption + col.first_of(len(checks), total, "slice", "worst"), columns)
+    return ReportTable(key, caption + col.first_of(len(checks), total, "slice", "worst"), columns)
 
 
 def _status(checks: pd.DataFrame) -> Column:
@@ -145,32 +146,4 @@ def _rows_needed(decision: Decision) -> Iterator[Block]:
         "The range allows for the true gain's being further from the threshold, or nearer."
     )
     yield Heading("What it would take to decide", folded=decision.status != "inconclusive")
-    yield Table("rows-needed", caption, columns)
-
-
-def _newly_wrong(decision: Decision) -> Iterator[Block]:
-    evidence, models = decision.evidence[0], [decision.baseline, decision.candidate]
-    if not evidence.one_test_set:
-        return
-    predictions = evidence.per_row
-    labelled = all(each.labels is not None for each in predictions.by_model.values())
-    if labelled:
-        before, now = (predictions.by_model[model].labels != predictions.truth.codes for model in models)
-    elif evidence.metric.needs == "item_values" and evidence.metric.is_share:
-        before, now = (evidence.wrong[model] for model in models)
-    else:
-        return
-    rows, noun = np.flatnonzero(now & ~before), "row" if labelled else "item"
-    if not len(rows):
-        return
-    lost, mended = counted(len(rows), noun), np.count_nonzero(before & ~now)
-    caption = f"{capital(noun)}s that {decision.candidate} newly gets wrong."
-    yield Heading("Newly wrong")
-    yield Paragraph([f"{models[1]} gets {lost} wrong that {models[0]} gets right, and mends {mended:,}."])
-    if labelled:
-        table = row_table("newly-wrong", caption, evidence, rows, models)
-    else:
-        ids = predictions.rows if predictions.keys.row is None else predictions.keys.row
-        caption += col.first_of(MOST_ROWS_LISTED, len(rows), noun, "first")
-        table = Table("newly-wrong", caption, [col.words("Item", ids[rows[:MOST_ROWS_LISTED]])])
-    yield replace(table, folded=len(rows) > col.FOLD_ABOVE)
+    yield ReportTable("rows-needed", caption, columns)

@@ -10,8 +10,10 @@ from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import Scale, about, level
 from evalstats.inference.decision import Decision
 from evalstats.reporting.document import Tone, Verdict
-from evalstats.reporting.gate_units import scale_of_check
-from evalstats.reporting.sections.verdict import directed, rope_text, understood, verdict_findings
+from evalstats.reporting.labels import check_place, directed
+from evalstats.reporting.scales import rope_text, scale_of_check
+from evalstats.reporting.sections.findings import verdict_findings
+from evalstats.reporting.sections.study import understood
 
 MOST_SLICES_NAMED = 100
 _TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "open"}
@@ -32,10 +34,11 @@ _CLAIMS = {
 
 
 def gate_verdict(decision: Decision) -> Verdict:
-    worst, undecided = decision.deciding_check, _undecided_slices(decision)
+    checks, worst, undecided = decision.worst_first, decision.deciding_check, _undecided_slices(decision)
+    which = "Worst check" if len(decision.checks) > 1 and decision.status != "pass" else "Check"
     lines = [
-        f"{'Worst check' if len(decision.checks) > 1 and not decision else 'Check'}: {check_sentence(decision, worst)}",
-        *_slice_lines(decision, decision.worst_first[lambda checks: checks["status"] == "fail"], "Failed in {}"),
+        f"{which}: {check_sentence(decision, worst)}",
+        *_slice_lines(decision, checks[checks["status"] == "fail"], "Failed in {}"),
         *_overall(decision),
         *_undecided_lines(decision, undecided),
         *verdict_findings(decision),
@@ -50,15 +53,11 @@ def gate_verdict(decision: Decision) -> Verdict:
     return Verdict(headline, lines, tone, understood(decision.evidence[0], metrics))
 
 
-def check_place(check: Any) -> str:
-    return "all rows" if pd.isna(check.slice) else f"{check.by} = {check.slice}"
-
-
 def check_sentence(decision: Decision, check: Any) -> str:
     name = f"{decision.metric_named(check.metric).label} on {check_place(check)}"
     if pd.isna(check.gain):
         return f"{name} cannot be measured on its {counted(check.rows, 'row')}, which are too few or lack a class."
-    scale = scale_of_check(decision, check.metric, check.low, check.high, check.threshold)
+    scale = scale_of_check(decision, check)
     bounds = "no bounds" if pd.isna(check.low) else f"one-sided bounds {_range(scale, check.low, check.high)}"
     text = f"the gain in {name} is {_gain(scale, check.gain)} ({bounds}), against a threshold of "
     text += f"{_threshold(scale, check.threshold)}."
@@ -79,7 +78,7 @@ def rows_range(check: Any) -> str:
 
 def _claim(decision: Decision, worst: Any) -> str:
     claim = _CLAIMS[int(np.sign(worst.threshold))][decision.status].format(decision.baseline)
-    if not decision:  # a pass holds for every metric
+    if decision.status != "pass":  # a pass holds for every metric
         claim += f" in {decision.metric_named(worst.metric).label}"
     if pd.notna(worst.slice):
         claim += f" on {check_place(worst)}"
@@ -92,8 +91,8 @@ def _overall(decision: Decision) -> Iterator[str]:
     """Whether the candidate wins, which a pass does not say."""
     whole = decision.checks[decision.checks["slice"].isna()].set_index("metric")
     outcomes = {decision.candidate: f"{decision.candidate} wins", decision.baseline: f"{decision.candidate} loses"}
-    for pair in decision.overall.itertuples():
-        scale = scale_of_check(decision, pair.metric, pair.low, pair.high, 0)
+    for pair in decision.overall.assign(threshold=0).itertuples():
+        scale = scale_of_check(decision, pair)
         untested = pd.isna(pair.p_value) or pd.isna(whole.loc[pair.metric, "low"])
         outcome = "no winner can be named" if untested else outcomes.get(pair.better, "neither is shown to win")
         text = f"Overall, {outcome} in {decision.metric_named(pair.metric).label}: "

@@ -15,9 +15,8 @@ from evalstats.inference.decision import Decision
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
+from evalstats.reporting.scales import ranking_scale, rope_text
 from evalstats.reporting.sections.study import one_study, several_datasets
-from evalstats.reporting.sections.verdict import rope_text
-from evalstats.reporting.selection import ranking_scale
 from evalstats.stats.bayesian_signed_rank import PRIOR, SAMPLES
 
 # fmt: off
@@ -87,8 +86,8 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         prose += [f" Bounds on the gain in {listing(labels)} come from ", *description, "."]
     if first.predictions is not None:
         prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
-    if first.predictions is not None and any(each.metric.traits.punishes_confidence for each in decision.evidence):
-        prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
+        if any(each.metric.traits.punishes_confidence for each in decision.evidence):
+            prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
     prose += [
         f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower bound is above the "
         "threshold, and fails if its one-sided upper bound is below it."
@@ -183,16 +182,16 @@ def _allowances(comparison: Comparison) -> Prose:
 
 
 def _parts(comparison: Comparison) -> Prose:
-    parts = []
+    parts = {}
     if comparison.slices is not None:
-        parts.append((f"each value of {listing(comparison.slices['by'].unique())}", "slices"))
+        parts["slices"] = f"each value of {listing(comparison.slices['by'].unique())}"
     if comparison.tasks is not None:
-        parts.append(("each data set", "data sets"))
-    prose: Prose = []
-    for where, plural in parts:
-        prose += [f" The models were also compared within {where}, by the design's default test."]
-        prose += [f" There, p-values and intervals were adjusted for all {plural} and pairs by Bonferroni's method."]
-    return prose
+        parts["data sets"] = "each data set"
+    return [
+        f" The models were also compared within {where}, by the design's default test. "
+        f"There, p-values and intervals were adjusted for all {plural} and pairs by Bonferroni's method."
+        for plural, where in parts.items()
+    ]
 
 
 def _other_metrics(comparison: Comparison) -> Prose:

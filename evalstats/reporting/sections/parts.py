@@ -7,11 +7,10 @@ import pandas as pd
 from evalstats.core.numbers import capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
-from evalstats.reporting.document import Block, Column, Heading, Table
-from evalstats.reporting.iterations import has_iterations
+from evalstats.reporting.document import Block, Column, Heading, ReportTable
 from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_PAIRS_LISTED, MOST_SIDE_BY_SIDE, spoken
+from evalstats.reporting.selection import MOST_PAIRS_LISTED, MOST_SIDE_BY_SIDE, has_iterations, spoken
 
 MOST_IN_BRIEF = 10
 
@@ -31,27 +30,26 @@ def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
             of_interest = number == 1 or (own["better"] == pair.b).any()
             folded = not brief and (len(own) > 2 * col.FOLD_ABOVE or not of_interest)
             caption, columns = _contents(comparison, own, noun, most)
-            yield Table(key if number == 1 else f"{key}-{number}", caption, columns, folded=folded)
+            yield ReportTable(key if number == 1 else f"{key}-{number}", caption, columns, folded=folded)
             if key == "slices" and number == 1 and not brief and own["low_a"].notna().any():
                 yield _slice_scores(comparison, own)
 
 
-def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> Table:
+def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> ReportTable:
     shown, scale = table.sort_values(["by", "slice"]).head(MOST_PAIRS_LISTED), scale_of(comparison)
     columns = [col.words("Slice", shown["name"])]
     for side in "ab":
-        estimates = shown[[f"mean_{side}", f"low_{side}", f"high_{side}"]].to_numpy(float)
-        cells = [col.estimate(mean, low, high, scale) for mean, low, high in estimates]
-        columns.append(Column(shown[side].iloc[0], cells, numeric=True))
+        own = shown[[f"mean_{side}", f"low_{side}", f"high_{side}"]]
+        columns.append(col.estimates(shown[side].iloc[0], own, scale))
     caption = (
         f"Each model's own {comparison.evidence.metric.label}{scale.score_unit} by slice. "
         f"A {level(comparison.alpha)} interval here holds for its own slice alone."
     )
     caption += col.first_of(len(shown), len(table), "slice", "first")
-    return Table("slice-scores", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
+    return ReportTable("slice-scores", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
 
 
-def _task_scores(comparison: Comparison) -> Iterator[Table]:
+def _task_scores(comparison: Comparison) -> Iterator[ReportTable]:
     evidence, scale = comparison.evidence, scale_of(comparison)
     models, tasks = comparison.order[:MOST_SIDE_BY_SIDE], list(evidence.tasks.items())[:MOST_PAIRS_LISTED]
     names = col.words("Data set", [*(name for name, _ in tasks), "(mean)"])
@@ -67,13 +65,12 @@ def _task_scores(comparison: Comparison) -> Iterator[Table]:
 def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int) -> tuple[str, list[Column]]:
     shown, metric, scale = table.head(most), comparison.evidence.metric, scale_of(comparison)
     a, b = table.iloc[0][["a", "b"]]
-    advantages = [col.estimate(each.gain, each.low, each.high, scale, signed=True) for each in shown.itertuples()]
     columns = [
         col.words(capital(noun), shown["name"]),
         col.counts("Rows", shown["rows"]),
         col.scaled(a, shown["mean_a"], scale),
         col.scaled(b, shown["mean_b"], scale),
-        Column(f"Advantage{scale.gap_unit}", advantages, numeric=True),
+        col.estimates(f"Advantage{scale.gap_unit}", shown[["gain", "low", "high"]], scale, signed=True),
     ]
     caption = f"The {metric.label}{scale.score_unit} by {noun}, and how much better {a} is than {b}, worst first."
     if shown["p_adjusted"].notna().any():

@@ -6,11 +6,18 @@ from evalstats.core.numbers import level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import is_adjusted, leading, with_gains
+from evalstats.reporting import selection
 from evalstats.reporting.document import Figure
-from evalstats.reporting.iterations import has_iterations, iteration_noun
+from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_DOTS, figure_rows, has_long_names, is_tested, joint_rows, top_pair
+from evalstats.reporting.selection import (
+    MOST_DOTS,
+    figure_rows,
+    is_tested,
+    joint_rows,
+    top_pair,
+)
 
 MOST_PARTS = 6
 JOINT = "† marks a joint interval, which holds for all pairs at once."
@@ -29,7 +36,7 @@ def pictures(comparison: Comparison) -> list[Figure]:
 
 
 def _figure(comparison: Comparison, key: str, caption: str, **options: object) -> Figure:
-    wide = has_long_names(comparison)
+    wide = selection.has_long_names(comparison)
     return Figure(key, caption, key.replace("-", "_"), comparison, options=options, wide=wide, small=not wide)
 
 
@@ -69,7 +76,7 @@ def _scores(comparison: Comparison) -> Figure:
     evidence = comparison.evidence
     caption = f"Each model's {evidence.metric.label}"
     caption += f", with its {level(comparison.alpha)} interval." if comparison.test else "."
-    if has_iterations(evidence):
+    if selection.has_iterations(evidence):
         which = f"{MOST_DOTS} quantiles of the" if max(map(len, evidence.values.values())) > MOST_DOTS else "the single"
         caption += f" Dots are {which} {iteration_noun(evidence)}s."
     if (majority := comparison.majority_score) is not None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from evalstats.core.errors import some_names
 from evalstats.core.numbers import Scale, about, level
 from evalstats.inference.planned import Plan
-from evalstats.reporting.document import Block, Figure, Heading, Paragraph, Table, Verdict
+from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable, Verdict
+from evalstats.reporting.labels import PLAN_UNITS, directed
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.closing import input_provenance, notes
-from evalstats.reporting.sections.verdict import directed, verdict_findings
-from evalstats.reporting.selection import PLAN_UNITS
+from evalstats.reporting.sections.findings import notes, verdict_findings
+from evalstats.reporting.sections.provenance import provenance
 
 
 def title(plan: Plan) -> str:
@@ -41,7 +41,7 @@ def full(plan: Plan) -> Iterator[Block]:
         ]
     )
     yield from notes(plan)
-    yield from input_provenance(plan.source)
+    yield from provenance(plan)
 
 
 def headline_numbers(plan: Plan) -> Iterator[tuple[list[str], str]]:
@@ -60,7 +60,7 @@ def _verdict(plan: Plan) -> Verdict:
     return Verdict(plan.headline, verdict_findings(plan), "good" if within_reach else "open", understood)
 
 
-def _sizes(plan: Plan) -> Table:
+def _sizes(plan: Plan) -> ReportTable:
     titles = {"": "Needed", "_low": "Range from", "_high": "Range to"}
     columns = [
         col.words("Size", [PLAN_UNITS[unit] for unit in plan.pilot]),
@@ -70,7 +70,7 @@ def _sizes(plan: Plan) -> Table:
     caption = "The size needed if all else stays as in the pilot. Its range holds 80% of what the pilot leaves open."
     if any(cell.value is None for column in columns[1:] for cell in column.cells):
         caption += " A dash means that no number would do."
-    return Table("plan", caption, columns)
+    return ReportTable("plan", caption, columns)
 
 
 def _gap(plan: Plan, size: float) -> str:

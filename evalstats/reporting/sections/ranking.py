@@ -2,29 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import isinf
 
 import pandas as pd
 
-from evalstats.core.errors import counted, listing, some_names
-from evalstats.core.numbers import Scale, capital, chance, fixed, level, p_is
-from evalstats.inference.headline import standing
+from evalstats.core.errors import listing
+from evalstats.core.numbers import Scale, capital, fixed, level, p_is
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, Table, Verdict
+from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
+from evalstats.reporting.scales import ranking_scale, rope_text
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.closing import notes, provenance
 from evalstats.reporting.sections.datasets import dataset_tables
+from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.methods import ranking_methods
-from evalstats.reporting.sections.verdict import directed, rope_text, verdict_findings
-from evalstats.reporting.selection import (
-    MOST_CURVES,
-    MOST_IN_A_MATRIX,
-    MOST_PAIRS_LISTED,
-    featured,
-    ranking_scale,
-    spoken,
-)
+from evalstats.reporting.sections.provenance import provenance
+from evalstats.reporting.sections.ranking_verdict import ranking_verdict
+from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
 _PERCENT, _WHOLE = Scale(100, 0, percent=True), Scale(1, 0, percent=False)
@@ -35,7 +28,7 @@ def title(ranking: Ranking) -> str:
 
 
 def overview(ranking: Ranking) -> Iterator[Block]:
-    yield _verdict(ranking)
+    yield ranking_verdict(ranking)
     yield _summary_table(ranking)
     yield _pairs_table(ranking, "pairs", featured(ranking))
     if ranking.rope is not None:
@@ -45,7 +38,7 @@ def overview(ranking: Ranking) -> Iterator[Block]:
 
 def full(ranking: Ranking) -> Iterator[Block]:
     models = ranking.order
-    yield _verdict(ranking)
+    yield ranking_verdict(ranking)
     yield Heading("Ranks")
     wide = len(models) > 8 or max(map(len, models)) > 11
     yield Figure("critical-difference", _diagram_caption(ranking), "critical_difference", ranking, wide=wide)
@@ -54,7 +47,7 @@ def full(ranking: Ranking) -> Iterator[Block]:
     if len(groups) > 1 and sum(map(len, groups)) <= MOST_GROUP_TEXT and ranking.baseline is None:
         yield Paragraph([f"No difference is shown within each of these groups: {'; '.join(groups)}."])
     yield from _pairs(ranking, wide)
-    yield from _runs(ranking)
+    yield from _run_by_run(ranking)
     yield Heading("Each data set")
     yield from dataset_tables(ranking)
     yield Heading("Methods")
@@ -84,48 +77,10 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
         yield ["p", pair.a, "vs", pair.b], p_is(pair.p_adjusted, ranking.alpha)
 
 
-def _verdict(ranking: Ranking) -> Verdict:
-    collection, pairs = ranking.collection, leading(ranking)
-    adjusted = "adjusted " if is_adjusted(ranking) else ""
-    lines = [
-        f"Against {pair.b}, {pair.a} wins on {counted(pair.wins, 'data set')}, ties on {pair.ties} and loses on "
-        f"{pair.losses} ({adjusted}{p_is(pair.p_adjusted, ranking.alpha)})."
-        for pair in spoken(ranking).itertuples()
-    ]
-    if ranking.rope is not None:
-        lines += _rope_sentences(ranking)
-    # That the data sets are too few for any verdict goes first.
-    lines = verdict_findings(ranking) + lines if ranking.datasets_needed else lines + verdict_findings(ranking)
-    if len(ranking.order) > 2:  # for two models it is only a rough sign test
-        lines.append(_omnibus_sentence(ranking))
-    understood = (
-        f"Input: {collection.source.layout}, {len(ranking.scores)} data sets. "
-        f"Models: {some_names(list(ranking.scores.columns))}. "
-        f"Metric: {directed(collection.metric)}."
-    )
-    if collection.designs:
-        understood += f" Design: {listing(collection.designs, 3, 'or')}."
-    if left_out := collection.left_out:
-        understood += f" Left out, as not all models have them: {listing(left_out, len(left_out))}."
-    best, second = ranking.summary["mean_rank"].iloc[:2]
-    headline = standing(ranking, f"the {'joint ' if best == second else ''}best mean rank ({best:.2f})")
-    return Verdict(headline, lines, "good" if pairs["better"].notna().any() else "open", understood)
-
-
-def _omnibus_sentence(ranking: Ranking) -> str:
-    chi2, p, f, f_p = ranking.omnibus.values()
-    text = f"Friedman's test of any difference gives χ² = {chi2:.2f}, {p_is(p, ranking.alpha)}"
-    if isinf(f):
-        return f"{text}; every data set ranks the models alike."
-    return f"{text}; Iman and Davenport's, F = {f:.2f}, {p_is(f_p, ranking.alpha)}."
-
-
 def _diagram_caption(ranking: Ranking) -> str:
-    joins = (
-        f"{ranking.baseline} with the models not told from it"
-        if ranking.baseline
-        else "models with no difference shown"
-    )
+    joins = "models with no difference shown"
+    if ranking.baseline:
+        joins = f"{ranking.baseline} with the models not told from it"
     caption = f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
     if ranking.method.uses_critical_difference:
         caption += " Models differ if their mean ranks lie further apart than the ruler is long."
@@ -135,29 +90,25 @@ def _diagram_caption(ranking: Ranking) -> str:
     return caption
 
 
-def _summary_table(ranking: Ranking) -> Table:
+def _summary_table(ranking: Ranking) -> ReportTable:
     scale, summary, contenders = ranking_scale(ranking), ranking.summary, ranking.contenders
     columns = [
         *col.model_columns(ranking, contenders),
         col.numbers(
             "Mean rank", summary["mean_rank"], lambda rank: fixed(rank, 2), bold=summary.index.isin(contenders)
         ),
-        _estimates("Mean", summary[["mean", "ci_low", "ci_high"]], scale),
-        _estimates("Place by mean", summary[["rank", "rank_low", "rank_high"]], _WHOLE),
+        col.estimates("Mean", summary[["mean", "ci_low", "ci_high"]], scale),
+        col.estimates("Place by mean", summary[["rank", "rank_low", "rank_high"]], _WHOLE),
         col.scaled("Median", summary["median"], scale),
     ]
     caption = (
         f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets. "
         f"The {level(ranking.alpha)} intervals in brackets allow for {ranking.interval_scope}."
     )
-    return Table("models", caption, columns, bold_means=col.bold_means(ranking))
+    return ReportTable("models", caption, columns, bold_means=col.bold_means(ranking))
 
 
-def _estimates(title: str, table: pd.DataFrame, scale: Scale) -> Column:
-    return Column(title, [col.estimate(value, low, high, scale) for value, low, high in table.to_numpy()], numeric=True)
-
-
-def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> Table:
+def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> ReportTable:
     scale = ranking_scale(ranking)
     columns = [
         col.scaled("Advantage", ranking.collection.metric.sign * pairs["difference"], scale, signed=True),
@@ -197,35 +148,14 @@ def _pairs(ranking: Ranking, wide: bool) -> Iterator[Block]:
         yield Figure("simplex", caption, "simplex", ranking, (a, b))
 
 
-def _rope_table(ranking: Ranking) -> Table:
+def _rope_table(ranking: Ranking) -> ReportTable:
     assert ranking.rope is not None
     table = col.rope_table(ranking, rope_text(ranking.rope, ranking_scale(ranking)))
     meaning = "Each is the probability that its outcome is the likeliest on a new data set (Bayesian signed-rank test)."
     return replace(table, description=f"{table.description} {meaning}")
 
 
-def _rope_sentences(ranking: Ranking) -> Iterator[str]:
-    """The test's probabilities are of which outcome is likeliest, so they run much higher than an outcome's own."""
-    assert ranking.rope is not None
-    rope = rope_text(ranking.rope, ranking_scale(ranking))
-    for place, pair in enumerate(spoken(ranking).itertuples()):
-        ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
-        if pair.equivalent:
-            yield (
-                f"{pair.a} and {pair.b} are practically equivalent: with probability {within}, the likeliest outcome "
-                f"on a new data set is a difference within {rope}."
-            )
-        elif place == 0 and pd.isna(pair.p_equivalent):
-            yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
-        elif place == 0:
-            yield (
-                f"The probability that the likeliest outcome on a new data set is a lead of {pair.a} over {pair.b} "
-                f"by more than {rope} is {ahead}; that it is a smaller gap, {within}; "
-                f"such a lead of {pair.b}, {behind}."
-            )
-
-
-def _runs(ranking: Ranking) -> Iterator[Block]:
+def _run_by_run(ranking: Ranking) -> Iterator[Block]:
     pairs, confidence = featured(ranking), level(ranking.alpha)
     seeded = ranking.datasets["seeds"].notna().all()
     run = "A run is one seed on one data set." if seeded else "A run is the mean on one data set."
@@ -236,7 +166,7 @@ def _runs(ranking: Ranking) -> Iterator[Block]:
     ) + col.first_of(MOST_CURVES, len(ranking.order), "model")
     yield Heading("Run by run")
     yield Figure("profile", caption, "performance_profile", ranking)
-    column = _estimates("A wins (%)", pairs[["p_improvement", "improvement_low", "improvement_high"]], _PERCENT)
+    column = col.estimates("A wins (%)", pairs[["p_improvement", "improvement_low", "improvement_high"]], _PERCENT)
     caption = (
         "The probability of improvement: how often a run of A beats a run of B on the same data set, where a tie "
         f"counts half. Its {confidence} interval allows for {ranking.share_scope}."

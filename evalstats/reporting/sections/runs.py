@@ -7,15 +7,15 @@ from evalstats.core.fitting import Fitting
 from evalstats.core.numbers import fixed
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
-from evalstats.reporting.document import Block, Figure, Heading, Table
-from evalstats.reporting.iterations import has_iterations, is_paired, iteration_noun, iteration_values
+from evalstats.reporting import selection
+from evalstats.reporting.document import Block, Figure, Heading, ReportTable
+from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import (
     MOST_DOTS,
     MOST_IN_A_FIGURE,
     MOST_SIDE_BY_SIDE,
-    featured,
-    has_long_names,
+    has_iterations,
     top_pair,
 )
 
@@ -26,14 +26,14 @@ def iterations(comparison: Comparison) -> Iterator[Block]:
     evidence = comparison.evidence
     if not has_iterations(evidence):
         return
-    values = iteration_values(evidence)
+    values = evidence.results.labelled(evidence.metric, evidence.all_values)
     unit = iteration_noun(evidence)
     shown, scale = values.head(MOST_DOTS), scale_of(comparison)
     remark = col.first_of(len(shown), len(values), unit, "first")
     yield Heading(f"Each {unit}")
     if "seed_share" in comparison.pairs and comparison.pairs["seed_share"].notna().any():
         yield _variance_shares(comparison)
-    paired = is_paired(evidence) and len(comparison.pairs) > 0
+    paired = selection.is_paired(evidence) and len(comparison.pairs) > 0
     if paired:
         a, b = top_pair(comparison)
         caption = (
@@ -41,7 +41,7 @@ def iterations(comparison: Comparison) -> Iterator[Block]:
             f"A line has the colour of the model that did better.{remark}"
         )
         yield Figure("iterations", caption, "iterations", comparison, (a, b), wide=len(shown) > 40)
-    models = comparison.order[: 4 if has_long_names(comparison) else MOST_MODELS_BY_ITERATION]
+    models = comparison.order[: 4 if selection.has_long_names(comparison) else MOST_MODELS_BY_ITERATION]
     columns = [col.words(str(key).capitalize(), shown.index.get_level_values(key)) for key in shown.index.names]
     columns += [col.scaled(model, shown[model], scale) for model in models]
     caption = f"The {evidence.metric.label}{scale.score_unit} in each {unit}."
@@ -49,7 +49,7 @@ def iterations(comparison: Comparison) -> Iterator[Block]:
         columns.append(col.scaled("Difference", shown[a] - shown[b], scale, signed=True))
         caption += f" The difference is {a} − {b}."
     caption += remark + col.first_of(len(models), len(comparison.order), "model")
-    yield Table("iterations", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
+    yield ReportTable("iterations", caption, columns, folded=len(shown) > col.FOLD_ABOVE)
 
 
 def fit_times(comparison: Comparison) -> Iterator[Block]:
@@ -64,8 +64,8 @@ def fit_times(comparison: Comparison) -> Iterator[Block]:
     yield _fit_times(fitting, models)
 
 
-def _variance_shares(comparison: Comparison) -> Table:
-    pairs, units = featured(comparison), comparison.evidence.design.units
+def _variance_shares(comparison: Comparison) -> ReportTable:
+    pairs, units = selection.featured(comparison), comparison.evidence.design.units
     columns = [
         col.decimals("Seeds (%)", 100 * pairs["seed_share"], 0),
         col.decimals(f"Test {units} (%)", 100 - 100 * pairs["seed_share"], 0),
@@ -77,7 +77,7 @@ def _variance_shares(comparison: Comparison) -> Table:
     return col.pair_table(comparison, "variance", caption, pairs, columns)
 
 
-def _fit_times(fitting: Fitting, models: list[str]) -> Table:
+def _fit_times(fitting: Fitting, models: list[str]) -> ReportTable:
     shown = models[: 2 * MOST_IN_A_FIGURE]
     seconds = [fitting.by_model[model].seconds for model in shown]
     columns = [
@@ -88,9 +88,5 @@ def _fit_times(fitting: Fitting, models: list[str]) -> Table:
     if any(fitting.by_model[model].shortcut for model in shown):
         columns.append(col.words("Shortcut", [fitting.by_model[model].shortcut for model in shown]))
     caption = f"Time to fit, over {counted(len(seconds[0]), 'iteration')}."
-    return Table(
-        "fit-times",
-        caption + col.first_of(len(shown), len(models), "model"),
-        columns,
-        folded=len(shown) > col.FOLD_ABOVE,
-    )
+    caption += col.first_of(len(shown), len(models), "model")
+    return ReportTable("fit-times", caption, columns, folded=len(shown) > col.FOLD_ABOVE)

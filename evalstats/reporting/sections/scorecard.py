@@ -7,7 +7,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale, capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
-from evalstats.reporting.document import Cell, Column, Table
+from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import is_tested
 
@@ -15,7 +15,7 @@ MODELS_IN_A_TABLE = 3
 _IDEALS = {"calibration_slope": "(ideal 1)", "calibration_intercept": "(ideal 0)"}
 
 
-def scorecard(comparison: Comparison) -> Iterator[Table]:
+def scorecard(comparison: Comparison) -> Iterator[ReportTable]:
     """A row per metric and a column per model. With one metric, the table of models says it all."""
     metrics = comparison.scorecard_metrics
     if len(metrics) < 2:
@@ -38,10 +38,10 @@ def scorecard(comparison: Comparison) -> Iterator[Table]:
         )
     caption += ". Arrows point toward better." + col.first_of(len(models), len(comparison.order), "model")
     size = ceil(len(columns) / ceil(len(columns) / MODELS_IN_A_TABLE))
-    yield Table("scorecard", caption, [Column("Metric", titles), *columns[:size]])
+    yield ReportTable("scorecard", caption, [Column("Metric", titles), *columns[:size]])
     for number, start in enumerate(range(size, len(columns), size), start=2):
         part = [Column("Metric", titles), *columns[start : start + size]]
-        yield Table(f"scorecard-{number}", "The same for the next models.", part, folded=number > 2)
+        yield ReportTable(f"scorecard-{number}", "The same for the next models.", part, folded=number > 2)
 
 
 def _aim(metric: Metric) -> str:

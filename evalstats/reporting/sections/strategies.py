@@ -6,10 +6,11 @@ from evalstats.core.numbers import capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import headline, scale_of
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Figure, Heading, Items, Table, Verdict
+from evalstats.reporting.document import Block, Figure, Heading, Items, ReportTable, Verdict
+from evalstats.reporting.labels import strategy_names
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.verdict import understood
-from evalstats.reporting.selection import MOST_SIDE_BY_SIDE, main_comparison, strategy_names
+from evalstats.reporting.sections.study import understood
+from evalstats.reporting.selection import MOST_SIDE_BY_SIDE, main_comparison
 
 
 def side_by_side(results: Sequence[Result]) -> list[Comparison] | None:
@@ -43,14 +44,11 @@ def overview(comparisons: Sequence[Comparison], with_figure: bool = False) -> It
         caption = f"Each model's {label} under each strategy, with {level(main.alpha)} intervals."
         caption += col.first_of(MOST_SIDE_BY_SIDE, len(main.summary), "model")
         yield Figure("strategies", caption, "strategies", tuple(comparisons), wide=True)
-    columns = []
+    columns = [col.words("Model", main.order)]
     for name, comparison in zip(names, comparisons, strict=True):
         for key, heading in (("mean", capital(name)), ("point632_plus", ".632+")):
             if key in comparison.summary:
                 columns.append(col.scaled(heading, comparison.summary.loc[main.order, key], scale))
-    yield Table(
-        "strategies",
-        f"Each model's {label}{scale.score_unit} under each strategy.",
-        [col.words("Model", main.order), *columns],
-    )
+    caption = f"Each model's {label}{scale.score_unit} under each strategy."
+    yield ReportTable("strategies", caption, columns)
     yield Items([f"{capital(name)}: {headline(each)}" for name, each in zip(names, comparisons, strict=True)])

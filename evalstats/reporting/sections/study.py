@@ -1,16 +1,42 @@
-"""The opening of a methods section: what was measured, and on what."""
+"""What was measured, and on what: in a line above the verdict, and at the opening of the methods."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.errors import counted, listing
+from evalstats.core.errors import counted, listing, some_names
 from evalstats.core.numbers import fixed
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
+from evalstats.reporting.labels import directed
+
+
+def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence[str] = ()) -> str:
+    results, predictions = evidence.results, evidence.predictions
+    data = [results.name] if results.name else []
+    if results.fitting and results.target_name:
+        data.append(f"target column {results.target_name}")
+    if predictions is not None:
+        classes = len(predictions.target.classes)
+        data.append(_size(predictions))
+        if evidence.tasks:
+            data.append(counted(len(evidence.tasks), "data set"))
+        elif classes:
+            data.append(counted(classes, "class", "classes"))
+        if predictions.target.weights is not None:
+            data.append("weighted")
+        if predictions.grouped:
+            data.append(counted(predictions.unit_count, "group"))
+        if predictions.truth.positive is not None:
+            data.append(f"positive class {predictions.truth.positive_label}")
+    return (
+        f"Input: {', '.join([results.source.layout, *data])}. "
+        f"Models: {some_names(evidence.models)}. "
+        f"Metric: {metrics or directed(evidence.metric)}. "
+    ) + (f"Designs: {'; '.join(designs)}." if designs else f"Design: {evidence.design}.")
 
 
 def one_study(evidence: Evidence, metrics: str) -> Paragraph:
@@ -59,11 +85,15 @@ def _are_items(predictions: Predictions | None) -> bool:
     return predictions is not None and not len(predictions.target.classes)
 
 
+def _size(predictions: Predictions) -> str:
+    return counted(len(predictions.target.codes), "item" if _are_items(predictions) else "row")
+
+
 def _data(evidence: Evidence) -> str:
     predictions, name = evidence.predictions, evidence.results.name
     if predictions is None:
         return f" on {name}" if name else ""
-    size = counted(len(predictions.target.codes), "item" if _are_items(predictions) else "row")
+    size = _size(predictions)
     if predictions.grouped:
         size += f" in {counted(predictions.unit_count, 'group')}"
     if evidence.tasks:

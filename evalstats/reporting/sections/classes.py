@@ -1,24 +1,22 @@
-"""What only the rows can show: curves, confusions, classes and disagreements."""
+"""What the rows' classes show: curves, confusions and results by class."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import IntArray
 from evalstats.core.numbers import level
 from evalstats.core.predictions import Predictions
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.evidence import Evidence
 from evalstats.measuring.description import class_scores, confusion_matrix
 from evalstats.reporting import selection
-from evalstats.reporting.document import Block, Column, Figure, Heading, Table
+from evalstats.reporting.document import Block, Column, Figure, Heading, ReportTable
+from evalstats.reporting.scales import count_writer
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_BANDS, MOST_CLASSES_COUNTED, MOST_CURVES, top_pair
 
 MOST_CLASSES_DRAWN = 60
 MOST_TABLE_ROWS = 100
-MOST_ROWS_LISTED = 25
 
 
 def class_sections(comparison: Comparison) -> Iterator[Block]:
@@ -34,43 +32,6 @@ def class_sections(comparison: Comparison) -> Iterator[Block]:
         yield _class_table(predictions, labelled)
         if len(labelled) > 2 and len(predictions.target.classes) <= MOST_CLASSES_COUNTED:
             yield _confusion_table(predictions, labelled)
-
-
-def disagreements(comparison: Comparison) -> Iterator[Block]:
-    predictions = selection.with_classes(comparison)
-    if predictions is None or not comparison.evidence.one_test_set or not len(comparison.pairs):
-        return
-    a, b = top_pair(comparison)
-    first, second = predictions.by_model[a], predictions.by_model[b]
-    if first.labels is not None and second.labels is not None:
-        rows, caption = np.flatnonzero(first.labels != second.labels), f"Rows on which {a} and {b} disagree."
-    elif first.scores is not None and second.scores is not None:
-        ranks = [
-            pd.Series(scores[:, predictions.truth.scored_class]).rank() for scores in (first.scores, second.scores)
-        ]
-        gaps = (ranks[0] - ranks[1]).abs()
-        rows = gaps[gaps > 0].nlargest(MOST_ROWS_LISTED).index.to_numpy()
-        caption = f"The rows that the scores of {a} and {b} rank most differently."
-    else:
-        return
-    if len(rows):
-        yield Heading("Disagreements", folded=True)
-        yield row_table("disagreements", caption, comparison.evidence, rows, [a, b])
-
-
-def row_table(key: str, caption: str, evidence: Evidence, rows: IntArray, models: list[str]) -> Table:
-    """The truth and these models' answers on some rows of one test set."""
-    predictions = evidence.per_row
-    shown, classes = rows[:MOST_ROWS_LISTED], predictions.target.classes
-    ids = predictions.rows if predictions.keys.row is None else predictions.keys.row
-    columns = [col.words("Row", ids[shown]), col.words("Truth", classes[predictions.truth.codes[shown]])]
-    for model in models:
-        output = predictions.by_model[model].take(shown)
-        if output.labels is not None:
-            columns.append(col.words(model, classes[output.labels]))
-        elif output.scores is not None:
-            columns.append(col.decimals(model, output.scores[:, predictions.truth.scored_class], 3))
-    return Table(key, caption + col.first_of(len(shown), len(rows), "row", "first"), columns)
 
 
 def _curves(comparison: Comparison, predictions: Predictions, scored: list[str]) -> Iterator[Figure]:
@@ -120,18 +81,18 @@ def _confusion_figures(comparison: Comparison, predictions: Predictions, labelle
         yield Figure(f"confusion-{number}", caption, "confusion", comparison, (model,), wide=many, small=not many)
 
 
-def _confusion_table(predictions: Predictions, models: list[str]) -> Table:
+def _confusion_table(predictions: Predictions, models: list[str]) -> ReportTable:
     classes, real = predictions.target.classes.tolist(), predictions.target.real_classes
     shown = models[: MOST_TABLE_ROWS // len(classes)]
     counts = np.vstack([confusion_matrix(predictions, model)[real] for model in shown])
-    write = selection.count_writer(counts)
+    write = count_writer(counts)
     columns = [col.numbers(f"→ {label}", counts[:, place], write) for place, label in enumerate(classes)]
     caption = f"Confusion matrices{_per_pass(predictions)}: a row per true class, a column per predicted class."
     caption += col.first_of(len(shown), len(models), "model")
-    return Table("confusion", caption, [*_keys(shown, predictions), *columns], folded=True)
+    return ReportTable("confusion", caption, [*_keys(shown, predictions), *columns], folded=True)
 
 
-def _class_table(predictions: Predictions, models: list[str]) -> Table:
+def _class_table(predictions: Predictions, models: list[str]) -> ReportTable:
     real = predictions.target.real_classes
     shown = models[: max(MOST_TABLE_ROWS // len(real), 1)]
     scores = pd.concat([class_scores(predictions, model).loc[real] for model in shown])
@@ -141,7 +102,7 @@ def _class_table(predictions: Predictions, models: list[str]) -> Table:
         *(col.decimals(name.capitalize(), scores[name], 3) for name in scores),
     ]
     caption = f"Results per class{_per_pass(predictions)}." + col.first_of(len(shown), len(models), "model")
-    return Table("classes", caption, columns, folded=len(scores) > col.FOLD_ABOVE)
+    return ReportTable("classes", caption, columns, folded=len(scores) > col.FOLD_ABOVE)
 
 
 def _per_pass(predictions: Predictions) -> str:
@@ -156,4 +117,7 @@ def _per_pass(predictions: Predictions) -> str:
 
 def _keys(models: list[str], predictions: Predictions) -> list[Column]:
     classes = predictions.target.classes[predictions.target.real_classes].tolist()
-    return [col.runs_of("Model", models, len(classes)), col.words("Class", classes * len(models))]
+    return [
+        col.runs_of("Model", [model for model in models for _ in classes]),
+        col.words("Class", classes * len(models)),
+    ]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from math import ceil
 
-from evalstats.reporting.document import Cell, Column, Table
+from evalstats.reporting.document import Cell, Column, ReportTable
+from evalstats.reporting.formats.latex.text import LONG_WORD
 
 # In characters and lines at the tables' type size.
 COLUMN_WIDTH, WRAP_AT, TITLE_WRAP_AT = 78, 28, 12
@@ -16,11 +17,10 @@ class Layout:
     wraps: list[int | None]  # for each column, the width in characters at which its cells wrap
     title_wraps: list[int | None]
     parts: list[list[tuple[Cell, ...]]]  # the rows of each float
-    split: list[bool]  # for each column, whether its intervals stand apart, so that the numbers line up
     lines: int
 
 
-def layout(table: Table) -> Layout:
+def layout(table: ReportTable) -> Layout:
     wraps = [WRAP_AT if column.width > WRAP_AT and not column.numeric else None for column in table.columns]
     title_wraps = [_title_wrap(column) for column in table.columns]
     widths = [
@@ -35,8 +35,7 @@ def layout(table: Table) -> Layout:
         parts.setdefault(int(above / even_share), []).append(row)
         above += height
     wide = sum(widths) + 2 * len(widths) > COLUMN_WIDTH
-    split = [any(cell.interval for cell in column.cells) for column in table.columns]
-    return Layout(wide, wraps, title_wraps, list(parts.values()), split, above + CAPTION_LINES * len(parts))
+    return Layout(wide, wraps, title_wraps, list(parts.values()), above + CAPTION_LINES * len(parts))
 
 
 def _lines(cell: Cell) -> int:
@@ -44,5 +43,6 @@ def _lines(cell: Cell) -> int:
 
 
 def _title_wrap(column: Column) -> int | None:
-    room = min(max(column.width, TITLE_WRAP_AT, min(max(map(len, column.title.split(" "))), 20)), WRAP_AT)
+    longest_word = min(max(map(len, column.title.split(" "))), LONG_WORD)
+    room = min(max(column.width, TITLE_WRAP_AT, longest_word), WRAP_AT)
     return room if len(column.title) > room else None

@@ -1,4 +1,4 @@
-"""The notes, and what is needed to repeat a result."""
+"""What is needed to repeat a result."""
 
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -10,35 +10,27 @@ from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
+from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
-from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Facts, Heading, Items
+from evalstats.reporting.document import Block, Facts, Heading
+from evalstats.reporting.selection import main_evidence
 
 
-def notes(result: Result) -> Iterator[Block]:
-    if texts := [finding.text for finding in result.findings if not finding.in_verdict]:
-        yield Heading("Notes")
-        yield Items(texts)
-
-
-def provenance(result: Comparison | Ranking | Decision) -> Iterator[Block]:
-    yield Heading("Provenance", folded=True)
+def provenance(result: Comparison | Ranking | Decision | Plan) -> Iterator[Block]:
     if isinstance(result, Ranking):
-        yield Facts([*_ranking_checklist(result), *_ranking_facts(result), _analysed_with()])
-        return
-    evidence = result.evidence if isinstance(result, Comparison) else result.evidence[0]
-    checklist = _checklist(result) if isinstance(result, Comparison) else []
-    run = evidence.predictions
-    facts = run_facts(run) if run and run.fitting else _files(evidence.results.source)
-    yield Facts([*checklist, *facts, _analysed_with()])
-
-
-def input_provenance(source: Source) -> Iterator[Block]:
+        facts = [*_ranking_checklist(result), *_ranking_facts(result)]
+    elif isinstance(result, Plan):
+        facts = _files(result.source)
+    else:
+        evidence = main_evidence(result)
+        run = evidence.predictions
+        facts = _checklist(result) if isinstance(result, Comparison) else []
+        facts += _run_facts(run) if run and run.fitting else _files(evidence.results.source)
     yield Heading("Provenance", folded=True)
-    yield Facts([*_files(source), _analysed_with()])
+    yield Facts([*facts, _analysed_with()])
 
 
-def run_facts(run: Predictions) -> list[tuple[str, str]]:
+def _run_facts(run: Predictions) -> list[tuple[str, str]]:
     """The same whether or not the run has been through a file."""
     fitting = fitting_of(run)
     assert run.splits is not None
@@ -66,10 +58,7 @@ def _checklist(comparison: Comparison) -> list[tuple[str, str]]:
 
 def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
     return [
-        (
-            "Statistical significance reported",
-            f"Yes: p-values from {ranking.method.title}, at α = {ranking.alpha:g}.",
-        ),
+        ("Statistical significance reported", f"Yes: p-values from {ranking.method.title}, at α = {ranking.alpha:g}."),
         (
             "Variability captured",
             f"For the tests, the choice of data sets. For the intervals of the means, {ranking.interval_scope}.",
@@ -89,7 +78,7 @@ def _ranking_facts(ranking: Ranking) -> list[tuple[str, str]]:
         return _files(ranking.collection.source)
     places: dict[tuple[str, str], list[str]] = {}
     for name in ranking.scores.index:
-        for fact in [("Design", str(runs[name].design)), *run_facts(runs[name])]:
+        for fact in [("Design", str(runs[name].design)), *_run_facts(runs[name])]:
             if fact[0] not in ("Data fingerprint", "Splits"):
                 places.setdefault(fact, []).append(name)
     settings = [

@@ -1,6 +1,6 @@
 """What each table and figure shows, for the sentence that points to it where it floats."""
 
-from evalstats.reporting.document import Figure, Table
+from evalstats.reporting.document import Figure, ReportTable
 
 _SUBJECTS = {
     "all-pairs": "every pair",
@@ -45,5 +45,10 @@ _SUBJECTS = {
 }
 
 
-def subject(block: Table | Figure) -> str:
-    return _SUBJECTS[block.key.strip("0123456789-")]
+def family(block: ReportTable | Figure) -> str:
+    """The block's key without its numbers: "confusion" for "2-confusion-1"."""
+    return block.key.strip("0123456789-")
+
+
+def subject(block: ReportTable | Figure) -> str:
+    return _SUBJECTS[family(block)]

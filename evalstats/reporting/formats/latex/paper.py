@@ -18,12 +18,14 @@ from evalstats.reporting.document import (
     Heading,
     Items,
     Paragraph,
-    Table,
+    ReportTable,
     Verdict,
+    cut_before,
 )
-from evalstats.reporting.sections.subjects import subject
+from evalstats.reporting.formats.latex.subjects import family, subject
+from evalstats.reporting.selection import main_evidence
 
-Float = Table | Figure
+Float = ReportTable | Figure
 Section = list[Block]
 # By key, the floats that help whoever builds the models, and not a paper's reader; and those that would swamp a list.
 _WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
@@ -42,7 +44,7 @@ def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
     is_a_list = any(table.key == "summary" for table in document.tables)
     log = {finding.text for result in results for finding in _input_findings(result)}
     editor = _Editor(_WORKING + _DETAILS if is_a_list else _WORKING, log)
-    parts = [_opened_with_the_study(editor.edited(part)) for part in _parts(document.sections)]
+    parts = [_opened_with_the_study(editor.edited(part)) for part in cut_before(document.sections, opens_a_part)]
     if is_a_list:
         parts = [parts[0], *_said_once([list(map(_without_heading, part)) for part in parts[1:]])]
     blocks = [[block for section in part for block in section] for part in parts]
@@ -82,14 +84,15 @@ class _Editor:
     def _kept(self, block: Block) -> Iterator[Block]:
         match block:
             case Verdict():
-                self.remarks += [block.understood] if block.understood else []
+                if block.understood:
+                    self.remarks.append(block.understood)
                 yield replace(block, understood="", lines=self._without_advice(block.lines))
             case Alerts():
                 yield replace(block, items=self._without_advice(block.items))
             case Facts():
                 self.remarks += [f"{name}: {value}" for name, value in block.facts if name in _FACTS_FOR_THE_AUTHOR]
                 yield Facts([fact for fact in block.facts if fact[0] not in _FACTS_FOR_THE_AUTHOR])
-            case Table() | Figure() if self._is_left_out(block):
+            case ReportTable() | Figure() if self._is_left_out(block):
                 pass
             case _:
                 yield block
@@ -102,16 +105,16 @@ class _Editor:
         return [text for text in kept if text]
 
     def _is_left_out(self, block: Float) -> bool:
-        return block.key.strip("0123456789-") in self.left_out
+        return family(block) in self.left_out
 
 
 def _opened_with_the_study(part: list[Section]) -> list[Section]:
     """The first paragraph of the methods, on what was measured, goes before the verdict."""
-    methods = next((section for section in part if _title(section) == "Methods"), None)
-    if methods is None:
+    methods = _titled(part, "Methods")
+    if not methods:
         return part
     heading, study, *tests = methods
-    start = int(opens_a_part(part[0]))
+    start = 1 if opens_a_part(part[0]) else 0
     rest = [[heading, *tests] if section is methods else section for section in part[1:]]
     return [[*part[0][:start], study, *part[0][start:]], *(section for section in rest if len(section) > 1)]
 
@@ -120,10 +123,8 @@ def _said_once(parts: list[list[Section]]) -> list[list[Section]]:
     """The methods and facts that all parts share stand once, after the last."""
     closing: list[list[Section]] = []
     for title in ("Methods", "Provenance"):
-        said = [
-            [each for section in part if _title(section) == title for each in _statements(section)] for part in parts
-        ]
-        shared = [each for each in said[0] if all(each in others for others in said)]
+        first, *others = (_statements(_titled(part, title)) for part in parts)
+        shared = [each for each in first if all(each in other for other in others)]
         if shared:
             parts = [_without(part, title, shared) for part in parts]
             closing.append([[Heading(f"{title} of all results", part=True), *shared]])
@@ -152,6 +153,10 @@ def _without(part: list[Section], title: str, shared: list[Block]) -> list[Secti
     return sections
 
 
+def _titled(part: list[Section], title: str) -> Section:
+    return next((section for section in part if _title(section) == title), [])
+
+
 def _title(section: Section) -> str:
     return section[0].text if isinstance(section[0], Heading) and not section[0].part else ""
 
@@ -159,21 +164,12 @@ def _title(section: Section) -> str:
 def _input_findings(result: Result) -> Sequence[Finding]:
     if isinstance(result, Ranking):
         return result.collection.findings
-    if isinstance(result, Decision):
-        return result.evidence[0].results.findings
-    return result.evidence.results.findings if isinstance(result, Comparison) else ()
-
-
-def _parts(sections: list[Section]) -> list[list[Section]]:
-    parts: list[list[Section]] = []
-    for section in sections:
-        if not parts or opens_a_part(section):
-            parts.append([])
-        parts[-1].append(section)
-    return parts
+    return main_evidence(result).results.findings if isinstance(result, Comparison | Decision) else ()
 
 
 def _without_doubles(section: Section) -> Section:
     """A long table for look-up gives way to the figure of the same thing."""
     drawn = {subject(block) for block in section if isinstance(block, Figure)}
-    return [block for block in section if not (isinstance(block, Table) and block.folded and subject(block) in drawn)]
+    return [
+        block for block in section if not (isinstance(block, ReportTable) and block.folded and subject(block) in drawn)
+    ]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, pairwise
 
-from evalstats.reporting.document import Block, Figure, Table
-from evalstats.reporting.formats.latex_tables import layout
-from evalstats.reporting.paper import Float, opens_a_part
-from evalstats.reporting.sections.subjects import subject
+from evalstats.reporting.document import Block, Figure, ReportTable, block_kind
+from evalstats.reporting.formats.latex.paper import Float, opens_a_part
+from evalstats.reporting.formats.latex.subjects import subject
+from evalstats.reporting.formats.latex.tables import layout
 
 # In lines of a table. Floats that are mentioned together should fit on one page.
 FIGURE_LINES, PAGE_LINES = 18, 44
@@ -27,17 +27,18 @@ class Mention:
     @property
     def by_kind(self) -> list[list[Float]]:
         """The figures, then the tables."""
-        kinds = ([each for each in self.floats if isinstance(each, kind)] for kind in (Figure, Table))
-        return [floats for floats in kinds if floats]
+        figures: list[Float] = [each for each in self.floats if isinstance(each, Figure)]
+        tables: list[Float] = [each for each in self.floats if isinstance(each, ReportTable)]
+        return [floats for floats in (figures, tables) if floats]
 
     @property
     def verb(self) -> str:
-        verb = "give" if all(isinstance(each, Table) for each in self.floats) else "show"
+        verb = "give" if all(isinstance(each, ReportTable) for each in self.floats) else "show"
         return verb if len(self.floats) > 1 else f"{verb}s"
 
     @property
     def lines(self) -> int:
-        return sum(layout(each).lines if isinstance(each, Table) else FIGURE_LINES for each in self.floats)
+        return sum(layout(each).lines if isinstance(each, ReportTable) else FIGURE_LINES for each in self.floats)
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ def spanning(blocks: Sequence[Block]) -> set[tuple[str, str]]:
     would hold each other back for whole pages, so they are made wide too.
     """
     floats = [block for block in blocks if isinstance(block, Float)]
-    wide = [place for place, each in enumerate(floats) if (layout(each) if isinstance(each, Table) else each).wide]
+    wide = [place for place, each in enumerate(floats) if _is_wide(each)]
     between = [range(one, other) for one, other in pairwise(wide) if other - one - 1 <= FEW_FLOATS]
-    return {(type(floats[place]).__name__.lower(), floats[place].key) for place in chain(wide, *between)}
+    return {(block_kind(floats[place]), floats[place].key) for place in chain(wide, *between)}
 
 
 def _by_page(floats: list[Float]) -> list[list[Mention]]:
@@ -78,3 +79,7 @@ def _by_page(floats: list[Float]) -> list[list[Mention]]:
             pages.append([])
         pages[-1].append(mention)
     return pages
+
+
+def _is_wide(block: Float) -> bool:
+    return layout(block).wide if isinstance(block, ReportTable) else block.wide

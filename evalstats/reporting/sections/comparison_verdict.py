@@ -1,21 +1,20 @@
 """A comparison's answer, in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
-from evalstats.core.errors import counted, some_names
 from evalstats.core.findings import Finding
-from evalstats.core.metrics.metric import Metric
-from evalstats.core.numbers import Scale, chance
+from evalstats.core.numbers import chance
 from evalstats.inference.comparison import Comparison
-from evalstats.inference.evidence import Evidence
 from evalstats.inference.headline import headline, pair_sentence, scale_of
 from evalstats.inference.pairs import with_gains
-from evalstats.inference.result import Result
 from evalstats.reporting.document import Alerts, Tone, Verdict
+from evalstats.reporting.labels import short_label
 from evalstats.reporting.parts import part_tables, worst_first
-from evalstats.reporting.selection import short_label, spoken, top_pair
+from evalstats.reporting.scales import rope_text
+from evalstats.reporting.sections.study import understood
+from evalstats.reporting.selection import spoken, top_pair
 
 # Findings that belong with the verdict and are no reason to doubt it.
 _REMARKS = ("detectable", "seed_share")
@@ -94,10 +93,6 @@ def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
         yield sentence
 
 
-def verdict_findings(result: Result) -> list[str]:
-    return [finding.text for finding in result.findings if finding.in_verdict]
-
-
 def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
     rope = rope_text(width, scale_of(comparison))
     for place, pair in enumerate(spoken(comparison).itertuples()):
@@ -111,39 +106,3 @@ def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
                 f"The probability that {pair.a} is better than {pair.b} by more than {rope} is {ahead}; "
                 f"that they are within {rope}, {within}; that it is worse by more, {behind}."
             )
-
-
-def rope_text(rope: float, scale: Scale) -> str:
-    size = f"{rope * scale.factor:.6g}"
-    return f"{size} {'point' if size == '1' else 'points'}" if scale.percent else size
-
-
-def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence[str] = ()) -> str:
-    results, predictions = evidence.results, evidence.predictions
-    data = [results.name] if results.name else []
-    if results.fitting and results.target_name:
-        data.append(f"target column {results.target_name}")
-    if predictions is not None:
-        rows = len(predictions.target.codes)
-        classes = len(predictions.target.classes)
-        data.append(counted(rows, "row" if classes else "item"))
-        if evidence.tasks:
-            data.append(counted(len(evidence.tasks), "data set"))
-        elif classes:
-            data.append(counted(classes, "class", "classes"))
-        if predictions.target.weights is not None:
-            data.append("weighted")
-        if predictions.grouped:
-            data.append(counted(predictions.unit_count, "group"))
-        if predictions.truth.positive is not None:
-            data.append(f"positive class {predictions.truth.positive_label}")
-    return (
-        f"Input: {', '.join([results.source.layout, *data])}. "
-        f"Models: {some_names(evidence.models)}. "
-        f"Metric: {metrics or directed(evidence.metric)}. "
-    ) + (f"Designs: {'; '.join(designs)}." if designs else f"Design: {evidence.design}.")
-
-
-def directed(metric: Metric) -> str:
-    unit = "in percent, " if metric.scale == 100 else ""
-    return f"{metric.name} ({unit}{'higher' if metric.higher_is_better else 'lower'} is better)"
