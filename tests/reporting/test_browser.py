@@ -8,7 +8,7 @@ from tests.samples import fold_scores, noisy_scores
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 # Of 40 characters, with no place at which a browser would break them.
-OLD, NEW, THIRD = (f"gradient_boosting_with_all_features_{end}" for end in ("base", "wide", "deep"))
+LONG_NAMES = [f"gradient_boosting_with_all_features_{end}" for end in ("base", "wide", "deep")]
 
 
 @pytest.fixture(scope="module")
@@ -57,16 +57,20 @@ def test_nothing_scrolls_out_of_view_on_a_desktop_and_the_first_screen_holds_the
         assert box["y"] + box["height"] < 800
 
 
-@pytest.mark.parametrize("kind", ["gate", "two models", "three models"])
-def test_long_names_make_nothing_scroll_sideways_on_a_desktop(kind, desktop, tmp_path):
-    table = noisy_scores(1500).rename(columns={"old": OLD, "new": NEW})
+@pytest.mark.parametrize(
+    ("kind", "length"), [("gate", 40), ("two models", 40), ("three models", 40), ("three models", 24)]
+)
+def test_long_names_make_nothing_scroll_sideways_on_a_desktop(kind, length, desktop, tmp_path):
+    """Names of 40 characters are numbered in a table of pairs. Those of 24 are not, and stand three in a row."""
+    old, new, third = (name[-length:] for name in LONG_NAMES)
+    table = noisy_scores(1500).rename(columns={"old": old, "new": new})
     table["sales_region"] = np.resize(["Europe and Middle East", "North America", "Asia-Pacific"], len(table))
-    table[NEW] = table[NEW].mask(table["sales_region"] == "Asia-Pacific", 1 - table[NEW])
+    table[new] = table[new].mask(table["sales_region"] == "Asia-Pacific", 1 - table[new])
     if kind == "three models":
-        table[THIRD] = table[OLD] ** 2
+        table[third] = table[old] ** 2
     predictions = es.read_predictions(table, keep="sales_region", threshold=0.5)
     if kind == "gate":
-        result = es.gate(predictions, NEW, OLD, margin={"error": 0.01, "roc_auc": 0.01}, by="sales_region")
+        result = es.gate(predictions, new, old, margin={"error": 0.01, "roc_auc": 0.01}, by="sales_region")
     else:
         result = es.compare(predictions, metric="error", by="sales_region", rope=0.01)
     desktop.goto(es.report(result, tmp_path / "report.html").as_uri())
