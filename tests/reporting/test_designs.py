@@ -9,7 +9,7 @@ import pytest
 
 import evalstats as es
 from evalstats.reporting.sections.assemble import assemble
-from tests.reporting.designs import answers, in_time, of_items, over_seeds, over_tasks, seed_table
+from tests.reporting.designs import answers, in_time, of_cancer, of_items, over_seeds, over_tasks, seed_table
 from tests.samples import cancer, cancer_run, learners, noisy_labels
 
 EXAMPLES = Path(__file__).parents[2] / "reports"
@@ -36,7 +36,7 @@ def test_seeds_show_each_seed_and_each_sources_share():
 
 def test_folds_from_elsewhere_give_the_runs_iterations():
     elsewhere = es.compare(es.read_predictions(cancer_run().predictions()))
-    own, theirs = tables(es.compare(cancer_run()))["iterations"], tables(elsewhere)["iterations"]
+    own, theirs = tables(of_cancer())["iterations"], tables(elsewhere)["iterations"]
     assert [cell.value for cell in theirs["lda"]] == pytest.approx([cell.value for cell in own["lda"]])
 
 
@@ -110,3 +110,12 @@ def test_the_examples_are_short_and_show_what_they_are_for(script, phrases, tmp_
     runpy.run_path(str(path))
     page = (tmp_path / f"{script}.html").read_text("utf-8")
     assert [phrase for phrase in phrases if phrase not in page] == []
+
+
+def test_a_score_that_drifts_too_slowly_for_an_interval_has_a_dash_and_the_reason():
+    table = answers().drop(columns="region").assign(day=np.arange(3000) // 10)
+    table["old"] = table["truth"] ^ (np.random.default_rng(1).random(3000) < np.linspace(0, 0.6, 3000))
+    comparison = es.compare(es.read_predictions(table, time="day"))
+    scorecard = next(each for each in assemble([comparison]).tables if each.key == "scorecard")
+    assert [cell.interval == " (–)" for cell in scorecard.rows[0]] == [False, False, True]
+    assert "A dash in brackets means no interval, from a record too short" in scorecard.caption

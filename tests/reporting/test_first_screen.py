@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier
 import evalstats as es
 from evalstats.reporting.document import Alerts, Figure, Verdict
 from evalstats.reporting.sections.assemble import assemble
-from tests.reporting.designs import answers, sliced
+from tests.reporting.designs import answers, of_cancer, sliced
 from tests.samples import FOREST, KNN, cancer, cancer_run, disagreeing, fold_scores, learners, noisy_scores
 
 
@@ -98,7 +98,7 @@ def test_a_rare_class_and_the_majority_rate_stop_the_reader():
     run = es.evaluate({"dummy": DummyClassifier(), "stump": learners()["stump"]}, X[keep, 1:2], y[keep])
     assert "is 14.4% of the rows" in words(es.compare(run)) and "majority-class rate" in words(es.compare(run))
     assert "majority" not in words(es.compare(run, metric="roc_auc"))
-    assert "rarest" not in words(es.compare(cancer_run()))
+    assert "rarest" not in words(of_cancer())
 
 
 def test_probabilities_divided_by_three_stop_the_reader():
@@ -109,7 +109,7 @@ def test_probabilities_divided_by_three_stop_the_reader():
 
 
 def test_the_scorecard_and_the_picked_interval_are_the_comparisons():
-    comparison = es.compare(cancer_run())
+    comparison = of_cancer()
     best, cells = comparison.order[0], columns(comparison, "scorecard")
     assert [cell.bold for cell in cells["Metric"]] == [name == "error" for name in comparison.scorecard_metrics]
     row = list(comparison.scorecard_metrics).index("roc_auc")
@@ -119,7 +119,7 @@ def test_the_scorecard_and_the_picked_interval_are_the_comparisons():
 
 
 def test_the_table_of_iterations_holds_the_error_vectors():
-    cells, errors = columns(es.compare(cancer_run()), "iterations"), cancer_run().errors()
+    cells, errors = columns(of_cancer(), "iterations"), cancer_run().errors()
     for model in errors:
         assert [cell.value for cell in cells[model]] == pytest.approx(list(100 * errors[model]))
 

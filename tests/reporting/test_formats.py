@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 import evalstats as es
 from evalstats.reporting import escaping
+from tests.reporting.designs import of_cancer
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, disagreeing, fold_scores, ranked
 
 KINDS = ["comparison", "decision", "ranking"]
@@ -116,11 +117,11 @@ def test_one_template_can_be_overridden(tmp_path):
     template = tmp_path / "html" / "verdict.html.j2"
     template.parent.mkdir()
     template.write_text("<aside>{{ block.headline }}</aside>")
-    text = es.report(es.compare(cancer_run()), tmp_path / "r.html", template_dir=tmp_path).read_text("utf-8")
+    text = es.report(of_cancer(), tmp_path / "r.html", template_dir=tmp_path).read_text("utf-8")
     assert "<aside>" in text and "<table>" in text
     template.write_text("{{ block.nothing }}")
     with pytest.raises(es.EvalstatsError, match="template"):
-        es.report(es.compare(cancer_run()), tmp_path / "r.html", template_dir=tmp_path)
+        es.report(of_cancer(), tmp_path / "r.html", template_dir=tmp_path)
     assert (tmp_path / "r.html").read_text("utf-8") == text
 
 

@@ -1,6 +1,7 @@
 """What a gate's report says."""
 
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -105,3 +106,16 @@ def test_the_methods_describe_the_design(design, words, tmp_path):
     assert [each for each in words if each not in text] == []
     assert "| Positives |" in es.report(decision, tmp_path / "gate.md").read_text() or "items" in design
     assert len(ElementTree.parse(es.report(decision, tmp_path / "gate.xml")).findall("*/testcase")) == 5
+
+
+def test_a_one_sided_pass_is_not_contradicted_by_the_two_sided_test():
+    decision = es.gate(es.read_predictions(disagreeing(60, 41, 1000)), "new", "old", min_gain=0)
+    verdict = verdict_of(decision)
+    assert verdict.headline == "PASS: new is better than old." and 0.05 < decision.overall["p_value"][0] < 0.1
+    assert verdict.lines[1].startswith("Overall, the gap in error is clear one-sided, but too narrow for the stricter")
+
+
+def test_a_range_whose_ends_round_alike_is_left_out():
+    decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005)
+    checks = decision.checks.assign(rows_needed=1_050_000, rows_needed_low=1_010_000, rows_needed_high=1_090_000)
+    assert "About 1,100,000 rows would decide it; there are 1,000." in str(replace(decision, checks=checks))

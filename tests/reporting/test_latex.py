@@ -1,12 +1,14 @@
 import re
 import subprocess
 
+import pandas as pd
 import pytest
 
 import evalstats as es
 from evalstats.reporting.formats.latex.text import latex
+from tests.reporting.designs import of_cancer, of_folds
 from tests.reporting.studies import seeded_scores
-from tests.samples import FOREST, KNN, cancer_run, dataset_table, disagreeing, fold_scores, ranked
+from tests.samples import FOREST, KNN, dataset_table, disagreeing, fold_scores, ranked
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +55,7 @@ def two_appendices(awkward, tmp_path_factory):
     names = [f"model_{number}_with_a_very_long_name_and_no_space_to_break_at_all" for number in range(12)]
     large = ranked(dataset_table(names, datasets=100, gap=0.004))
     es.report([large, awkward["ranking"]], folder / "results" / "many_sets.tex")
-    es.report(es.compare(cancer_run()), folder / "one2.tex")
+    es.report(of_cancer(), folder / "one2.tex")
     return folder
 
 
@@ -69,7 +71,7 @@ def test_two_bodies_go_into_one_paper(kind, two_appendices, compiled, program):
         \input{{results/many_sets-body}}\input{{one2-body}}
         \bibliographystyle{{plain}}\bibliography{{results/many_sets-references,one2-references}}\end{{document}}"""
     )
-    text, comparison = compiled(paper), es.compare(cancer_run())
+    text, comparison = compiled(paper), of_cancer()
     assert f"Best:{comparison.order[0]}at{comparison.summary['mean'].min():.1%}" in text
     assert "set099" in text
     assert len(re.findall(r"\\bibitem{[^}]*holm1979}", paper.with_suffix(".bbl").read_text())) == 1
@@ -124,17 +126,25 @@ def test_another_script_is_an_error_that_names_it_and_the_way_out():
 def test_the_authors_files_are_never_overwritten(name, tmp_path):
     (tmp_path / name).write_text("mine")
     with pytest.raises(es.EvalstatsError, match="not written by evalstats"):
-        es.report(es.compare(fold_scores()), tmp_path / "r.tex")
+        es.report(of_folds(), tmp_path / "r.tex")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_a_report_replaces_its_own_files_until_they_are_edited(tmp_path):
     es.report(es.compare(fold_scores(), rope=0.01), tmp_path / "r.tex")
-    es.report(es.compare(fold_scores()), tmp_path / "r.md")
+    es.report(of_folds(), tmp_path / "r.md")
     es.report(es.compare(fold_scores(), alpha=0.1), tmp_path / "r.tex")
     assert not list(tmp_path.glob("*rope*")) and list(tmp_path.glob("*.svg"))
     body = tmp_path / "r-body.tex"
     assert r"90\% interval" in body.read_text()
     body.write_text(body.read_text() + "My own words.")
     with pytest.raises(es.EvalstatsError, match="edited"):
-        es.report(es.compare(fold_scores()), tmp_path / "r.tex")
+        es.report(of_folds(), tmp_path / "r.tex")
+
+
+def test_an_assumption_is_printed_without_its_flag(tmp_path):
+    table = disagreeing(60, 20, 1000).assign(date=pd.date_range("2025-01-01", periods=1000))
+    es.report(es.gate(es.read_predictions(table), "new", "old", margin=0.01), tmp_path / "r.tex")
+    lines = (tmp_path / "r-body.tex").read_text().splitlines()
+    assert any("was taken to put the rows in time order" in line for line in lines if not line.startswith("%"))
+    assert {line[0] for line in lines if "keep date" in line} == {"%"}

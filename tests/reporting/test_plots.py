@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import evalstats as es
 from evalstats.reporting.drawing import svg
 from evalstats.reporting.sections.assemble import assemble
-from tests.reporting.designs import in_time, over_tasks, sliced
+from tests.reporting.designs import in_time, of_cancer, over_tasks, sliced
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, noisy_scores, ranked
 
 
@@ -73,16 +73,40 @@ def test_the_areas_under_the_drawn_curves_are_the_metrics():
         assert np.trapezoid(y, x) == pytest.approx(metric(table["truth"], table[comparison.order[0]]))
 
 
-@pytest.mark.parametrize("name", es.plots.__all__)
-def test_each_plot_draws_on_the_axes_that_it_is_given(name, awkward):
+@pytest.fixture(scope="module")
+def subjects(awkward):
+    """For each plot, a result that it can draw."""
     holdout = es.compare(cancer_run(es.Holdout()), rope=0.01)
-    subjects = {"checks": awkward["decision"], "strategies": [holdout, es.compare(cancer_run())]}
-    subjects |= dict.fromkeys(
-        ["critical_difference", "pair_matrix", "pair_scatter", "simplex", "performance_profile"], awkward["ranking"]
-    )
-    subjects["iterations"] = es.compare(cancer_run())
-    subjects |= {"slices": sliced(), "tasks": over_tasks(), "over_time": in_time()}
-    subjects["power"] = es.plan(cancer_run(), difference=0.02)
+    of_rankings = ["critical_difference", "pair_matrix", "pair_scatter", "simplex", "performance_profile"]
+    return {
+        **dict.fromkeys(es.plots.__all__, holdout),
+        **dict.fromkeys(of_rankings, awkward["ranking"]),
+        "checks": awkward["decision"],
+        "strategies": [holdout, of_cancer()],
+        "iterations": of_cancer(),
+        "slices": sliced(),
+        "tasks": over_tasks(),
+        "over_time": in_time(),
+        "power": es.plan(cancer_run(), difference=0.02),
+    }
+
+
+@pytest.mark.parametrize("name", es.plots.__all__)
+def test_each_plot_draws_on_the_axes_that_it_is_given(name, subjects):
     ax = Figure().add_subplot()
-    assert getattr(es.plots, name)(subjects.get(name, holdout), ax=ax) is ax
+    assert getattr(es.plots, name)(subjects[name], ax=ax) is ax
     assert ax.has_data()
+
+
+def test_untested_stretches_of_time_have_plain_marks():
+    marked = [line for line in es.plots.over_time(in_time()).lines if line.get_marker() != "None"]
+    assert [(line.get_marker(), line.get_markerfacecolor()) for line in marked] == [("o", "white")]
+
+
+def test_each_figure_is_drawn_once_for_all_formats(tmp_path, monkeypatch):
+    comparisons = [es.compare(cancer_run(es.Holdout())), es.compare(cancer_run())]
+    drawn, draw = [], Figure.draw
+    monkeypatch.setattr(Figure, "draw", lambda figure, renderer: (drawn.append(figure), draw(figure, renderer)))
+    for suffix in (".html", ".pdf", ".md"):
+        es.report(comparisons, tmp_path / f"r{suffix}")
+    assert len(drawn) == len(assemble(comparisons).figures)

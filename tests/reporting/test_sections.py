@@ -7,6 +7,7 @@ import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.numbers import Scale, p_text
 from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.designs import of_cancer, of_folds
 from tests.samples import FOREST, KNN, cancer_run, disagreeing, fold_scores, noisy_scores
 
 
@@ -32,7 +33,7 @@ def test_no_difference_is_never_called_equal():
 
 
 def test_the_textbook_test_can_be_checked_by_hand():
-    table = next(table for table in assemble([es.compare(fold_scores())]).tables if table.key == "textbook")
+    table = next(table for table in assemble([of_folds()]).tables if table.key == "textbook")
     m, s, t = (float(cell.text) for cell in table.rows[0][2:5])
     assert m / (s / 10**0.5) == pytest.approx(t, abs=0.005) == 4.15
 
@@ -60,8 +61,8 @@ def test_one_test_set_adds_curves_and_disagreements():
 
 
 def test_only_the_works_that_were_used_are_cited():
-    assert [work.key for work in assemble([es.compare(fold_scores())]).references] == ["nadeau2003"]
-    assert [work.key for work in assemble([es.compare(cancer_run())]).references] == [
+    assert [work.key for work in assemble([of_folds()]).references] == ["nadeau2003"]
+    assert [work.key for work in assemble([of_cancer()]).references] == [
         "cox1958",
         "holm1979",
         "hothorn2008",
@@ -72,7 +73,7 @@ def test_only_the_works_that_were_used_are_cited():
 
 
 def test_a_notebook_shows_the_verdict_and_the_tables():
-    shown = es.compare(fold_scores())._repr_html_()
+    shown = of_folds()._repr_html_()
     assert "forest is better than knn" in shown and shown.count("<table>") == 2
 
 

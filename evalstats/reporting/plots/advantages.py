@@ -171,9 +171,8 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     ax.axhline(overall["gain"] * factor, color=GREY, linestyle="--", linewidth=1)
     if np.isfinite([overall["low"], overall["high"]]).all():
         ax.axhspan(overall["low"] * factor, overall["high"] * factor, color=GREY, alpha=0.15, linewidth=0)
-    ax.plot(own["time"], gains, color=GREY, linewidth=0.7)
-    ax.plot(own["time"][gains >= 0], gains[gains >= 0], "o", color=BLUE, markersize=3)
-    ax.plot(own["time"][gains < 0], gains[gains < 0], "v", color=RED, markersize=4.5, markeredgewidth=0)
+    # Hollow, like every difference that no test shows.
+    ax.plot(own["time"], gains, "o-", color=GREY, markerfacecolor="white", markersize=3.5, linewidth=0.7)
     if own["time"].dtype.kind == "M":
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         ax.xaxis.set_major_locator(locator)

@@ -64,16 +64,17 @@ def check_sentence(decision: Decision, check: Any) -> str:
     if pd.notna(check.slice):
         text += f" There, {_scores(decision, scale, check)}."
     if pd.notna(check.rows_needed):
-        text += (
-            f" About {about(check.rows_needed)} rows would decide it ({rows_range(check)}); there are {check.rows:,}."
-        )
+        needed, span = about(check.rows_needed), rows_range(check)
+        remark = "" if span == needed else f" ({span})"
+        text += f" About {needed} rows would decide it{remark}; there are {check.rows:,}."
     return text
 
 
 def rows_range(check: Any) -> str:
     if pd.isna(check.rows_needed_high):
         return f"from {about(check.rows_needed_low)}, with no upper end"
-    return f"{about(check.rows_needed_low)} to {about(check.rows_needed_high)}"
+    low, high = about(check.rows_needed_low), about(check.rows_needed_high)
+    return low if low == high else f"{low} to {high}"
 
 
 def _claim(decision: Decision, worst: Any) -> str:
@@ -90,17 +91,21 @@ def _claim(decision: Decision, worst: Any) -> str:
 def _overall(decision: Decision) -> Iterator[str]:
     """Whether the candidate wins, which a pass does not say."""
     whole = decision.checks[decision.checks["slice"].isna()].set_index("metric")
-    outcomes = {decision.candidate: f"{decision.candidate} wins", decision.baseline: f"{decision.candidate} loses"}
     for pair in decision.overall.assign(threshold=0).itertuples():
+        check, label = whole.loc[pair.metric], decision.metric_named(pair.metric).label
         scale = scale_of_check(decision, pair)
-        untested = pd.isna(pair.p_value) or pd.isna(whole.loc[pair.metric, "low"])
-        outcome = "no winner can be named" if untested else outcomes.get(pair.better, "neither is shown to win")
-        text = f"Overall, {outcome} in {decision.metric_named(pair.metric).label}: "
-        text += _scores(decision, scale, whole.loc[pair.metric])
-        if not untested:
-            confidence = f"two-sided {level(decision.alpha / decision.looks)}"
-            text += f" (gain {_gain(scale, pair.gain)}, {confidence} interval {_range(scale, pair.low, pair.high)})"
-        yield f"{text}."
+        scores = _scores(decision, scale, check)
+        if pd.isna(pair.p_value) or pd.isna(check.low):
+            yield f"Overall, no winner can be named in {label}: {scores}."
+            continue
+        if pd.notna(pair.better):
+            outcome = f"{decision.candidate} {'wins' if pair.better == decision.candidate else 'loses'} in {label}"
+        elif check.low > 0 or check.high < 0:  # so the headline may call it better or worse
+            outcome = f"the gap in {label} is clear one-sided, but too narrow for the stricter two-sided test"
+        else:
+            outcome = f"neither is shown to win in {label}"
+        interval = f"two-sided {level(decision.alpha / decision.looks)} interval {_range(scale, pair.low, pair.high)}"
+        yield f"Overall, {outcome}: {scores} (gain {_gain(scale, pair.gain)}, {interval})."
 
 
 def _undecided_slices(decision: Decision) -> pd.DataFrame:

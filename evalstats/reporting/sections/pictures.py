@@ -11,13 +11,7 @@ from evalstats.reporting.document import Figure
 from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import (
-    MOST_DOTS,
-    figure_rows,
-    is_tested,
-    joint_rows,
-    top_pair,
-)
+from evalstats.reporting.selection import MOST_DOTS, figure_rows, is_tested, joint_rows, top_pair
 
 MOST_PARTS = 6
 JOINT = "† marks a joint interval, which holds for all pairs at once."
@@ -66,7 +60,7 @@ def _parts(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> 
 
 
 def _over_time(comparison: Comparison) -> Figure:
-    caption = "The difference in each stretch of time. The dashed line is that of the whole record"
+    caption = "The difference in each stretch of time, without a test. The dashed line is that of the whole record"
     if pd.notna(leading(comparison)["ci_low"].iloc[0]):
         caption += f", and the band its {level(comparison.alpha)} interval"
     return _figure(comparison, "over-time", f"{caption}.")

@@ -11,13 +11,7 @@ from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Figure, Heading, ReportTable
 from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import (
-    MOST_DOTS,
-    MOST_IN_A_FIGURE,
-    MOST_SIDE_BY_SIDE,
-    has_iterations,
-    top_pair,
-)
+from evalstats.reporting.selection import MOST_DOTS, MOST_IN_A_FIGURE, MOST_SIDE_BY_SIDE, has_iterations, top_pair
 
 MOST_MODELS_BY_ITERATION = 6
 

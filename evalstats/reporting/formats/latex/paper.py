@@ -31,7 +31,8 @@ Section = list[Block]
 _WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
 _DETAILS = ("scores", "roc", "precision-recall", "calibration", "decision-curve", "confusion", "classes", "iterations")
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
-_ADVICE = re.compile(r"\((--|evalstats )[a-z]")
+# As in "by= (--by)", "(evalstats plan)", "pass --keep" and "pass time=". A bare flag may be part of a model's name.
+_ADVICE = re.compile(r"\((--|evalstats )[a-z]|\b(pass|use|with|as in) --[a-z]|\bpass [a-z_]+=|\(Forward\)")
 
 
 @dataclass(frozen=True)
