@@ -44,9 +44,12 @@ def with_thresholds(predictions: Predictions, threshold: float | Mapping[str, fl
 
 
 def _refuse_outside_scores(predictions: Predictions, model: str, scores: FloatArray, cut: float) -> None:
-    """A threshold that gives every row one label was most likely meant for another scale."""
+    """A threshold that gives every row one label was most likely meant for another scale.
+
+    Probabilities have a known scale, and a model that never reaches an ordinary threshold deserves its verdict.
+    """
     low, high = scores.min(), scores.max()
-    if low < cut <= high:
+    if low < cut <= high or (predictions.by_model[model].probabilities and 0 < cut < 1):
         return
     kind = "probabilities" if predictions.by_model[model].probabilities else "numbers"
     remedy = "Give a threshold in that range, or one for each model. If one label is meant, give the model's labels."

@@ -1,5 +1,7 @@
 """Comparing, ranking and reporting, against what people use now."""
 
+import subprocess
+import sys
 import tracemalloc
 from functools import partial
 from io import BytesIO
@@ -7,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import baycomp
+import numpy as np
 import pandas as pd
 import scikit_posthocs
 from scipy import stats
@@ -25,9 +28,22 @@ from evalstats.stats.bayesian_signed_rank import SAMPLES
 from tests.benchmarks.timing import Row, race
 from tests.samples import dataset_table, noisy_labels, noisy_scores
 
+ROOT = Path(__file__).parents[2]
+FIRST_RELEASE = "61fdbd8"
+MANY_MODELS = """
+import time, numpy as np, pandas as pd, evalstats as es
+random = np.random.default_rng(1)
+truth = random.integers(2, size=2000)
+models = {f"m{n}": truth ^ (random.random(2000) < 0.1 + n / 3000) for n in range(300)}
+predictions, compare = es.read_predictions(pd.DataFrame({"truth": truth, **models})), es.compare
+start = time.perf_counter()
+pairs = compare(predictions).pairs
+print(time.perf_counter() - start, *pairs[["ci_low", "ci_high", "p_adjusted"]].sum())
+"""
+
 
 def rows():
-    for part in (delong, bootstrap, guard, ranking, reports):
+    for part in (delong, bootstrap, many_models, custom_metric, default_test, ranking, reports):
         yield from part()
 
 
@@ -73,8 +89,30 @@ def bootstrap():
         partial(_compared, table, metric="f1_macro"),
         partial(stats.bootstrap, table.to_numpy().T, difference, **options),
     )
-    work = "paired bootstrap of macro-F1, 100,000 rows, 2,000 resamples"
-    yield Row(work, f"`scipy.stats.bootstrap`, {share} × the time of 100", ours, share * theirs, faster=100)
+    work = "an interval for a difference in macro-F1, 100,000 rows"
+    yield Row(
+        work, f"`scipy.stats.bootstrap`, 2,000 resamples ({share} × the time of 100)", ours, share * theirs, faster=100
+    )
+
+
+def many_models():
+    """Both sides time themselves, each in a process of its own."""
+    with TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        printed = [subprocess.check_output([sys.executable, "-c", MANY_MODELS], cwd=place) for place in (ROOT, folder)]
+    (ours, *found), (theirs, *expected) = (map(float, each.split()) for each in printed)
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+    yield Row("`compare`, error, 300 models on 2,000 rows", "evalstats 0.1.0", ours, theirs, faster=10)
+
+
+def custom_metric():
+    table = noisy_labels(1000, classes=5).drop(columns="third").map(lambda label: f"class {label}")
+    function, predictions = partial(f1_score, average="macro"), es.read_predictions(table)
+    ours = partial(es.compare, predictions, metric=es.Metric("own", function, higher_is_better=True))
+    once = partial(function, table["truth"].to_numpy(), table["old"].to_numpy())
+    np.testing.assert_allclose(ours().summary.loc["old", "mean"], once())
+    yield Row("a custom macro-F1, 1,000 rows of five text labels", "one call of it", *race(ours, once, 5), within=500)
 
 
 def _cancer_run():
@@ -83,12 +121,12 @@ def _cancer_run():
     return partial(es.evaluate, models, *load_breast_cancer(return_X_y=True))
 
 
-def guard():
+def default_test():
     evaluate = _cancer_run()
     run = evaluate()
-    times = {metric: race(partial(es.compare, run, metric=metric), evaluate, 5) for metric in METRICS}
+    times = {metric: race(partial(es.compare, run, metric=metric), evaluate, 1) for metric in METRICS}
     worst = max(times, key=lambda metric: times[metric][0] / times[metric][1])
-    work = f"all of `compare` with the guard, logistic and k-NN on breast_cancer, slowest metric ({worst})"
+    work = f"all of `compare` on the default strategy, logistic and k-NN on breast_cancer, slowest metric ({worst})"
     yield Row(work, "`evaluate`", *times[worst], within=0.1)
 
 

@@ -53,7 +53,7 @@ def _reports(step, result, folder):
 
 def one_data_set(models, X, y, folder):
     step = partial(timed, times := {})
-    run = step("`evaluate`, 5 × 5-fold", partial(es.evaluate, models, X, y))
+    run = step("`evaluate`, the default strategy", partial(es.evaluate, models, X, y))
     path = step("`Run.save`", partial(run.save, folder / "run.evalstats"))
     step("`load`", partial(es.load, path))
     step("`Run.predictions`", run.predictions)

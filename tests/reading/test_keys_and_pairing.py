@@ -96,7 +96,7 @@ def test_a_second_seed_is_not_dropped():
         es.read_predictions(crossed, models=MODELS)
 
 
-@pytest.mark.parametrize(("perfect", "truth"), [(SHUFFLED, SERIES), (SERIES, SHUFFLED), (SHUFFLED, SHUFFLED[::-1])])
+@pytest.mark.parametrize(("perfect", "truth"), [(SHUFFLED, SERIES), (SHUFFLED, SHUFFLED[::-1])])
 def test_series_pair_by_index(perfect, truth):
     predictions = es.read_predictions({"perfect": perfect, "array": 1 - truth.to_numpy()}, truth=truth)
     assert errors(predictions) == {"perfect": 0, "array": 1}
@@ -117,6 +117,7 @@ def test_series_of_seeds_and_of_items_pair_by_index():
         ({"a": SERIES.set_axis(ROWS // 2)[::-1]}, SERIES.set_axis(ROWS // 2), "another order"),
         (pd.DataFrame({"id": ROWS[::-1], "a": Y[::-1]}), SERIES.rename_axis("id"), "another order"),
         ({"a": SERIES, "b": SHUFFLED}, Y, "another order"),
+        ({"a": pd.Series(SHUFFLED.to_numpy())}, SHUFFLED, "another order"),
         (pd.DataFrame({"a": Y}).sample(frac=1, random_state=0), SERIES, "another order"),
         ({"rows": pd.DataFrame({"truth": Y}), "a": SHUFFLED}, "truth", "another order"),
     ],
@@ -167,6 +168,11 @@ def test_a_threshold_outside_the_scores_says_what_they_are():
         es.read_predictions({"a": np.linspace(-2.5, 2.5, 200)}, truth=Y, threshold=50)
     labels = es.read_predictions({"a": logits}, truth=Y, threshold=0.5).by_model["a"].labels
     assert np.array_equal(labels, logits.argmax(axis=1))
+
+
+def test_a_model_whose_probabilities_never_reach_the_threshold_is_judged_and_not_refused():
+    predictions = es.read_predictions({"old": 0.1 + 0.8 * Y, "new": 0.1 + 0.2 * Y}, truth=Y, threshold=0.5)
+    assert es.gate(predictions, "new", "old", margin=0.01).status == "fail"
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,8 @@ def pair_by_index(inputs: Sequence[Input], truth: object = None) -> None:
                 f"The index of {each.table.name} has other labels than that of {name}{_example(index, order)}. "
                 f"Score every model on the same rows. {_BY_POSITION}"
             )
-        if not (has_one_order and index.is_unique):
+        # A Series that was made from an array has row numbers, which look like the labels of a shuffled truth.
+        if not (has_one_order and index.is_unique) or index.equals(pd.RangeIndex(len(index))):
             raise _another_order(each, name)
         each.table = each.table.take(index.get_indexer(order))
         text = f"Series with the same index in another order were paired by that index. {_BY_POSITION}"
