@@ -10,6 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import evalstats as es
+from evalstats.core.design import Design
+from evalstats.core.keys import Keys
+from evalstats.core.predictions import Predictions
+from evalstats.core.source import Source
 
 FOREST = [0.91, 0.88, 0.93, 0.86, 0.90, 0.95, 0.89, 0.92, 0.87, 0.94]
 KNN = [0.88, 0.87, 0.89, 0.87, 0.85, 0.91, 0.88, 0.88, 0.86, 0.89]
@@ -72,3 +76,10 @@ def dataset_table(names=("a", "b", "c", "d"), datasets=20, gap=0.02, seed=0):
 
 def ranked(table=None, **options):
     return es.rank(es.read_scores(dataset_table() if table is None else table, metric="accuracy"), **options)
+
+
+def simulated(target, by_model, groups=None):
+    design = Design("test_set", grouped=groups is not None)
+    return Predictions(
+        target=target, by_model=by_model, design=design, source=Source("simulation"), keys=Keys(group=groups)
+    )

@@ -8,7 +8,7 @@ import numpy as np
 import evalstats as es
 from evalstats.core.metrics.items import item_metric
 from evalstats.core.outcomes import ModelPredictions, Target
-from tests.calibration.fixed_models import simulated
+from tests.samples import simulated
 
 
 def weighted_items(values, weights=None, classes=None, bounds=(-inf, inf)):

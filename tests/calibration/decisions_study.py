@@ -19,8 +19,9 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.inference.evidence import gather
 from evalstats.inference.methods import default_method
 from tests.calibration.cells import DEFAULT, Cell
-from tests.calibration.fixed_models import draw_test_set, simulated
+from tests.calibration.fixed_models import draw_test_set
 from tests.calibration.gate_study import gain, pool
+from tests.samples import simulated
 
 PLANS, PICKS = (Path(__file__).with_name(f"{name}_results.csv") for name in ("plan", "best"))
 SAMPLES = 400

@@ -13,13 +13,11 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from evalstats.core.design import Design
 from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
-from evalstats.core.predictions import Predictions
-from evalstats.core.source import Source
 from tests.calibration.cells import Cell, Sample
 from tests.calibration.populations import draw
+from tests.samples import simulated
 
 TRAINING_ROWS, POOL_ROWS = 400, 100_000
 LEARNERS = {
@@ -32,13 +30,6 @@ LEARNERS = {
     "tree": DecisionTreeClassifier(),
     "forest": RandomForestClassifier(10),
 }
-
-
-def simulated(target, by_model, groups=None):
-    design = Design("test_set", grouped=groups is not None)
-    return Predictions(
-        target=target, by_model=by_model, design=design, source=Source("simulation"), keys=Keys(group=groups)
-    )
 
 
 @cache

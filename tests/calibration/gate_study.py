@@ -14,7 +14,8 @@ from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.inference.check import next_looks
 from tests.calibration import hard_cases
-from tests.calibration.fixed_models import POOL_ROWS, draw_test_set, simulated
+from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
+from tests.samples import simulated
 
 SAMPLES, SLICES = 2000, 20
 # The share of positives, how far the baseline and the candidate hold the classes apart, and the rows per group.

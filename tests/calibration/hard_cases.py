@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
-from tests.calibration.fixed_models import draw_test_set, simulated
+from tests.calibration.fixed_models import draw_test_set
+from tests.samples import simulated
 
 POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 20_000
 # The share of rows whose class the candidate gives a probability of 1e-7, and the noise between the models' logits.

@@ -24,7 +24,8 @@ from evalstats.core.splits import Splits
 from evalstats.inference.check import Check
 from evalstats.inference.evidence import TooLittleDataError, gather
 from evalstats.inference.methods import default_method
-from tests.calibration.fixed_models import draw_test_set, simulated
+from tests.calibration.fixed_models import draw_test_set
+from tests.samples import simulated
 from tests.weighted_rows import risks, weighted_items
 
 RESULTS = Path(__file__).with_name("metrics_results.csv")

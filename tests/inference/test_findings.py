@@ -25,14 +25,23 @@ def test_json_holds_every_finding_that_is_printed(rare):
     assert all(note.replace("−", "-") in str(comparison) for note in comparison.notes)
 
 
-def test_printing_computes_no_metric_and_no_test(rare, monkeypatch, tmp_path):
-    results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01)]
+def forbid_inference(monkeypatch):
     monkeypatch.delattr(Metric, "values")
     for method in METHODS.values():
         monkeypatch.setattr(method, "difference", None)
-    for result in results:
-        assert "new" in str(result)
-        assert es.report(result, tmp_path / "report.html").stat().st_size
+
+
+def test_printing_computes_no_metric_and_no_test(rare, monkeypatch):
+    results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01), es.plan(rare, difference=0.01)]
+    forbid_inference(monkeypatch)
+    assert all("new" in str(result) and "new" in result._repr_html_() for result in results)
+
+
+def test_a_report_computes_nothing_that_the_json_lacks(rare, monkeypatch, tmp_path):
+    results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01)]
+    assert all(result.to_dict() for result in results)
+    forbid_inference(monkeypatch)
+    assert all(es.report(result, tmp_path / "report.html").stat().st_size for result in results)
 
 
 def test_a_new_test_must_give_its_own_interval_and_claim():
