@@ -7,28 +7,31 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evalstats.reporting.plots.style import BLUE, GREY, ORANGE, RED
+from tests.calibration.cells import DEFAULT
+from tests.calibration.rivals import FITS
 
 HERE = Path(__file__).parent
 DOCS = HERE.parent.parent / "docs"
 RESULTS, GATE_RESULTS = HERE / "results.csv", HERE / "gate_results.csv"
 CELL = ["design", "population", "rows"]
-TESTS = {"paired_t": "Paired t", "corrected_t": "Corrected t", "default": "evalstats"}
-RAND = ("visits", "frequent visits")
-SINGLE = ("one test set", "one holdout")
+TITLES = {
+    "default": "evalstats",
+    "guarded_t": "Guarded t",
+    "corrected_t": "Corrected t",
+    "paired_t": "Paired t",
+    "conservative_z": "Conservative Z",
+    "nested_cv": "Nested cross-validation",
+}
+TARGET = 0.06
+TRUTHS = ("mean", "fresh", "full_size", "fitted")
 
 
 def by_cell(results):
-    """A row per cell, metric and test. `miss` is the worst of the cell's pairs, or of its models."""
-    table = results.groupby([*CELL, "metric", "test"], sort=False).agg(
-        samples=("samples", "min"),
-        miss=("miss", "max"),
-        width=("width", "median"),
-        false_alarms=("false_alarms", "max"),
-        power=("power", "mean"),
-    )
-    for rate in ("miss", "false_alarms", "power"):
-        table[f"{rate}_se"] = (table[rate] * (1 - table[rate]) / table["samples"]) ** 0.5
-    return table.reset_index()
+    """A row per cell, metric and test, for its pairs and for its models' own scores. Rates are the worst of those."""
+    worst = [*(f"miss_{truth}" for truth in TRUTHS), "wrong_mean", "wrong_fitted", "false_alarms", "size_findings"]
+    grouped = results.assign(own=results["b"].fillna("") == "").groupby([*CELL, "metric", "test", "own"], sort=False)
+    summary = {"samples": "min", **dict.fromkeys(worst, "max"), "width": "median", "power": "mean"}
+    return grouped.agg(summary).reset_index()
 
 
 def markdown(table):
@@ -40,51 +43,159 @@ def percent(value):
     return "–" if pd.isna(value) else f"{value:.1%}"
 
 
-def _misses(part, test):
-    misses = part.loc[part["test"] == test, "miss"]
-    return f"{misses.max():.1%} / {misses.median():.1%}" if len(misses) else "–"
+def _misses(rates):
+    return f"{rates.median():.1%} / {rates.max():.1%}" if rates.notna().any() else "–"
 
 
-def _summary(results, key, tests):
-    rows = []
-    for name, part in results.groupby(key, sort=False):
-        others = part[~part["population"].isin(RAND)]
-        rows.append(
-            {
-                key.capitalize(): name,
-                "Cells": part.groupby(CELL).ngroups,
-                **{title: _misses(part, test) for test, title in tests.items()},
-                "Worst outside RAND": percent(others.loc[others["test"] == "default", "miss"].max()),
-                "Width": f"{part.loc[part['test'] == 'default', 'width'].median():.2f}",
-                "Own interval": _misses(part, "own"),
-            }
-        )
-    return markdown(pd.DataFrame(rows))
+def _width(part):
+    return f"{part['width'].median():.2f}"
 
 
-def _trade_off(results):
-    rows = []
-    for (design, test), part in results[results["metric"] == "error"].groupby(["design", "test"], sort=False):
-        if test != "own" and design in ("5 × 5-fold", "5 × 2-fold"):
-            rates = {
-                "False alarms": part["false_alarms"].max(),
-                "Worst miss": part["miss"].max(),
-                "Power": part["power"].mean(),
-            }
-            rates = {title: percent(rate) for title, rate in rates.items()}
-            rows.append(
-                {"Design": design, "Test": TESTS.get(test, test), **rates, "Width": f"{part['width'].median():.2f}"}
-            )
-    return markdown(pd.DataFrame(rows))
+def _on_target(part, column):
+    """Cells in which no metric and no pair misses more often than the target."""
+    worst = part.groupby(CELL)[column].max()
+    return f"{(worst <= TARGET).sum()} of {len(worst)}"
+
+
+def _pairs(results, test="default"):
+    return results[(results["test"] == test) & ~results["own"]]
+
+
+def _own(results, test="default"):
+    return results[(results["test"] == test) & results["own"]]
+
+
+def _headline(default):
+    errors = default[default["metric"] == "error"]
+    for test in ("default", "corrected_t", "paired_t"):
+        part = _pairs(errors, test)
+        yield {
+            "Test": TITLES[test],
+            "Misses, typical case": percent(part["miss_mean"].median()),
+            "Misses, worst case": percent(part["miss_mean"].max()),
+            f"Cases at {TARGET:.0%} or less": _on_target(part, "miss_mean"),
+            "Width": _width(part),
+        }
+
+
+def _cells(default):
+    for (_, population, rows), part in default.groupby(CELL, sort=False):
+        errors = part[part["metric"] == "error"]
+        ours, guard, worst = _pairs(errors), _pairs(errors, "guarded_t"), _pairs(part).nlargest(1, "miss_mean").iloc[0]
+        yield {
+            "Population": population,
+            "Rows": f"{rows:,}",
+            "Error: misses": percent(ours["miss_mean"].max()),
+            "Width": _width(ours),
+            "Without halves": percent(guard["miss_mean"].max()),
+            "At full size": percent(ours["miss_full_size"].max()),
+            "Lead said to change": percent(ours["size_findings"].max()),
+            "Worst metric": f"{worst['miss_mean']:.1%} ({worst['metric']})",
+        }
+
+
+def _metrics(default):
+    for metric, part in default.groupby("metric", sort=False):
+        ours, guard = _pairs(part), _pairs(part, "guarded_t")
+        yield {
+            "Metric": metric,
+            "Cells": len(ours),
+            "Misses": _misses(ours["miss_mean"]),
+            "Width": _width(ours),
+            "Power": percent(ours["power"].mean()),
+            "Guarded t: power": percent(guard["power"].mean()),
+            "Own score: misses": _misses(_own(part)["miss_mean"]),
+            "Own score: width": _width(_own(part)),
+        }
+
+
+def _claims(default):
+    claims = {
+        "Half-sample t: the methods": ("default", "mean"),
+        "Half-sample t: the methods, scored on fresh rows": ("default", "fresh"),
+        "Guarded t: models trained on these rows": ("guarded_t", "fitted"),
+        "Not claimed: half-sample t, at full size": ("default", "full_size"),
+        "Not claimed: guarded t, the methods": ("guarded_t", "mean"),
+    }
+    for claim, (test, truth) in claims.items():
+        part, column = _pairs(default, test), f"miss_{truth}"
+        yield {
+            "Claim": claim,
+            "Error": _misses(part.loc[part["metric"] == "error", column]),
+            "All metrics": _misses(part[column]),
+            f"Cells at {TARGET:.0%} or less": _on_target(part, column),
+            "Wrong winner": percent(part[f"wrong_{truth}"].max()) if f"wrong_{truth}" in part else "–",
+            "Own score": _misses(_own(default, test)[column]),
+        }
+
+
+def _rivals(default):
+    errors = default[default["metric"] == "error"]
+    shared = errors.merge(errors.loc[errors["test"] == "nested_cv", CELL])
+    for test, fits in ({"default": 125} | FITS | {"guarded_t": 25, "corrected_t": 25}).items():
+        part = _pairs(shared, test)
+        yield {
+            "Test": TITLES[test],
+            "Fits per model": fits,
+            "Misses": _misses(part["miss_mean"]),
+            "At full size": _misses(part["miss_full_size"]),
+            "Width": _width(part),
+            "Power": percent(part["power"].mean()),
+        }
+
+
+def _designs(others):
+    for design, part in others.groupby("design", sort=False):
+        ours = _pairs(part)
+        yield {
+            "Design": design,
+            f"Cells at {TARGET:.0%} or less": _on_target(ours, "miss_fitted"),
+            "Misses": _misses(ours["miss_fitted"]),
+            "Width": _width(ours),
+            "Own score": _misses(_own(part)["miss_fitted"]),
+            "As a claim about the methods": _misses(ours["miss_mean"]),
+            "Corrected t": _misses(_pairs(part, "corrected_t")["miss_mean"]),
+        }
+
+
+def _five_by_two(others):
+    errors = others[(others["design"] == "5 × 2-fold") & (others["metric"] == "error")]
+    for test in ("default", "corrected_t", "5x2cv_t", "5x2cv_f"):
+        part = _pairs(errors, test)
+        yield {
+            "Test": TITLES.get(test, test),
+            "False alarms": percent(part["false_alarms"].max()),
+            "Misses": _misses(part["miss_mean"]),
+            "Width": _width(part),
+            "Power": percent(part["power"].mean()),
+        }
+
+
+def _test_set(fixed):
+    for metric, part in fixed.groupby("metric", sort=False):
+        yield {
+            "Metric": metric,
+            "Cells": len(_pairs(part)),
+            "Misses": _misses(_pairs(part)["miss_fitted"]),
+            "Width": _width(_pairs(part)),
+            "Own score: misses": _misses(_own(part)["miss_fitted"]),
+            "Own score: width": _width(_own(part)),
+        }
 
 
 def calibration_tables(results):
-    return {
-        "designs": _summary(results, "design", TESTS),
-        "metrics": _summary(results[results["design"] == "5 × 5-fold"], "metric", TESTS),
-        "test-set": _summary(results[results["design"] == "one test set"], "metric", {"default": "evalstats"}),
-        "trade-off": _trade_off(results),
+    default, others = results[results["design"] == DEFAULT], results[results["design"] != DEFAULT]
+    tables = {
+        "headline": _headline(default),
+        "claims": _claims(default),
+        "metrics": _metrics(default),
+        "cells": _cells(default),
+        "rivals": _rivals(default),
+        "strategies": _designs(others),
+        "five-by-two": _five_by_two(others),
+        "test-set": _test_set(others[others["design"] == "one test set"]),
     }
+    return {name: markdown(pd.DataFrame(rows)) for name, rows in tables.items()}
 
 
 def gate_tables(results):
@@ -134,18 +245,10 @@ def pages():
 
 def figure(results):
     ax = Figure((7, 4), layout="constrained").add_subplot()
-    resampled = results[~results["design"].isin(SINGLE)]
-    for (test, title), colour, marker in zip(TESTS.items(), (RED, ORANGE, BLUE), "x^o", strict=True):
-        part = resampled[resampled["test"] == test]
-        ax.plot(
-            part["width"].clip(upper=3),
-            100 * part["miss"],
-            marker,
-            color=colour,
-            markersize=3.5,
-            alpha=0.7,
-            label=title,
-        )
+    for test, colour, marker in zip(("paired_t", "corrected_t", "default"), (RED, ORANGE, BLUE), "x^o", strict=True):
+        part = _pairs(results[results["design"] == DEFAULT], test)
+        width, misses = part["width"].clip(upper=3), 100 * part["miss_mean"]
+        ax.plot(width, misses, marker, color=colour, markersize=3.5, alpha=0.7, label=TITLES[test])
     ax.axhline(5, color=GREY, linestyle="--", linewidth=1, label="5%, as promised")
     ax.set_yscale("function", functions=(lambda y: abs(y) ** 0.5, lambda y: y**2))
     ax.set(yticks=[0, 1, 5, 10, 20, 40, 60, 80], ylim=(0, 90), ylabel="Samples in which the 95% interval misses (%)")
