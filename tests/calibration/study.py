@@ -2,6 +2,7 @@
 
 Finished cells are kept in .calibration/, so a run that is stopped goes on where it was.
 A cell is run again when the package's statistics or the study's code change.
+Weights and the metrics of decisions have a study of their own: python -m tests.calibration.metrics_study
 """
 
 import argparse
@@ -13,7 +14,7 @@ from joblib import Parallel, delayed
 
 from evalstats.core.files import replacing
 from evalstats.core.source import fingerprint
-from tests.calibration import gate_study, tables
+from tests.calibration import decisions_study, designs_study, gate_study, tables
 from tests.calibration.cells import CELLS
 from tests.calibration.fixed_models import FIXED_CELLS
 from tests.calibration.scoring import score
@@ -66,6 +67,8 @@ def main():
     tables.by_cell(results).to_csv(tables.RESULTS, index=False, float_format="%.4g")
     gates = Parallel(options.jobs)(delayed(gated)(*task, code=code) for task in gate_study.TASKS)
     pd.concat(gates).to_csv(tables.GATE_RESULTS, index=False, float_format="%.4g")
+    designs_study.main()
+    decisions_study.main()
     tables.publish()
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evalstats.reporting.plots.style import BLUE, GREY, ORANGE, RED
+from tests.calibration import designs_study
 from tests.calibration.cells import DEFAULT
 from tests.calibration.rivals import FITS
 
@@ -233,7 +234,7 @@ def gate_tables(results):
 def pages():
     """Each page's text, with the current tables between its markers."""
     for page, tables in (
-        ("calibration.md", calibration_tables(pd.read_csv(RESULTS))),
+        ("calibration.md", calibration_tables(pd.read_csv(RESULTS)) | designs_study.tables()),
         ("gate.md", gate_tables(pd.read_csv(GATE_RESULTS))),
     ):
         text = (DOCS / page).read_text("utf-8")
