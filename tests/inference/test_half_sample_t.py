@@ -109,3 +109,21 @@ def test_a_lead_that_changes_with_training_size_is_said(run):
     assert finding.values["training_rows"] == [100, 200]
     assert finding.values["leads"][0] > finding.values["leads"][1] > 0
     assert "lead_changes_with_size" not in codes(es.compare(run))
+
+
+def test_a_score_at_the_end_of_its_range_keeps_the_variance_that_the_halves_show(run):
+    never = replace(run.by_model["stump"], labels=np.zeros_like(run.by_model["stump"].labels))
+    own = es.compare(replace(run, by_model={"stump": never}), metric="recall").summary.iloc[0]
+    assert own["mean"] == own["ci_low"] == 0
+    assert own["ci_high"] > 2 * stats.binomtest(0, Y.sum()).proportion_ci(method="wilson").high
+
+
+@pytest.mark.parametrize("halves", [10, 0])
+def test_a_threshold_that_small_folds_flatter_is_allowed_for(halves):
+    random = np.random.default_rng(0)
+    noise, y = random.normal(size=(200, 3)), np.arange(200) % 2
+    strategy = es.KFold(20, repeats=2, halves=halves)
+    run = es.evaluate({"tree": DecisionTreeClassifier(max_depth=3)}, noise, y, strategy=strategy, progress=False)
+    own = es.compare(run, metric="recall_at_precision:0.8").summary.iloc[0]
+    assert own["mean"] > 0.08  # where no threshold on noise truly reaches that precision
+    assert own["ci_low"] < own["mean"] / 4

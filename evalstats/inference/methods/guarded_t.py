@@ -12,6 +12,7 @@ from evalstats.core.fitting import FIVE_FOLD, HALVES
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.references import Prose
 from evalstats.inference import scopes
+from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.corrected_t import NADEAU, CorrectedT
 from evalstats.inference.methods.method import Method
 from evalstats.inference.scopes import Scope
@@ -74,6 +75,8 @@ class GuardedT(Method):
         shifts, scatter = (evidence.measured_difference(part, a, b) for part in ("shifts", "scatter"))
         training = row_level.from_training(values, shifts, scatter, ratio, weight) + gap**2
         training += evidence.unseen_group_variance(a, b)
+        if b is None:
+            training += threshold_bias(evidence, a) ** 2
         variance = row_level.from_rows(evidence.influence(a, b)) + training
         return StudentT(value, sqrt(variance), evidence.degrees_of_freedom(a, b), evidence.resolution(a, b))
 
@@ -96,6 +99,17 @@ class GuardedT(Method):
             if np.allclose(_unitless(values), own, equal_nan=True):
                 alike.append(known)
         return max(each.traits.training_weight for each in alike or of_labels)
+
+
+def threshold_bias(evidence: Evidence, model: str) -> float:
+    """A threshold that each small fold picks for itself can flatter a model, above all one with tied scores.
+
+    This is how far the folds' mean lies from the value at one threshold for all predictions.
+    """
+    metric, predictions = evidence.metric, evidence.per_row
+    if not metric.traits.picks_threshold:
+        return 0.0
+    return evidence.mean(model) - metric.formula.overall(predictions.truth, predictions.by_model[model])
 
 
 def _unitless(by_model: list[FloatArray]) -> FloatArray:

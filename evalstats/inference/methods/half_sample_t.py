@@ -14,6 +14,7 @@ from evalstats.core.numbers import Scale
 from evalstats.core.references import Prose
 from evalstats.inference import scopes
 from evalstats.inference.methods.corrected_t import NADEAU
+from evalstats.inference.methods.guarded_t import threshold_bias
 from evalstats.inference.methods.method import Method
 from evalstats.inference.scopes import Scope
 from evalstats.stats import half_samples
@@ -41,8 +42,11 @@ class HalfSampleT(Method):
         return Widest(*self._estimates(a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
-        bounds = self.evidence.metric.bounds
-        intervals = (fitted_within_range(each, alpha, *bounds) for each in self._estimates(model, None))
+        bounds, estimates = self.evidence.metric.bounds, self._estimates(model, None)
+        intervals = [fitted_within_range(each, alpha, *bounds) for each in estimates]
+        if self.evidence.mean(model) in bounds and estimates[0].scale:
+            # Wilson's interval takes no variance at an end of the range, though the halves may show some.
+            intervals.append(self.clipped(estimates[0], alpha))
         lows, highs = zip(*intervals, strict=True)
         return min(lows), max(highs)
 
@@ -79,6 +83,8 @@ class HalfSampleT(Method):
         value, influence, step = evidence.mean(a, b), evidence.influence(a, b), evidence.resolution(a, b)
         rows, unseen = float(influence @ influence), evidence.unseen_group_variance(a, b)
         variance = half_samples.variance(self._halves(a, b), rows, self._test_luck(a, b, rows), step)
+        if b is None:
+            variance += threshold_bias(evidence, a) ** 2
         return (
             StudentT(value, sqrt(variance + unseen), len(influence) - 1, step),
             StudentT(value, sqrt(rows + unseen), evidence.degrees_of_freedom(a, b), step),
