@@ -164,7 +164,7 @@ def _five_by_two(others):
     for test in ("default", "corrected_t", "5x2cv_t", "5x2cv_f"):
         part = _pairs(errors, test)
         yield {
-            "Test": TITLES.get(test, test),
+            "Test": TITLES.get("guarded_t" if test == "default" else test, f"`{test}`"),
             "False alarms": percent(part["false_alarms"].max()),
             "Misses": _misses(part["miss_mean"]),
             "Width": _width(part),

@@ -44,4 +44,5 @@ def test_rows_needed_gives_about_80_percent_power():
 def test_the_docs_and_the_note_on_scores_quote_the_studys_results():
     assert [path.name for path, text in tables.pages() if path.read_text("utf-8") != text] == []
     results = pd.read_csv(tables.RESULTS)
-    assert round(results.query("test == 'corrected_t' and design.str.endswith('fold')")["miss"].max(), 2) == WORST_MISS
+    k_fold = results[(results["design"] == DEFAULT) | results["design"].str.endswith("fold")]
+    assert 0 <= WORST_MISS - k_fold.loc[k_fold["test"] == "corrected_t", "miss_mean"].max() < 0.01

@@ -16,7 +16,7 @@ NADEAU = Reference(
     "Inference for the generalization error",
     "Machine Learning", 52, "3", "239–281")  # fmt: skip
 # The worst share of misses by a 95% corrected t interval for k-fold in the calibration study; a test keeps it current.
-WORST_MISS = 0.55
+WORST_MISS = 0.58
 
 
 class CorrectedT(Method):
@@ -49,7 +49,7 @@ class CorrectedT(Method):
         yield Finding(
             "scores_only",
             "Scores alone hide how much a result hangs on particular rows: in our calibration study, a 95% corrected "
-            f"t interval missed the truth in up to {WORST_MISS:.0%} of samples, for unstable learners. "
+            f"t interval from k-fold missed the truth in up to {WORST_MISS:.0%} of samples, for unstable learners. "
             "Fitting the models with evaluate (evalstats run) measures that, and misses far less often.",
             {"worst_miss": WORST_MISS},
             in_verdict=True,
