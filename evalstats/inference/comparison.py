@@ -115,8 +115,7 @@ class Comparison(Result):
     @property
     def scope(self) -> Scope:
         """The claim, with its assumptions."""
-        # A test of the seeds alone claims less than the default one, which counts the rows too.
-        return (self.method if self.evidence.design.over_seeds else self.default_method).scope()
+        return self.method.scope()
 
     @property
     def claim(self) -> Claim | None:

@@ -89,7 +89,9 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
         estimate = replace(estimate, df=min(part.df for part in found.parts))
     rows = evidence.rows or 0
     counts_rows = bool(rows and evidence.metric.traits.share_of and evidence.one_test_set)
-    if counts_rows:  # models that differ by so much must disagree on at least that share of the rows
+    of_labels = evidence.metric.needs == "labels" and evidence.metric.bounds == (0, 1)
+    # Models that differ by so much must disagree on about that share of the rows, or more.
+    if counts_rows or (rows and of_labels):
         least = sqrt(difference * (1 - difference) / rows)
         if estimate.standard_error < least:
             estimate = replace(estimate, standard_error=least, df=max(estimate.df, 2 * difference * rows))

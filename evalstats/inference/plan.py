@@ -16,7 +16,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, find_model
 from evalstats.inference.collection import collect
-from evalstats.inference.evidence import gather
+from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.growth import Growth, growths, over_datasets
 from evalstats.inference.inputs import as_results
 from evalstats.inference.methods import default_method
@@ -82,6 +82,9 @@ def plan(
         if evidence.tasks:
             found.append(over_datasets(evidence.values[a] - evidence.values[b], alpha / pairs))
         assumed = [finding for finding in evidence.results.findings if finding.in_verdict]
+        if evidence.resampled and evidence.rows and evidence.rows < _all_rows(evidence):
+            text = "The plan counts the rows that are tested. Those that only train come on top."
+            assumed.append(Finding("test_rows", text, in_verdict=True))
         if evidence.design.ordered:
             text = "The rows are in time order, so more rows must mean a longer record, not a denser one."
             assumed.append(Finding("longer_record", text, in_verdict=True))
@@ -121,6 +124,10 @@ def plan(
     )
 
 
+def _all_rows(evidence: Evidence) -> int:
+    return len(evidence.predictions.target.codes) if evidence.predictions else 0
+
+
 def _is_for_rank(results: Pilot) -> bool:
     if isinstance(results, Sequence) and are_runs(results):
         return len({fitting_of(run).data_fingerprint for run in results}) > 1
@@ -134,6 +141,8 @@ def _check_difference(difference: float, metric: Metric) -> None:
 
 def _leading_pair(best_first: list[str], models: Sequence[str] | None) -> tuple[list[str], int]:
     """The two best of the wanted models, and the number of pairs among all of those."""
+    if isinstance(models, Real):
+        raise EvalstatsError(f"models= takes names, such as {best_first[:2]}, and not a number.")
     names = [models] if isinstance(models, str) else models or best_first
     wanted = {find_model(name, best_first) for name in names}
     if len(wanted) < 2:
@@ -162,7 +171,7 @@ def _findings(
     outcome = f"would find about {scale.gap(least)}" if isfinite(least) else "are too few to show any difference"
     yield Finding("detectable", f"{pilot} {outcome}.", {"detectable": least, "power": power}, in_verdict=True)
     if {"rows", "seeds"} <= set(units):
-        rows, seeds = (units[unit].least(2, power) for unit in ("rows", "seeds"))
+        rows, seeds = (min(units[unit].least(2, power), least) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
         text = (
             f"At first, adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
@@ -170,6 +179,8 @@ def _findings(
         )
         if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:
             text += f" No number of {' or of '.join(useless)} would do alone."
+        if "times" in units and sizes["times"]:
+            text += " Both must grow by that factor."
         yield Finding(
             "rows_or_seeds", text, {"helps_more": more, "twice_rows": rows, "twice_seeds": seeds}, in_verdict=True
         )

@@ -6,7 +6,7 @@ from math import exp, inf, isfinite, log, pi
 from scipy.special import chdtri, nctdtrit, ndtri, stdtrit
 
 POWER = 0.8
-RANGE_TAIL = 0.1  # a range holds 80% of what the pilot leaves open
+RANGE_TAIL = 0.1  # on each side of a range for the size needed
 MOST_ROWS = 10**10
 MOST_STEPS = 40
 TOLERANCE = 1e-4
@@ -75,4 +75,7 @@ def detectable_over_datasets(spread: float, datasets: float, alpha: float, power
         return inf
     # The test is worth 3 / π of a t-test's data sets where differences are normal, and more where tails are heavy.
     quantiles = stdtrit(datasets - 1, 1 - alpha / 2) + stdtrit(datasets - 1, power)
-    return float(quantiles) * spread / (3 / pi * datasets) ** 0.5
+    least = float(quantiles) / (3 / pi * datasets) ** 0.5
+    if 2 ** (2 - datasets) >= alpha:  # only a win on every data set will do
+        least = max(least, float(ndtri(power ** (1 / datasets))))
+    return least * spread

@@ -225,23 +225,29 @@ CHECKING = [
 CHECKING_CUSTOM = [(SKEWED, 1500, "custom misses", 0.5), (ONE_IN_TEN, 1200, "custom slope", 1 / 60)]
 
 
+def scored(populations, samples):
+    return [
+        score(population, rows, metric, samples)
+        for population, sizes, metrics in populations
+        for rows in sizes
+        for metric in metrics.split()
+    ]
+
+
+def publish(samples=SAMPLES):
+    custom = [score(*cell, int(share * samples)) for *cell, share in CHECKING_CUSTOM]
+    results = pd.DataFrame(scored(CHECKING, samples) + custom)
+    results.to_csv(RESULTS, index=False, float_format="%.4g")
+    return results
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="run the tuning set, and publish nothing")
     parser.add_argument("--samples", type=int, default=SAMPLES)
     options = parser.parse_args()
-    cells = [
-        (population, rows, metric, options.samples)
-        for population, sizes, metrics in (TUNING if options.tuning else CHECKING)
-        for rows in sizes
-        for metric in metrics.split()
-    ]
-    if not options.tuning:
-        cells += [(*cell, int(share * options.samples)) for *cell, share in CHECKING_CUSTOM]
-    results = pd.DataFrame(score(*cell) for cell in cells)
+    results = pd.DataFrame(scored(TUNING, options.samples)) if options.tuning else publish(options.samples)
     print(results.round(3).to_string())
-    if not options.tuning:
-        results.to_csv(RESULTS, index=False, float_format="%.4g")
 
 
 if __name__ == "__main__":

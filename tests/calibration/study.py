@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 from evalstats.core.files import replacing
 from evalstats.core.source import fingerprint
-from tests.calibration import decisions_study, designs_study, gate_study, tables
+from tests.calibration import decisions_study, designs_study, gate_study, metrics_study, tables
 from tests.calibration.cells import CELLS
 from tests.calibration.fixed_models import FIXED_CELLS
 from tests.calibration.scoring import score
@@ -68,6 +68,7 @@ def main():
     gates = Parallel(options.jobs)(delayed(gated)(*task, code=code) for task in gate_study.TASKS)
     pd.concat(gates).to_csv(tables.GATE_RESULTS, index=False, float_format="%.4g")
     designs_study.main()
+    metrics_study.publish()
     decisions_study.main()
     tables.publish()
 

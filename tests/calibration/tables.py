@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evalstats.reporting.plots.style import BLUE, GREY, ORANGE, RED
-from tests.calibration import designs_study
+from tests.calibration import decisions_study, designs_study
 from tests.calibration.cells import DEFAULT
 from tests.calibration.rivals import FITS
 
@@ -226,15 +226,40 @@ def gate_tables(results):
     return {
         "false-passes": spread(passes, "rows", "both"),
         "false-failures": spread(failures, "metric", "both"),
-        "rows-needed": spread(power.assign(share=power["gate"].map(percent)), "metric", "share"),
+        "rows-needed": spread(power, "metric", "both"),
         "hard-cases": markdown(hard.set_axis(["Scenario", "Metric", "Share of", "Samples", "By size"], axis=1)),
     }
 
 
+def picking_table(results):
+    rates = {
+        "holds_best": "Contenders hold the best",
+        "joint_miss": "Any joint interval misses",
+        "picked_miss": "Picked interval misses",
+        "plain_miss": "Winner's plain interval misses",
+    }
+    columns = {title: results[name].map(percent) for name, title in rates.items()}
+    return markdown(pd.DataFrame({"Models": results["models"], "Contenders": results["contenders"].round(1)} | columns))
+
+
+def planning_table(results):
+    columns = {
+        "Pilot": results["design"],
+        "Metric": results["metric"],
+        "Its size": [f"{size:,} {unit}" for size, unit in zip(results["pilot"], results["unit"], strict=True)],
+        "Plans": results["samples"],
+        "Typical plan": results["planned"].map("{:,}".format),
+        "Power": results["power"].map(percent),
+    }
+    return markdown(pd.DataFrame(columns))
+
+
 def pages():
     """Each page's text, with the current tables between its markers."""
+    picking = {"picking": picking_table(pd.read_csv(decisions_study.PICKS))}
     for page, tables in (
-        ("calibration.md", calibration_tables(pd.read_csv(RESULTS)) | designs_study.tables()),
+        ("calibration.md", calibration_tables(pd.read_csv(RESULTS)) | designs_study.tables() | picking),
+        ("planning.md", {"planned-power": planning_table(pd.read_csv(decisions_study.PLANS))}),
         ("gate.md", gate_tables(pd.read_csv(GATE_RESULTS))),
     ):
         text = (DOCS / page).read_text("utf-8")

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.datasets import make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -123,7 +124,14 @@ def test_a_threshold_that_small_folds_flatter_is_allowed_for(halves):
     random = np.random.default_rng(0)
     noise, y = random.normal(size=(200, 3)), np.arange(200) % 2
     strategy = es.KFold(20, repeats=2, halves=halves)
-    run = es.evaluate({"tree": DecisionTreeClassifier(max_depth=3)}, noise, y, strategy=strategy, progress=False)
+    run = es.evaluate({"logistic": LogisticRegression()}, noise, y, strategy=strategy, progress=False)
     own = es.compare(run, metric="recall_at_precision:0.8").summary.iloc[0]
     assert own["mean"] > 0.08  # where no threshold on noise truly reaches that precision
     assert own["ci_low"] < own["mean"] / 4
+
+
+def test_the_claim_is_that_of_the_test_that_was_asked_for():
+    X, y = make_classification(200, random_state=0)
+    run = es.evaluate({"tree": DecisionTreeClassifier(max_depth=2), "logistic": LogisticRegression()}, X, y)
+    claims = [es.compare(run, test=test).claim for test in ("half_sample_t", "guarded_t", "paired_t")]
+    assert claims == ["learning_methods", "these_rows", "learning_methods"]

@@ -10,6 +10,7 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 
 import evalstats as es
 from evalstats.cli.main import main
+from evalstats.stats.sample_size import detectable_over_datasets
 
 
 def inflated(spread, df):
@@ -81,3 +82,20 @@ def test_undecided_verdicts_say_what_they_could_have_found(pilot):
     check = es.gate(predictions, "new", "old", margin=0.012).checks.iloc[0]
     assert check["status"] == "inconclusive"
     assert check["rows_needed_low"] < check["rows_needed"] < check["rows_needed_high"]
+
+
+def test_a_pilot_that_hardly_disagrees_does_not_promise_a_small_study_in_f1():
+    truth = np.arange(2000) % 2
+    pilot = es.read_predictions(pd.DataFrame({"truth": truth, "old": truth ^ (np.arange(2000) < 2), "new": truth}))
+    errors, f1 = (es.plan(pilot, difference=0.02, metric=metric).rows for metric in ("error", "f1_macro"))
+    assert f1 > 0.7 * errors  # with balanced classes the two nearly coincide
+
+
+def test_six_data_sets_are_planned_only_where_a_win_on_all_is_likely():
+    assert stats.norm.cdf(detectable_over_datasets(1, 6, 0.05)) ** 6 == pytest.approx(0.8)
+
+
+def test_a_number_of_models_is_refused():
+    pilot = pd.DataFrame({"seed": range(4), "old": [0.81, 0.83, 0.80, 0.82], "new": [0.82, 0.84, 0.81, 0.85]})
+    with pytest.raises(es.EvalstatsError, match="takes names"):
+        es.plan(es.read_scores(pilot, metric="accuracy"), difference=0.01, models=3)

@@ -18,7 +18,7 @@ from sklearn.preprocessing import FunctionTransformer
 import evalstats as es
 
 X, Y = np.arange(8)[:, None], [0, 1] * 4
-SPLITS = [([0, 1], [2, 3]), ([0, 1], [4, 5])]
+SPLITS = [([6, 7], [2, 3]), ([6, 7], [4, 5])]
 SOURCE = """
 import dataclasses, functools, os, pathlib
 import numpy as np

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import sqrt
+from math import nan, sqrt
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from evalstats.core.fitting import FIVE_FOLD, HALVES
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.references import Prose
 from evalstats.inference import scopes
-from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.corrected_t import NADEAU, CorrectedT
 from evalstats.inference.methods.method import Method
 from evalstats.inference.scopes import Scope
+from evalstats.inference.thresholds import coarse_findings, threshold_bias, too_coarse
 from evalstats.stats import row_level
 from evalstats.stats.estimate import Estimate, StudentT, Widest
 from evalstats.stats.proportions import within_range
@@ -36,6 +36,8 @@ class GuardedT(Method):
         return Widest(self._row_level(a, b), CorrectedT(self.evidence).difference(a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
+        if too_coarse(self.evidence, model):
+            return nan, nan
         return within_range(self._row_level(model, None), alpha, *self.evidence.metric.bounds)
 
     def description(self) -> Prose:
@@ -51,6 +53,7 @@ class GuardedT(Method):
         return ["rests on the row-level variance too, and stays within the metric's range"]
 
     def design_findings(self) -> Iterator[Finding]:
+        yield from coarse_findings(self.evidence)
         if self.evidence.has_refit(HALVES):
             metric = self.evidence.metric
             yield Finding(
@@ -99,17 +102,6 @@ class GuardedT(Method):
             if np.allclose(_unitless(values), own, equal_nan=True):
                 alike.append(known)
         return max(each.traits.training_weight for each in alike or of_labels)
-
-
-def threshold_bias(evidence: Evidence, model: str) -> float:
-    """A threshold that each small fold picks for itself can flatter a model, above all one with tied scores.
-
-    This is how far the folds' mean lies from the value at one threshold for all predictions.
-    """
-    metric, predictions = evidence.metric, evidence.per_row
-    if not metric.traits.picks_threshold:
-        return 0.0
-    return evidence.mean(model) - metric.formula.overall(predictions.truth, predictions.by_model[model])
 
 
 def _unitless(by_model: list[FloatArray]) -> FloatArray:

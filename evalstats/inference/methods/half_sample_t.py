@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import sqrt
+from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,9 @@ from evalstats.core.numbers import Scale
 from evalstats.core.references import Prose
 from evalstats.inference import scopes
 from evalstats.inference.methods.corrected_t import NADEAU
-from evalstats.inference.methods.guarded_t import threshold_bias
 from evalstats.inference.methods.method import Method
 from evalstats.inference.scopes import Scope
+from evalstats.inference.thresholds import coarse_findings, threshold_bias, too_coarse
 from evalstats.stats import half_samples
 from evalstats.stats.estimate import Estimate, StudentT, Widest
 from evalstats.stats.half_samples import Halves
@@ -42,6 +42,8 @@ class HalfSampleT(Method):
         return Widest(*self._estimates(a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
+        if too_coarse(self.evidence, model):
+            return nan, nan
         bounds, estimates = self.evidence.metric.bounds, self._estimates(model, None)
         intervals = [fitted_within_range(each, alpha, *bounds) for each in estimates]
         if self.evidence.mean(model) in bounds and estimates[0].scale:
@@ -64,6 +66,9 @@ class HalfSampleT(Method):
 
     def remedy(self) -> str:
         return "It needs a run that was repeated on halves of the data: pass halves= (--halves) to KFold."
+
+    def design_findings(self) -> Iterator[Finding]:
+        return coarse_findings(self.evidence)
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
         best = self.evidence.best_first[0]

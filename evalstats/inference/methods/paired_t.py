@@ -1,7 +1,9 @@
 """The textbook paired t-test. It is the default only for seeds that the models share."""
 
 from evalstats.core.references import Prose
+from evalstats.inference import scopes
 from evalstats.inference.methods.welch_t import WelchT
+from evalstats.inference.scopes import Scope
 from evalstats.stats import t_tests
 from evalstats.stats.estimate import StudentT
 
@@ -14,6 +16,9 @@ class PairedT(WelchT):
 
     def fits(self) -> bool:
         return self.evidence.resampled or (super().fits() and self.evidence.design.paired)
+
+    def scope(self) -> Scope:
+        return scopes.learning_methods(self.evidence) if self.evidence.resampled else super().scope()
 
     def remedy(self) -> str:
         if self.evidence.design.over_seeds and self.evidence.predictions is None:

@@ -14,14 +14,14 @@ from evalstats.reporting.plots.style import BLUE, FAINT, GREY, INK
 def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Plot how often a study would find the planned difference, against its size.
 
-    The band is what the pilot leaves open about the noise, and the dashed line is the power that was asked for.
+    The band shows how far the pilot's noise may be off, and the dashed line is the power that was asked for.
 
     Parameters
     ----------
     plan : Plan
         What `plan` returned.
     unit : str, optional
-        What grows: "rows", "seeds", "datasets" or "times". By default the plan's first.
+        What grows: "rows", "seeds", "datasets" or "times". By default the first that would do.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default those of a new figure, which pyplot does not manage.
 
@@ -36,7 +36,8 @@ def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axe
     >>> plan = es.plan(es.read_scores(pilot, metric="accuracy"), difference=0.01)
     >>> es.plots.power(plan).figure.savefig("power.svg")
     """
-    unit = next(iter(plan.pilot)) if unit is None else unit
+    if unit is None:
+        unit = next((each for each in plan.pilot if getattr(plan, each)), next(iter(plan.pilot)))
     if unit not in plan.pilot:
         raise unknown("unit of this plan named", unit, plan.pilot)
     curve = plan.curve[plan.curve["unit"] == unit]

@@ -28,7 +28,7 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
     if comparison.rope is not None:
         lines += _rope_sentences(comparison, comparison.rope)
         if _has_cautious_probabilities(comparison):
-            lines.append("These probabilities are cautious: they come from intervals made wide enough for hard cases.")
+            lines.append("These probabilities are cautious: they come from the same test as the verdict.")
     lines += _nowhere_worse(comparison)
     lines += [finding.text for finding in comparison.findings if finding.in_verdict and finding.code in _REMARKS]
     if comparison.test:

@@ -27,7 +27,7 @@ def full(plan: Plan) -> Iterator[Block]:
     for number, unit in enumerate(plan.pilot, start=1):
         caption = (
             f"The share of studies that would find the difference, by the number of {PLAN_UNITS[unit]}. "
-            "The band is what the pilot leaves open about the noise."
+            "The band shows how far the pilot's noise may be off."
         )
         yield Figure(f"power-{number}", caption, "power", plan, (unit,), small=len(plan.pilot) > 1)
     yield _sizes(plan)
@@ -67,7 +67,7 @@ def _sizes(plan: Plan) -> ReportTable:
         col.counts("Pilot", plan.pilot.values()),
         *(col.numbers(name, [getattr(plan, unit + end) for unit in plan.pilot], about) for end, name in titles.items()),
     ]
-    caption = "The size needed if all else stays as in the pilot. Its range holds 80% of what the pilot leaves open."
+    caption = "The size needed if all else stays as in the pilot. The range is an 80% interval for it."
     if any(cell.value is None for column in columns[1:] for cell in column.cells):
         caption += " A dash means that no number would do."
     return ReportTable("plan", caption, columns)
