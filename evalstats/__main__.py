@@ -1,3 +1,3 @@
-from evalstats.cli.main import main
+from evalstats.cli.main import script
 
-raise SystemExit(main())
+raise SystemExit(script())

@@ -1,5 +1,6 @@
 """The `evalstats` command. Heavy libraries load inside each command, so that --help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -28,6 +29,13 @@ def command() -> None:
 
     Exit codes: 0 done or pass, 1 gate failed, 2 any error, 3 gate inconclusive.
     """
+
+
+def script() -> int:
+    """The entry point of a process of its own."""
+    status = main()
+    gc.freeze()  # or Python's last garbage collection takes a sixth of a short command's time
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
