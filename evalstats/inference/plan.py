@@ -16,7 +16,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, find_model
 from evalstats.inference.collection import collect
-from evalstats.inference.evidence import Evidence, gather
+from evalstats.inference.evidence import gather
 from evalstats.inference.growth import Growth, growths, over_datasets
 from evalstats.inference.inputs import as_results
 from evalstats.inference.methods import default_method
@@ -82,7 +82,7 @@ def plan(
         if evidence.tasks:
             found.append(over_datasets(evidence.values[a] - evidence.values[b], alpha / pairs))
         assumed = [finding for finding in evidence.results.findings if finding.in_verdict]
-        if evidence.resampled and evidence.rows and evidence.rows < _all_rows(evidence):
+        if evidence.resampled and evidence.rows and evidence.rows < len(evidence.per_row.target.codes):
             text = "The plan counts the rows that are tested. Those that only train come on top."
             assumed.append(Finding("test_rows", text, in_verdict=True))
         if evidence.design.ordered:
@@ -122,10 +122,6 @@ def plan(
         headline=_headline(aim, found, sizes),
         findings=(*_findings(found, sizes, pairs, power, least, scale), *assumed),
     )
-
-
-def _all_rows(evidence: Evidence) -> int:
-    return len(evidence.predictions.target.codes) if evidence.predictions else 0
 
 
 def _is_for_rank(results: Pilot) -> bool:

@@ -39,14 +39,13 @@ def could_score(table: Table, header: str) -> bool:
 def read_values(block: Block) -> FloatArray:
     header = block.columns["value"]
     table = _numbers(block.table(), header)
-    parsed = table.parsed(header)
-    values = table.numbers(header, parsed)
+    values = table.fractions(header)
     if not np.isfinite(values).all():
         raise EvalstatsError(
             f"{block.who} has no finite score on {table.place(first(~np.isfinite(values)))}. "
             "Fill it in, or remove the item for all models."
         )
-    return values / 100 if parsed.percent.any() else values
+    return values
 
 
 def _numbers(table: Table, header: str) -> Table:

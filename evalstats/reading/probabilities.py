@@ -12,14 +12,13 @@ from evalstats.reading.tables.text import first
 
 
 def read_score(table: Table, header: str) -> FloatArray:
-    parsed = table.parsed(header)
-    values = table.numbers(header, parsed)
+    values = table.fractions(header)
     if not np.isfinite(values).all():
         raise EvalstatsError(
             f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
             "Correct it, or remove the row for all models."
         )
-    return values / 100 if parsed.percent.any() else values
+    return values
 
 
 def read_class_scores(table: Table, headers: Mapping[str, str], truth: Truth) -> FloatArray:

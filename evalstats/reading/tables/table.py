@@ -98,6 +98,12 @@ class Table:
                 raise EvalstatsError(f"{self.cell(header, first(rows))}, {problem}.")
         return parsed.values
 
+    def fractions(self, header: str) -> FloatArray:
+        """The same as `numbers`, with 5% as 0.05."""
+        parsed = self.parsed(header)
+        values = self.numbers(header, parsed)
+        return values / 100 if parsed.percent.any() else values
+
     def cell(self, header: str, row: int) -> str:
         """The start of a message about one cell."""
         return f"{header!r} has {quoted([self.text(header).at(row)])[0]} on {self.place(row)}"
