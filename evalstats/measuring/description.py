@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.metrics.built_in.precision_recall import f1, precision, recall
-from evalstats.core.metrics.class_counts import Counts, cell_of_each
+from evalstats.core.metrics.class_counts import Counts, confusion_cells
 from evalstats.core.metrics.curves import orderings
 from evalstats.core.predictions import Predictions
 
@@ -19,11 +19,18 @@ MOST_POINTS = 400
 Curve = tuple[FloatArray, FloatArray]
 
 
+def confusions(predictions: Predictions, model: str) -> tuple[IntArray, IntArray, FloatArray]:
+    """The true class, predicted class and count of each cell that holds a row, for one pass over the tested rows."""
+    own = predictions.of_model(model)
+    return confusion_cells(own.truth, own.by_model[model], _weights_per_pass(own))
+
+
 def confusion_matrix(predictions: Predictions, model: str) -> FloatArray:
-    """A line per true class and a column per predicted class, for one pass over the tested rows."""
-    own, classes = predictions.of_model(model), len(predictions.target.classes)
-    cells = cell_of_each(own.truth, own.by_model[model])
-    return np.bincount(cells, _weights_per_pass(own), classes**2).astype(float).reshape(classes, classes)
+    """For a few classes: a line per true class and a column per predicted class."""
+    true, predicted, counts = confusions(predictions, model)
+    matrix = np.zeros((len(predictions.target.classes),) * 2)
+    matrix[true, predicted] = counts
+    return matrix
 
 
 def class_scores(predictions: Predictions, model: str) -> pd.DataFrame:

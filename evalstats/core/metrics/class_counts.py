@@ -1,16 +1,18 @@
-"""Metrics that follow from three counts per class: rows in it, predictions of it, and right ones."""
+"""Metrics that follow from three counts per class: rows in it, predictions of it, and right ones.
 
-from collections.abc import Callable
+Each is a function of a few sums over the classes. Leaving a row out changes the terms of two classes only, so the
+jackknife takes time and memory in proportion to the rows plus the classes.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from evalstats.core.arrays import FloatArray, IntArray, owners
-from evalstats.core.metrics.formula import Formula
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray, owners
+from evalstats.core.metrics.formula import Formula, row_weights
 from evalstats.core.outcomes import ModelPredictions, Target
-
-COUNTS_AT_ONCE = 200_000
 
 
 class Counts(NamedTuple):
@@ -21,13 +23,14 @@ class Counts(NamedTuple):
     predicted: FloatArray
 
 
-Summary = Callable[[Counts, int | None], FloatArray]
+# What each class adds to each sum, from its counts and its position in the target's classes.
+Terms = Callable[[Counts, IntArray, Target], Sequence[FloatArray | BoolArray]]
 
 
-def count(target: Target, predictions: ModelPredictions, samples: IntArray | None = None) -> Counts:
-    """The counts for each sample; `samples` says which one each row is in. By default all rows are one."""
+def count(target: Target, predictions: ModelPredictions, samples: IntArray | None = None, size: int = 0) -> Counts:
+    """The counts for each of `size` samples; `samples` says which one each row is in. By default all rows are one."""
     assert predictions.labels is not None
-    shape = (1 if samples is None else int(samples.max()) + 1, len(target.classes))
+    shape = (1 if samples is None else size or int(samples.max()) + 1, len(target.classes))
     true, predicted, weights = target.codes, predictions.labels, target.weights
     if samples is not None and shape[0] > 1:
         true, predicted = samples * shape[1] + true, samples * shape[1] + predicted
@@ -50,48 +53,71 @@ def against_the_rest(target: Target, predictions: ModelPredictions) -> ModelPred
     return replace(predictions, labels=np.where(false_alarm, target.scored_class, predictions.labels))
 
 
-def confusion(target: Target, predictions: ModelPredictions) -> IntArray:
-    """Numbers of rows, with a line per true class and a column per predicted class."""
-    classes = len(target.classes)
-    return np.bincount(cell_of_each(target, predictions), minlength=classes**2).reshape(classes, classes)
-
-
 def cell_of_each(target: Target, predictions: ModelPredictions) -> IntArray:
     assert predictions.labels is not None
     return target.codes.astype(np.intp) * len(target.classes) + predictions.labels
 
 
+def confusion_cells(
+    target: Target, predictions: ModelPredictions, weights: FloatArray | None
+) -> tuple[IntArray, IntArray, FloatArray]:
+    """The true class, predicted class and total weight of each cell of the confusion matrix that holds a row."""
+    cells, cell_of_row = _occupied_cells(target, predictions)
+    true, predicted = np.divmod(cells, len(target.classes))
+    return true, predicted, np.bincount(cell_of_row, weights).astype(float)
+
+
+def _occupied_cells(target: Target, predictions: ModelPredictions) -> tuple[IntArray, IntArray]:
+    """The cells that hold a row, in order, and each row's position among them."""
+    cell_of_row = cell_of_each(target, predictions)
+    if len(target.classes) ** 2 > len(cell_of_row):
+        return np.unique(cell_of_row, return_inverse=True)
+    occupied = np.bincount(cell_of_row) > 0  # with few classes, counting is faster than sorting
+    return np.flatnonzero(occupied), (np.cumsum(occupied) - 1)[cell_of_row]
+
+
 @dataclass(frozen=True)
 class FromCounts(Formula):
-    summary: Summary
-    count: Callable[[Target, ModelPredictions, IntArray | None], Counts] = count
+    terms: Terms
+    summary: Callable[..., FloatArray]  # the metric, from the sums of the terms over the classes
+    relabel: Callable[[Target, ModelPredictions], ModelPredictions] = lambda _, predictions: predictions
 
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
-        return self.summary(self.count(target, predictions, owners(edges) if len(edges) > 2 else None), target.positive)
+        counts = count(target, self.relabel(target, predictions), owners(edges) if len(edges) > 2 else None)
+        return self.summary(*self._sums(counts, target))
 
     def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
-        each_row = self.count(target, predictions, np.arange(len(target.codes)))
-        return self.summary(Counts(*(times.astype(float) @ part for part in each_row)), target.positive)
+        samples, rows = np.nonzero(times)
+        drawn = replace(target, codes=target.codes[rows], weights=row_weights(target, times)[samples, rows])
+        counts = count(drawn, self.relabel(target, predictions).take(rows), samples, len(times))
+        return self.summary(*self._sums(counts, target))
 
     def without_each(self, target: Target, predictions: ModelPredictions) -> FloatArray:
-        totals = self.count(target, predictions, None)
+        predictions = self.relabel(target, predictions)
+        assert predictions.labels is not None
+        totals = count(target, predictions)
         if target.weights is not None:
-            return self._less_each(totals, target, predictions)
+            return self._less_each(totals, target, target.codes, predictions.labels, target.weights)
         # Rows in one cell of the confusion matrix all have the same effect.
-        classes, cell_of_row = len(target.classes), cell_of_each(target, predictions)
-        cells = np.flatnonzero(np.bincount(cell_of_row))
-        values = np.empty(cells[-1] + 1)
-        values[cells] = self._less_each(
-            totals, replace(target, codes=cells // classes), ModelPredictions(cells % classes)
-        )
-        return values[cell_of_row]
+        cells, cell_of_row = _occupied_cells(target, predictions)
+        true, predicted = np.divmod(cells, len(target.classes))
+        return self._less_each(totals, target, true, predicted, np.ones(len(cells)))[cell_of_row]
 
-    def _less_each(self, totals: Counts, target: Target, predictions: ModelPredictions) -> FloatArray:
+    def _less_each(
+        self, totals: Counts, target: Target, true: IntArray, predicted: IntArray, weights: FloatArray
+    ) -> FloatArray:
         """The metric on the totals less each of these rows."""
-        values, batch = np.empty(len(target.codes)), 1 + COUNTS_AT_ONCE // len(target.classes)
-        for start in range(0, len(values), batch):
-            rows = slice(start, start + batch)
-            one = self.count(target.take(rows), predictions.take(rows), np.arange(len(values[rows])))
-            rest = Counts(*(total - part for total, part in zip(totals, one, strict=True)))
-            values[rows] = self.summary(rest, target.positive)
-        return values
+        right, wrong, nothing = weights * (true == predicted), weights * (true != predicted), np.zeros(len(weights))
+        sums = self._sums(totals, target)
+        for labels, removed in ((true, Counts(right, weights, right)), (predicted, Counts(nothing, nothing, wrong))):
+            before = Counts(*(total[0, labels] for total in totals))
+            after = Counts(*(total - part for total, part in zip(before, removed, strict=True)))
+            sums = sums + (self._terms(after, labels, target) - self._terms(before, labels, target))
+        return self.summary(*sums)
+
+    def _sums(self, counts: Counts, target: Target) -> FloatArray:
+        """A line per sum and a column per sample."""
+        return self._terms(counts, np.arange(len(target.classes)), target).sum(axis=-1)
+
+    def _terms(self, counts: Counts, labels: IntArray, target: Target) -> FloatArray:
+        return np.array(self.terms(counts, labels, target), dtype=float)

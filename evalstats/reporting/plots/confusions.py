@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.inference.arguments import check_model
 from evalstats.inference.comparison import Comparison
-from evalstats.measuring.description import confusion_matrix
+from evalstats.measuring.description import confusion_matrix, confusions
 from evalstats.reporting.plots.arguments import class_predictions
 from evalstats.reporting.plots.canvas import canvas
 from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
@@ -51,11 +51,7 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     if predictions.by_model[model].labels is None:
         raise EvalstatsError(f"{model!r} has scores but no labels, so no confusion matrix. Use plots.roc.")
     true_classes = predictions.target.real_classes
-    counts = confusion_matrix(predictions, model)[true_classes]
-    right = np.eye(counts.shape[1], dtype=bool)[true_classes]
-    totals = counts.sum(axis=1, keepdims=True)
-    shares = counts / np.where(totals > 0, totals, 1)
-    width, classes = figure_width(ax), counts.shape[1]
+    width, classes = figure_width(ax), len(predictions.target.classes)
     names = [wrapped(label, characters(0.3 * width)) for label in predictions.target.classes]
     title = wrapped(model, characters(0.6 * width))
     longest = max(len(line) for name in names for line in name.split("\n"))
@@ -64,19 +60,23 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     cell = (3 if classes <= MOST_CLASSES_COUNTED else 1.8) * line_height()
     ax = canvas(ax, margins + min(0.8 * width, classes * cell))
     if classes <= MOST_CLASSES_COUNTED:
-        _shaded_cells(ax, counts, shares, right)
+        _shaded_cells(ax, confusion_matrix(predictions, model)[true_classes], true_classes)
     else:
-        _squares(ax, shares, right)
+        _squares(ax, *confusions(predictions, model), true_classes)
     size = "medium" if classes <= 30 else "xx-small"
     ax.set_xticks(range(classes), names, rotation=0 if upright else 90, fontsize=size, **LITERAL)
-    ax.set_yticks(range(len(counts)), [names[label] for label in true_classes], fontsize=size, **LITERAL)
+    ax.set_yticks(range(len(true_classes)), [names[label] for label in true_classes], fontsize=size, **LITERAL)
     ax.tick_params(length=0)
     ax.set_title(title, **TITLE)
-    ax.set(xlim=(-0.5, classes - 0.5), ylim=(len(counts) - 0.5, -0.5), xlabel="Predicted class", ylabel="True class")
+    ax.set(xlim=(-0.5, classes - 0.5), ylim=(len(true_classes) - 0.5, -0.5))
+    ax.set(xlabel="Predicted class", ylabel="True class")
     return ax
 
 
-def _shaded_cells(ax: Axes, counts: FloatArray, shares: FloatArray, right: BoolArray) -> None:
+def _shaded_cells(ax: Axes, counts: FloatArray, true_classes: list[int]) -> None:
+    right = np.eye(counts.shape[1], dtype=bool)[true_classes]
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.where(totals > 0, totals, 1)
     true, predicted = np.indices(counts.shape).reshape(2, -1)
     colours = to_rgba_array(list(np.where(right[true, predicted], BLUE, RED)), 0.03 + 0.5 * shares.ravel() ** 0.7)
     corners = np.column_stack([predicted, true])[:, None] + 0.48 * _SQUARE
@@ -88,12 +88,11 @@ def _shaded_cells(ax: Axes, counts: FloatArray, shares: FloatArray, right: BoolA
     ax.spines[:].set_visible(False)
 
 
-def _squares(ax: Axes, shares: FloatArray, right: BoolArray) -> None:
-    true, predicted = np.nonzero(shares)
-    half_sides = 0.46 * np.sqrt(shares[true, predicted])
-    corners = np.column_stack([predicted, true])[:, None] + half_sides[:, None, None] * _SQUARE
-    ax.add_collection(
-        PolyCollection(list(corners), facecolors=np.where(right[true, predicted], BLUE, RED), linewidths=0)
-    )
+def _squares(ax: Axes, true: IntArray, predicted: IntArray, counts: FloatArray, true_classes: list[int]) -> None:
+    true, predicted, counts = true[counts > 0], predicted[counts > 0], counts[counts > 0]
+    half_sides = 0.46 * np.sqrt(counts / np.bincount(true, counts)[true])
+    centres = np.column_stack([predicted, np.searchsorted(true_classes, true)])
+    corners = centres[:, None] + half_sides[:, None, None] * _SQUARE
+    ax.add_collection(PolyCollection(list(corners), facecolors=np.where(true == predicted, BLUE, RED), linewidths=0))
     ax.grid(color=FAINT, linewidth=0.4)
     ax.set_aspect("equal")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
-from evalstats.core.metrics.class_counts import Counts, FromCounts, count
+from evalstats.core.metrics.class_counts import Counts, FromCounts
 from evalstats.core.metrics.formula import ratio
 from evalstats.core.metrics.metric import Metric, Traits
 from evalstats.core.outcomes import ModelPredictions, Target
@@ -35,23 +35,18 @@ def called_positive(target: Target, predictions: ModelPredictions) -> BoolArray:
     return np.asarray(predictions.labels == target.positive)
 
 
-def _of_positive(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
-    return np.where(counts.true[:, positive] > 0, per_class(counts)[:, positive], np.nan)
+def _of_positive(per_class: PerClass, counts: Counts, labels: IntArray, target: Target) -> list[FloatArray]:
+    counted = (labels == target.positive) & (counts.true > 0)
+    return [per_class(counts) * counted, counted]
 
 
-def _count_real_classes(target: Target, predictions: ModelPredictions, samples: IntArray | None) -> Counts:
-    counts = count(target, predictions, samples)
-    if target.invalid is not None:
-        counts.predicted[:, target.invalid] = 0
-    return counts
+def _macro(per_class: PerClass, counts: Counts, labels: IntArray, target: Target) -> list[FloatArray]:
+    counted = (labels != target.invalid) & (counts.true + counts.predicted > 0)
+    return [per_class(counts) * counted, counted]
 
 
-def _macro(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
-    return ratio(per_class(counts).sum(axis=1), (counts.true + counts.predicted > 0).sum(axis=1))
-
-
-def _weighted(per_class: PerClass, counts: Counts, positive: int | None) -> FloatArray:
-    return ratio((per_class(counts) * counts.true).sum(axis=1), counts.true.sum(axis=1))
+def _weighted(per_class: PerClass, counts: Counts, labels: IntArray, target: Target) -> list[FloatArray]:
+    return [per_class(counts) * counts.true, counts.true]
 
 
 def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_weight: float, weka: str) -> list[Metric]:
@@ -61,15 +56,13 @@ def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_wei
     weighted = replace(averaged, synonyms=f"weighted_{name} weighted_avg_{weka}")
     one_class = replace(traits, about_positive=True, has_averages=True)
     return [
-        score(name, FromCounts(partial(_of_positive, per_class)), label=label, traits=one_class),
+        score(name, FromCounts(partial(_of_positive, per_class), ratio), label=label, traits=one_class),
+        score(f"{name}_macro", FromCounts(partial(_macro, per_class), ratio), label=f"macro {label}", traits=macro),
         score(
-            f"{name}_macro",
-            FromCounts(partial(_macro, per_class), _count_real_classes),
-            label=f"macro {label}",
-            traits=macro,
-        ),
-        score(
-            f"{name}_weighted", FromCounts(partial(_weighted, per_class)), label=f"weighted {label}", traits=weighted
+            f"{name}_weighted",
+            FromCounts(partial(_weighted, per_class), ratio),
+            label=f"weighted {label}",
+            traits=weighted,
         ),
     ]
 
