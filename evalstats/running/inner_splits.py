@@ -11,6 +11,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import sklearn
 from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold, StratifiedShuffleSplit, check_cv
@@ -176,6 +177,11 @@ def _hidden_split(part: Any, rows: int) -> str | None:
         return "Replace probability=True by CalibratedClassifierCV(..., ensemble=False)"
     if isinstance(cv, list | tuple | PredefinedSplit) or (cv is None and isinstance(part, RidgeClassifierCV | RidgeCV)):
         return "Set cv=5"
-    if isinstance(part, TargetEncoder) and "cv_object" not in part._parameter_constraints["cv"]:
+    if isinstance(part, TargetEncoder) and not _target_encoder_takes_splitter():
         return "Upgrade to scikit-learn 1.9, where it takes a splitter"
     return None
+
+
+def _target_encoder_takes_splitter() -> bool:
+    major, minor = sklearn.__version__.split(".")[:2]
+    return (int(major), int(minor)) >= (1, 9)

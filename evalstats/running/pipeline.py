@@ -53,7 +53,8 @@ def take_apart(whole: Step) -> tuple[Step, ...]:
 
 
 def _estimators(model: Any) -> list[Any]:
-    if type(model) is not Pipeline or model.memory or model.transform_input or get_config()["enable_metadata_routing"]:
+    # Only under metadata routing does a pipeline do more with its arguments than hand each to one step.
+    if type(model) is not Pipeline or model.memory or get_config()["enable_metadata_routing"]:
         return [model]
     *transformers, classifier = (step for _, step in model.steps)
     return [*(each for each in transformers if each not in (None, "passthrough")), *_estimators(classifier)]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn import get_config
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from evalstats.core.arrays import FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, listing
@@ -127,9 +128,12 @@ def _one_versus_one(model: Any) -> Iterator[Any]:
     if isinstance(model, FrozenEstimator):
         yield from _one_versus_one(model.estimator)
         return
+    if isinstance(model, Pipeline):
+        yield from _one_versus_one(model[-1])
+        return
     if getattr(model, "decision_function_shape", None) == "ovo":
         yield model
-    for attribute in ("_final_estimator", "best_estimator_", "final_estimator_", "estimators_", "estimator_"):
+    for attribute in ("best_estimator_", "final_estimator_", "estimators_", "estimator_"):
         if (inner := getattr(model, attribute, None)) is not None:
             for each in inner if isinstance(inner, list) else [inner]:
                 yield from _one_versus_one(each)
