@@ -39,8 +39,9 @@ class ModelFitting:
     """How one model was fitted."""
 
     seconds: FloatArray  # per iteration
-    parameters: str
-    shortcut: str | None = None  # in words, where something other than plain refitting gave the predictions
+    parameters: str = field(repr=False)  # as `description`, but whole in a run that was saved in format 1 or 2
+    shortcut: str | None  # in words, where something other than plain refitting gave the predictions
+    description: str  # the parameters without text that may be secret; only this is reported and saved
 
 
 @dataclass(frozen=True, eq=False)

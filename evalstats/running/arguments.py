@@ -8,6 +8,7 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, find_metric
 from evalstats.core.outcomes import Target
+from evalstats.running.describing import shown
 
 OPEN_NAMES = {"specificity", "npv", "quadratic_kappa"}  # built in, but often written by hand: a user's own wins
 
@@ -19,7 +20,7 @@ def read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
     for given in metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]:
         if not isinstance(given, str | Metric):
             raise EvalstatsError(
-                f"metrics= holds {getattr(given, '__name__', given)!r}. Give a metric's name, "
+                f"metrics= holds {shown(given)}. Give a metric's name, "
                 "or wrap a function as Metric(name, function, higher_is_better=...)."
             )
         metric = find_metric(given)

@@ -15,7 +15,6 @@ from evalstats.core.fitting import ModelFitting
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.splits import Splits
-from evalstats.running.describing import describe
 from evalstats.running.fitting import Fit, Job
 from evalstats.running.inner_splits import CopiesSeparatedWarning
 
@@ -122,10 +121,8 @@ class FitCollector:
         return [joined.take(slice(start, end)) for start, end in pairwise(ends)]
 
     def fitting(self) -> ModelFitting:
-        parameters = describe(self._learner.model)
-        if arguments := self._learner.whole.arguments:
-            parameters += f", fitted with {describe(arguments)}"
-        return ModelFitting(self._seconds[: len(self._parts[0])], parameters, self._shortcut)
+        description = self._learner.description
+        return ModelFitting(self._seconds[: len(self._parts[0])], description, self._shortcut, description)
 
     def findings(self) -> list[Finding]:
         model, fits, findings = self.model, len(self._seconds), []

@@ -10,6 +10,7 @@ from sklearn.utils import _safe_indexing
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.running.describing import shown
 
 
 def read_fit_params(fit_params: Any, models: Collection[str], rows: int) -> dict[str, dict[str, Any]]:
@@ -22,7 +23,8 @@ def read_fit_params(fit_params: Any, models: Collection[str], rows: int) -> dict
     for model, arguments in fit_params.items():
         if model not in models:
             raise EvalstatsError(
-                f"fit_params= (--fit-params) names {model!r}, but the models are {listing(map(repr, models))}. {form}"
+                f"fit_params= (--fit-params) names {shown(model)}, "
+                f"but the models are {listing(map(repr, models))}. {form}"
             )
         if not isinstance(arguments, Mapping) or not all(isinstance(name, str) for name in arguments):
             raise EvalstatsError(f"The fit_params= of {model!r} are no mapping of names to values. {form}")

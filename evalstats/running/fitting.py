@@ -13,10 +13,12 @@ from sklearn import config_context, get_config
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.redaction import redact
 from evalstats.running.data import Data, is_finite
+from evalstats.running.describing import redacted_error
 from evalstats.running.fit_params import for_training
 from evalstats.running.halves import NoHalvesError
-from evalstats.running.inner_splits import bind_splitters, check_copies
+from evalstats.running.inner_splits import CopiesSeparatedWarning, bind_splitters, check_copies
 from evalstats.running.isolation import (
     collecting_warnings,
     generator_states,
@@ -153,7 +155,11 @@ class _Fold:
                 data.target.classes,
                 self.trained_classes,
             )
-        return Fit(learner.name, self.number, output, seconds, stage.warnings)
+        warnings = {
+            kind: message if kind == CopiesSeparatedWarning.__name__ else redact(message, learner.private_texts)
+            for kind, message in stage.warnings.items()
+        }
+        return Fit(learner.name, self.number, output, seconds, warnings)
 
     def _finite(self, stage: _Stage) -> bool:
         return self.job.data.finite if stage.depth == 0 else is_finite(stage.train) and is_finite(stage.test)
@@ -196,12 +202,14 @@ class _Fold:
             try:
                 yield
             except Exception as error:
-                raise self._failure(stage, error) from error
+                if isinstance(error, EvalstatsError):
+                    raise self._failure(stage, str(error)) from error
+                message, cause = redacted_error(error, *((each.model, step.arguments) for each in stage.learners))
+                raise self._failure(stage, message) from cause
         step.validated = step.builtin
 
-    def _failure(self, stage: _Stage, error: Exception) -> EvalstatsError:
+    def _failure(self, stage: _Stage, cause: str) -> EvalstatsError:
         names = listing(repr(learner.name) for learner in stage.learners)
-        cause = str(error) if isinstance(error, EvalstatsError) else f"{type(error).__name__}: {error}"
         remedy = "Change the model or the data, or leave the model out."
         if len(self.trained_classes) == 1:
             only = self.trained_classes.tolist()[0]

@@ -13,6 +13,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.metric import Metric
 from evalstats.running.adapters import adapted
 from evalstats.running.data import Data
+from evalstats.running.describing import Redactor, redacted_error, shown
 from evalstats.running.fit_params import addressed, read_fit_params
 from evalstats.running.inner_splits import nested, splits_by_group
 from evalstats.running.isolation import is_thread_safe
@@ -32,6 +33,8 @@ class Learner:
     thread_safe: bool
     routed: bool  # the groups travel by scikit-learn's metadata routing
     group_arguments: tuple[str, ...]  # those of `fit` that take the training rows' groups
+    description: str  # its parameters and those of `fit`, as they may be shown
+    private_texts: frozenset[str]  # what the description leaves out
 
     def branch(self, depth: int) -> object:
         """Equal for learners that can share the step at this depth, given that they share those before it."""
@@ -55,10 +58,11 @@ def prepare(
         except EvalstatsError:
             raise
         except Exception as error:
+            message, cause = redacted_error(error, model)
             raise EvalstatsError(
-                f"The model {name!r} cannot be copied: {type(error).__name__}: {error}. "
+                f"The model {name!r} cannot be copied: {message}. "
                 "Check that sklearn.clone or copy.deepcopy works on it."
-            ) from error
+            ) from cause
         _check_needs(learner, data, metrics)
         learners.append(learner)
     return learners
@@ -77,6 +81,11 @@ def _learner(name: str, model: Any, arguments: dict[str, Any], seed: int, shortc
     routed = any(map(splits_by_group, nested(model)))
     group_arguments = ("groups",) if routed else tuple(dict.fromkeys(_group_arguments(model)))
     whole = Step(adapted(model, routed), arguments=arguments if routed else addressed(arguments, model))
+    redactor = Redactor()
+    description = redactor.describe(model)
+    if whole.arguments:
+        named = (f"{argument!r}: {redactor.describe(value)}" for argument, value in whole.arguments.items())
+        description += f", fitted with {{{', '.join(named)}}}"
     return Learner(
         name,
         model,
@@ -86,6 +95,8 @@ def _learner(name: str, model: Any, arguments: dict[str, Any], seed: int, shortc
         thread_safe=is_thread_safe(model),
         routed=routed,
         group_arguments=group_arguments,
+        description=description,
+        private_texts=frozenset(redactor.omitted),
     )
 
 
@@ -100,7 +111,7 @@ def _group_arguments(model: Any, path: str = "") -> list[str]:
 
 def _check_name(name: object) -> None:
     if not isinstance(name, str) or not name.strip():
-        raise EvalstatsError(f"A model is named {name!r}. Name each model with some text.")
+        raise EvalstatsError(f"A model is named {shown(name)}. Name each model with some text.")
     if name in RESERVED_NAMES:
         raise EvalstatsError(
             f"A model is named {name!r}, but {listing(RESERVED_NAMES)} are columns of the predictions. Rename it."

@@ -45,7 +45,7 @@ def model_key(model: Any) -> str:
     except NoKeyError:
         raise
     except Exception as error:
-        raise NoKeyError(f"it uses a value that cannot be inspected ({type(error).__name__}: {error})") from error
+        raise NoKeyError(f"it uses a value that cannot be inspected ({type(error).__name__})") from error
 
 
 class _Hasher:
@@ -76,7 +76,7 @@ class _Hasher:
         if type(value) in (set, frozenset):
             return sorted(map(self.digest, value))
         if isinstance(value, ModuleType):
-            return _library(value.__name__) or _attributes(value)
+            return installed_library(value.__name__) or _attributes(value)
         if isinstance(value, type):
             return _class_contents(value)
         if isinstance(value, FunctionType):
@@ -89,7 +89,7 @@ def _attributes(owner: type | ModuleType) -> list[Any]:
 
 
 def _class_contents(cls: type) -> list[Any]:
-    library = _library(cls.__module__)
+    library = installed_library(cls.__module__)
     # A class that the user makes with type() can claim to come from the module abc.
     if library and (cls.__module__ != "abc" or hasattr(sys.modules["abc"], cls.__name__)):
         return [library, cls.__qualname__]
@@ -99,7 +99,7 @@ def _class_contents(cls: type) -> list[Any]:
 def _function_contents(function: FunctionType) -> Iterator[Any]:
     # A decorator from a library keeps the user's function in its closure.
     yield [cell.cell_contents for cell in function.__closure__ or ()]
-    if library := _library(function.__globals__.get("__name__")):
+    if library := installed_library(function.__globals__.get("__name__")):
         yield library, function.__qualname__
         return
     yield function.__code__, function.__defaults__, function.__kwdefaults__, vars(function)
@@ -137,7 +137,7 @@ def _object_contents(value: Any) -> list[Any]:
         return [(name, value[name]) for name in value.dtype.names]
     if type(value) is np.ndarray and value.dtype.kind in "biuf":
         return [value.dtype.str, value.shape, sha256(np.ascontiguousarray(value).data).digest()]
-    if hasattr(value, "rvs") and hasattr(value, "dist") and _library(type(value.dist).__module__):
+    if hasattr(value, "rvs") and hasattr(value, "dist") and installed_library(type(value.dist).__module__):
         # A scipy distribution holds numpy's global generator, which is seeded anew for each fit.
         state = {name: setting for name, setting in vars(value.dist).items() if name in ("xk", "pk", "_histogram")}
         return [type(value.dist), state, value.args, value.kwds]
@@ -153,13 +153,13 @@ def _pickled_contents(value: Any) -> list[Any]:
         return [list(item) if isinstance(item, Iterator) else item for item in reduced]
     if hasattr(value, "__wrapped__"):
         return [value.__wrapped__]
-    if library := _library(getattr(value, "__module__", None)):
+    if library := installed_library(getattr(value, "__module__", None)):
         return [library, reduced]
     raise NoKeyError(f"the code of {reduced} cannot be inspected")
 
 
 @cache
-def _library(name: str | None) -> tuple[str, str] | None:
+def installed_library(name: str | None) -> tuple[str, str] | None:
     """An installed module's name and version, which stand for its contents. None for a module of the user's own."""
     if name is None or name == "__main__" or name not in sys.modules:
         return None

@@ -11,7 +11,7 @@ from evalstats.core.arrays import IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.splits import Split, Splits
-from evalstats.running.describing import describe
+from evalstats.running.describing import redacted_error, shown
 from evalstats.running.duplicates import OPT_OUT
 from evalstats.running.limits import SizeLimit
 from evalstats.running.split_plan import SplitPlan
@@ -30,16 +30,17 @@ def plan_own_splits(source: Any, arguments: tuple[Any, Any, Any], units: Units, 
     except EvalstatsError:
         raise
     except Exception as error:
+        message, cause = redacted_error(error, source if is_splitter else None)
         raise EvalstatsError(
-            f"strategy= could not split the data: {type(error).__name__}: {error} "
+            f"strategy= could not split the data: {message} "
             "Check the splitter's arguments, and pass groups= if it needs them."
-        ) from error
+        ) from cause
     design = Design(
         "splits",
         repeats=len(splits),
         grouped=units.grouped,
         ordered=_ordered(splits, units),
-        splitter=shorten(describe(source), 120, placeholder=" ...)") if is_splitter else None,
+        splitter=shorten(shown(source), 120, placeholder=" ...)") if is_splitter else None,
     )
     return SplitPlan(design, splits)
 

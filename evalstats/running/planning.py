@@ -12,6 +12,7 @@ from sklearn import model_selection
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
+from evalstats.running.describing import shown
 from evalstats.running.labels import read_groups, read_target
 from evalstats.running.limits import SizeLimit
 from evalstats.running.own_splits import check_apart, plan_own_splits
@@ -133,6 +134,6 @@ def _check_type(strategy: Any) -> None:
         isinstance(strategy, Strategy | Iterable) or hasattr(strategy, "split")
     ):
         raise EvalstatsError(
-            f"strategy= is {strategy!r}. Pass Resubstitution(), Holdout(), KFold(), LeaveOneOut(), Bootstrap() or "
+            f"strategy= is {shown(strategy)}. Pass Resubstitution(), Holdout(), KFold(), LeaveOneOut(), Bootstrap() or "
             "Forward() from evalstats, a scikit-learn splitter, or a list of (train, test) index arrays."
         )

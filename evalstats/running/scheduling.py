@@ -17,6 +17,7 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import LokyBackend, get_active_backend
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.running.describing import redacted_error
 from evalstats.running.fitting import Fit, Job, Task, branches
 
 # Seconds of work left from which workers pay. New ones must first import what this process has just imported.
@@ -92,10 +93,11 @@ def _in_workers(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
     except EvalstatsError:
         raise
     except Exception as error:
+        message, cause = redacted_error(error, *((each.model, each.whole.arguments) for each in job.learners.values()))
         raise EvalstatsError(
-            f"The workers failed: {type(error).__name__}: {' '.join(str(error).split())} "
+            f"The workers failed: {' '.join(message.split())} "
             "A model may not be picklable, or memory may have run out. Try n_jobs=1 (--jobs 1)."
-        ) from error
+        ) from cause
     _workers_last_used[workers] = monotonic()
 
 

@@ -17,7 +17,7 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.splits import Splits
 
-FORMAT = 2
+FORMAT = 3
 _FITTING = ("seed", "features", "data_fingerprint", "versions")
 _KEYS = ("time", "repeat", "fold")
 
@@ -44,7 +44,7 @@ def to_manifest(run: Predictions) -> dict[str, Any]:
         ],
         "splits": _fields(run.splits),
         "models": [
-            {"name": model, "output": _fields(own), **_fields(run.fitting.by_model[model])}
+            {"name": model, "output": _fields(own), **_fitting_entry(run.fitting.by_model[model])}
             for model, own in run.by_model.items()
         ],
         "refits": {
@@ -69,9 +69,7 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     def by_model(kind: type, entries: list[dict[str, Any]]) -> dict[str, Any]:
         return {model: kind(**entry) for model, entry in zip(models, entries, strict=True)}
 
-    fitting = {
-        name: ModelFitting(model["seconds"], model["parameters"], model["shortcut"]) for name, model in models.items()
-    }
+    fitting = {name: _read_fitting(model) for name, model in models.items()}
     group_names = None if manifest["group_names"] is None else np.array(manifest["group_names"])
     return {
         "target": Target(np.array(manifest["classes"]), manifest["truth"], manifest["positive"], manifest["weights"]),
@@ -96,6 +94,15 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
 def _fields(value: Any) -> dict[str, Any]:
     """Unlike `asdict`, this copies no array."""
     return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _fitting_entry(fitting: ModelFitting) -> dict[str, Any]:
+    return {"seconds": fitting.seconds, "parameters": fitting.description, "shortcut": fitting.shortcut}
+
+
+def _read_fitting(entry: dict[str, Any]) -> ModelFitting:
+    parameters = entry.get("original_parameters", entry["parameters"])  # a migration adds the first
+    return ModelFitting(entry["seconds"], parameters, entry["shortcut"], description=entry["parameters"])
 
 
 def _custom_metric(metric: Metric) -> dict[str, Any]:

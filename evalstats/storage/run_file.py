@@ -12,7 +12,7 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike, check_writable, replacing
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
-from evalstats.storage import format_1
+from evalstats.storage import format_1, format_2
 from evalstats.storage.checks import check_whole
 from evalstats.storage.manifest import FORMAT, from_manifest, to_manifest
 
@@ -72,7 +72,9 @@ def _read_manifest(path: Path) -> dict[str, Any]:
                 "Upgrade evalstats."
             )
         manifest = json.loads(text, object_hook=lambda value: _fetch(archive, value))
-    return format_1.migrate(manifest) if version == 1 else manifest
+    for migrate in (format_1.migrate, format_2.migrate)[version - 1 :]:
+        manifest = migrate(manifest)
+    return manifest
 
 
 def _fetch(archive: ZipFile, value: dict[str, Any]) -> object:

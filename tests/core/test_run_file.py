@@ -68,7 +68,7 @@ def saved(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
     with pytest.raises(es.EvalstatsError, match="Upgrade evalstats"):
-        es.load(rewritten(saved, lambda members: members.update({"run.json": json.dumps({"format": 3})})))
+        es.load(rewritten(saved, lambda members: members.update({"run.json": json.dumps({"format": 999})})))
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,7 @@ def test_a_plain_object_works(wine):
     run = es.evaluate({"plain": model, "piped": make_pipeline(StandardScaler(), model)}, *wine, strategy=THREE)
     assert set(run.predictions().plain) == set(run.predictions().piped) == {"class_1"}
     assert run.by_model["plain"].scores is None
-    assert run.fitting.by_model["plain"].parameters == "Says(label='class_1', log=<Logger says (WARNING)>)"
+    assert run.fitting.by_model["plain"].parameters == "Says(label=..., log=Logger(...))"
 
 
 def test_scores_that_appear_only_after_fitting(iris):

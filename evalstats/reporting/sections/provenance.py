@@ -38,7 +38,7 @@ def _run_facts(run: Predictions) -> list[tuple[str, str]]:
         ("Seed", str(fitting.seed)),
         ("Data fingerprint", fitting.data_fingerprint),
         ("Splits", f"{run.design}; fingerprint {run.splits.fingerprint}"),
-        *((f"Model {model}", fitting.by_model[model].parameters) for model in run.models),
+        *((f"Model {model}", fitting.by_model[model].description) for model in run.models),
         ("Fitted with", ", ".join(f"{library} {number}" for library, number in fitting.versions.items())),
     ]
 

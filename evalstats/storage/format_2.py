@@ -1,0 +1,71 @@
+"""From format 2 to format 3. Format 2 described models and splitters with all their text, secrets included."""
+
+import ast
+import re
+import warnings
+from typing import Any
+
+from evalstats.core.redaction import OMITTED, redact
+
+_QUOTING_FINDINGS = ("fit_warning", "cache_not_used", "saved_note")  # these repeat another library's message
+_FIT_ARGUMENTS = ", fitted with "
+
+
+def migrate(manifest: dict[str, Any]) -> dict[str, Any]:
+    models = [
+        {**model, "parameters": _without_text(model["parameters"]), "original_parameters": model["parameters"]}
+        for model in manifest["models"]
+    ]
+    splitter = manifest["design"].get("splitter")
+    return {
+        **manifest,
+        "models": models,
+        "design": {**manifest["design"], "splitter": splitter and _without_text(splitter)},
+        "findings": [_redacted(finding, manifest["models"]) for finding in manifest["findings"]],
+    }
+
+
+def _without_text(description: str) -> str:
+    """Only class names, parameter names and numbers stay: without the model, an option looks like any other text."""
+    # Neither <lambda> nor the words before the arguments of `fit` are Python.
+    source = re.sub(r"<[^<>'\"]*>", OMITTED, description).replace(_FIT_ARGUMENTS, ", ")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source, mode="eval").body  # parsed, never run
+        return _FIT_ARGUMENTS.join(map(_write, tree.elts if isinstance(tree, ast.Tuple) else [tree]))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # it holds some object's own repr
+        name = re.match(r"\w+(?=\()", description)
+        return f"{name[0]}({OMITTED})" if name else OMITTED
+
+
+def _write(node: ast.expr | None) -> str:
+    match node:
+        case ast.Constant(value=None | int() | float()) | ast.Name(id="inf" | "nan"):
+            return ast.unparse(node)
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return f"-{_write(operand)}"
+        case ast.Call(func=ast.Name(id=name), args=positional, keywords=named):
+            arguments = [*map(_write, positional), *(f"{each.arg}={_write(each.value)}" for each in named)]
+            return f"{name}({', '.join(arguments)})"
+        case ast.List(elts=items):
+            return f"[{', '.join(map(_write, items))}]"
+        case ast.Tuple(elts=items):
+            return f"({', '.join(map(_write, items))})"
+        case ast.Dict(keys=keys, values=values):
+            return "{" + ", ".join(f"{_write(k)}: {_write(v)}" for k, v in zip(keys, values, strict=True)) + "}"
+    return OMITTED
+
+
+def _redacted(finding: dict[str, Any], models: list[dict[str, Any]]) -> dict[str, Any]:
+    """Such a finding starts with its model's name, and gives the other library's message after a colon."""
+    model = next((each for each in models if finding["text"].startswith(repr(each["name"]))), None)
+    if model is None or finding["code"] not in _QUOTING_FINDINGS:
+        return finding
+    texts = [match[2] for match in re.finditer(r"""(['"])((?:\\.|(?!\1)[^\\])*)\1""", model["parameters"])]
+    start = finding["text"].find(":", len(repr(model["name"]))) + 1
+    if not start:
+        return finding
+    values = finding.get("values", {})
+    quoted = {name: redact(values[name], texts) for name in ("message", "reason") if name in values}
+    text = finding["text"][:start] + redact(finding["text"][start:], texts)
+    return {**finding, "text": text, "values": values | quoted}
