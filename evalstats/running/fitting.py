@@ -204,7 +204,9 @@ class _Fold:
             except Exception as error:
                 if isinstance(error, EvalstatsError):
                     raise self._failure(stage, str(error)) from error
-                message, cause = redacted_error(error, *((each.model, step.arguments) for each in stage.learners))
+                message, cause = redacted_error(
+                    error, *(each.model for each in stage.learners), *step.arguments.values()
+                )
                 raise self._failure(stage, message) from cause
         step.validated = step.builtin
 

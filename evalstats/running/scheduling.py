@@ -93,7 +93,9 @@ def _in_workers(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
     except EvalstatsError:
         raise
     except Exception as error:
-        message, cause = redacted_error(error, *((each.model, each.whole.arguments) for each in job.learners.values()))
+        message, cause = redacted_error(
+            error, *((each.model, *each.whole.arguments.values()) for each in job.learners.values())
+        )
         raise EvalstatsError(
             f"The workers failed: {' '.join(message.split())} "
             "A model may not be picklable, or memory may have run out. Try n_jobs=1 (--jobs 1)."
