@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 from sklearn.metrics import get_scorer_names
+from sklearn.neighbors import VALID_METRICS
 
 from evalstats.core.redaction import OMITTED, redact
 from evalstats.core.source import fingerprint
@@ -170,8 +171,8 @@ def _documented_options(cls: type) -> frozenset[str]:
         if installed_library(base.__module__) and base.__module__ not in ("builtins", "sklearn.base"):
             for docstring in (base.__doc__, vars(base).get("__init__", base).__doc__):
                 options.update(_QUOTED_WORD.findall((docstring or "").partition("Examples\n")[0]))
-    if "scoring" in _defaults(cls) and options:
-        options.update(get_scorer_names())
+    if options and not {"scoring", "metric"}.isdisjoint(_defaults(cls)):  # scikit-learn lists these apart
+        options.update(get_scorer_names(), *VALID_METRICS.values())
     return frozenset(options)
 
 

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
@@ -118,6 +119,7 @@ def test_text_is_left_out_whatever_holds_it(iris, setting):
     ("model", "text"),
     [
         (SVC(C=np.float64(2), kernel="linear", random_state=1), "SVC(C=2.0, kernel='linear', random_state=1)"),
+        (KNeighborsClassifier(metric="cosine"), "KNeighborsClassifier(metric='cosine')"),
         (SVC(kernel=lambda a, b: a @ b.T), "SVC(kernel=<lambda>, random_state=0)"),
         (
             make_pipeline(SelectKBest(chi2, k=2), Remote("linear")),
