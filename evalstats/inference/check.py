@@ -1,14 +1,17 @@
 """One check of a gate: the candidate's gain on one metric, against one threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from math import ceil, isnan, nan
+from math import ceil, isnan, log, nan
 
 import numpy as np
 from scipy.special import ndtri
 
+from evalstats.core.metrics.built_in.losses import least_probability
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method
+from evalstats.inference.undeclared import without_time
 from evalstats.stats.estimate import Estimate
 from evalstats.stats.rare_events import confident_mistakes, exact_reach, most_events
 from evalstats.stats.sample_size import MOST_ROWS, RANGE_TAIL, detectable, growth_needed
@@ -24,6 +27,8 @@ def next_looks(looks: int) -> int:
 
 @dataclass(frozen=True)
 class Check:
+    """A loss on the recorded rows is real whatever comes later, so only the lower bound allows for time."""
+
     method: Method
     candidate: str
     baseline: str
@@ -47,19 +52,19 @@ class Check:
     def estimate(self) -> Estimate:
         return self.method.difference(*self.ordered_models)
 
-    def record(self) -> dict[str, object]:
-        bounds = self.lower_bound(1, self.low_tail / self.looks), self.upper_bound(1, self.high_tail / self.looks)
-        low, high = self.evidence.metric.clip_difference(bounds)
-        if self.evidence.identical(self.candidate, self.baseline):
-            low = high = nan
-        record: dict[str, object] = {
+    def scores(self) -> dict[str, object]:
+        return {
             "gain": self.estimate.value,
-            "low": low,
-            "high": high,
-            "test": self.method.name,
             "candidate_score": self.evidence.mean(self.candidate),
             "baseline_score": self.evidence.mean(self.baseline),
         }
+
+    def record(self) -> dict[str, object]:
+        bounds = self.lower_bound(1, self.low_tail / self.looks), self.upper_bound(1, self.high_tail / self.looks)
+        low, high = self._within_range(*bounds)
+        if self.evidence.identical(self.candidate, self.baseline):
+            low = high = nan
+        record = self.scores() | {"low": low, "high": high, "test": self.method.name}
         if low > self.threshold or high < self.threshold:
             return record | {"status": "pass" if low > self.threshold else "fail"}
         record["status"] = "inconclusive"
@@ -67,10 +72,16 @@ class Check:
             return record
         return record | {"detectable": self._detectable(1, self.looks), **self._rows_needed()}
 
+    def fails(self) -> bool:
+        gain = self.evidence.mean(*self.ordered_models)
+        return gain < self.threshold and self.upper_bound(1, self.high_tail / self.looks) < self.threshold
+
     def lower_bound(self, growth: float, tail: float) -> float:
         """From `growth` times the rows, and never above an exact binomial bound."""
         estimate = self.estimate.grown(growth)
         low = estimate.bounds(tail)[0]
+        if self._timeless is not None:
+            return min(low, self._timeless.lower_bound(growth, tail))
         if self._confident_mistakes is not None:
             seen, cost, rows = self._confident_mistakes
             unseen = most_events(seen * growth, rows * growth, tail) - seen * growth
@@ -82,6 +93,8 @@ class Check:
 
     def upper_bound(self, growth: float, tail: float) -> float:
         """From `growth` times the rows, and never below an exact binomial bound."""
+        if self._timeless is not None:
+            return self._timeless.upper_bound(growth, tail)
         estimate = self.estimate.grown(growth)
         high = estimate.bounds(tail)[1]
         if self._disagreements is not None:
@@ -89,9 +102,25 @@ class Check:
             high = max(high, estimate.value + self._unit * exact_reach(lost, gained, rows, tail) / rows)
         return high
 
+    def _within_range(self, low: float, high: float) -> tuple[float, float]:
+        """No gain can take the baseline's score, anywhere in its own interval, out of the metric's range.
+
+        This decides nothing, so a bound is never moved across the threshold.
+        """
+        metric, score = self.evidence.metric, self.evidence.mean(self.baseline)
+        room = metric.sign * np.subtract(metric.bounds, score)
+        if low < room.min() or high > room.max():
+            method = (self._timeless or self).method
+            room = metric.sign * np.subtract.outer(metric.bounds, method.interval(self.baseline, self.high_tail))
+            if not np.isnan(room).any():
+                low, high = max(low, min(room.min(), self.threshold)), min(high, max(room.max(), self.threshold))
+        return metric.clip_difference((low, high))
+
     def _detectable(self, growth: float, looks: int) -> float:
         """The least distance from the threshold, on the side of the observed gain, that would be decided."""
         gain = self.estimate.value
+        if gain < self.threshold and self._timeless is not None:
+            return self._timeless._detectable(growth, looks)
         if gain >= self.threshold:
             reach = gain - self.lower_bound(growth, self.low_tail / looks)
         else:
@@ -111,16 +140,23 @@ class Check:
         return {key: None if growth is None else ceil(rows * growth) for key, growth in growths.items()}
 
     @cached_property
+    def _timeless(self) -> "Check | None":
+        """The same check without the rows' times, where they have any."""
+        predictions = self.evidence.predictions
+        if predictions is None or predictions.keys.time is None:
+            return None
+        return replace(self, method=default_method(without_time(self.evidence)))
+
+    @cached_property
     def _confident_mistakes(self) -> tuple[float, float, float] | None:
-        """For log loss, which has no upper end: the candidate's confident mistakes, the cost of one, and the rows."""
+        """For log loss: the candidate's confident mistakes, what the metric charges for a 0, and the rows."""
         predictions = self.evidence.predictions
         if predictions is None or not self.evidence.metric.traits.punishes_confidence:
             return None
-        scores, rows = predictions.by_model[self.candidate].scores, predictions.row_count
-        assert scores is not None
+        cost, rows = -log(least_probability(predictions.by_model[self.candidate])), predictions.row_count
         tasks = list(self.evidence.tasks.values()) or [self.evidence]
         gains = np.concatenate([task.influence(*self.ordered_models) for task in tasks]) * rows / len(tasks)
-        return *confident_mistakes(gains, float(max(scores.min(), np.finfo(scores.dtype).eps))), rows
+        return confident_mistakes(gains, cost), cost, rows
 
     @cached_property
     def _disagreements(self) -> tuple[float, float, float] | None:

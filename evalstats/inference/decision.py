@@ -30,7 +30,8 @@ class Decision(Result):
         candidate's ``gain`` with its one-sided bounds ``low`` and ``high``, ``threshold``, ``status``, ``test``,
         ``candidate_score`` and ``baseline_score``. An undecided check has the ``rows_needed`` to decide it, with the
         range ``rows_needed_low`` to ``rows_needed_high`` (missing where there is no upper end), and ``detectable``,
-        the least distance from the threshold that these rows would decide four times in five.
+        the least distance from the threshold that these rows would decide with 80% power. ``worse_on_rows`` marks an
+        undecided slice or rare-class check whose rows alone show a loss beyond its margin, which blocks a pass.
     overall : DataFrame
         For each ``metric`` on all rows, whether either model wins: the ``gain`` with its two-sided interval ``low``
         to ``high``, the ``p_value``, and the ``better`` model, if one is shown to be.
@@ -85,27 +86,32 @@ class Decision(Result):
 
     @cached_property
     def required(self) -> pd.Series:
-        """For each check, whether it must pass. The others can only fail the gate."""
+        """For each check, whether it must pass. The others stop the gate only by showing a loss."""
         asked_for = {each.metric.name for each in self.evidence}
         on_all_rows = [metric in asked_for for metric in self.checks["metric"]]
         return pd.Series(np.where(self._sliced, self.require_slices, on_all_rows), self.checks.index)
 
     @cached_property
+    def blocking(self) -> pd.Series:
+        """For each check, whether it stands in the way of a pass."""
+        stops = (self._statuses == "fail") | self._worse_on_rows
+        return pd.Series(stops | (self.required.to_numpy() & (self._statuses != "pass")), self.checks.index)
+
+    @cached_property
     def status(self) -> str:
         if "fail" in self._statuses:
             return "fail"
-        return "pass" if (self._statuses[self.required.to_numpy()] == "pass").all() else "inconclusive"
+        return "inconclusive" if self.blocking.any() else "pass"
 
     @property
     def worst_first(self) -> pd.DataFrame:
-        """Failures, then undecided checks, then passes; all rows before slices; then by shortfall."""
+        """Failures, losses on the rows, undecided checks, passes; all rows before slices; then by shortfall."""
         return self.checks.iloc[self._worst_first]
 
     @property
     def deciding_check(self) -> pd.Series:
         """The worst check behind the status. For a pass, that is one on all rows."""
-        required = self.required.to_numpy()
-        deciding = required & ~self._sliced if self else required | (self._statuses == "fail")
+        deciding = self.required.to_numpy() & ~self._sliced if self else self.blocking.to_numpy()
         return self.checks.iloc[next(place for place in self._worst_first if deciding[place])]
 
     def metric_named(self, name: str) -> Metric:
@@ -120,13 +126,19 @@ class Decision(Result):
         return self.checks["status"].to_numpy()
 
     @cached_property
+    def _worse_on_rows(self) -> BoolArray:
+        return self.checks["worse_on_rows"].to_numpy(bool)
+
+    @cached_property
     def _sliced(self) -> BoolArray:
         return pd.notna(self.checks["slice"].to_numpy())
 
     @cached_property
     def _worst_first(self) -> IntArray:
         room = self.checks["gain"].to_numpy(float) - self.checks["threshold"].to_numpy(float)
-        return np.lexsort((room, self._sliced, self._statuses == "pass", self._statuses != "fail"))
+        return np.lexsort(
+            (room, self._sliced, self._statuses == "pass", ~self._worse_on_rows, self._statuses != "fail")
+        )
 
     def __bool__(self) -> bool:
         return self.status == "pass"

@@ -24,6 +24,7 @@ from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method
 from evalstats.inference.parts import column_names
+from evalstats.inference.undeclared import fixed_models_method
 from evalstats.stats.sample_size import POWER
 
 Named = str | Metric
@@ -43,7 +44,7 @@ _COLUMNS = [
     "candidate_score",
     "baseline_score",
 ]
-_COLUMNS += ["positives", "rows_needed_low", "rows_needed_high", "detectable"]
+_COLUMNS += ["positives", "rows_needed_low", "rows_needed_high", "detectable", "worse_on_rows"]
 _COUNTS = ["rows", "positives", "rows_needed", "rows_needed_low", "rows_needed_high"]
 
 
@@ -83,7 +84,7 @@ def gate(
     slice_margin : float or mapping of metric to float, optional
         The slices' margin. By default `margin`, or 0 beside `min_gain`.
     require_slices : bool, default False
-        Whether an undecided slice blocks a pass.
+        Whether every undecided slice blocks a pass. One whose rows show a loss beyond its margin always does.
     alpha : float, default 0.05
         The rate of false passes, and of false failures, to allow.
     looks : int, default 1
@@ -196,14 +197,20 @@ def _record(
 ) -> dict[str, object]:
     keys = ("metric", "by", "slice", "threshold", "rows", "positives")
     record: dict[str, object] = {key: getattr(subject, key) for key in keys}
-    record["status"] = "inconclusive"
+    record |= {"status": "inconclusive", "worse_on_rows": False}
+    arguments = candidate, baseline, subject.threshold, *tails, looks
     if subject.evidence is not None:
-        record |= Check(
-            default_method(subject.evidence), candidate, baseline, subject.threshold, *tails, looks
-        ).record()
+        record |= Check(default_method(subject.evidence), *arguments).record()
+    if subject.on_rows is not None and record["status"] != "fail":
+        on_rows = Check(fixed_models_method(subject.on_rows), *arguments)
+        record["worse_on_rows"] = on_rows.fails()
+        # A single group has scores but no bounds. A data set with one group is left out of a check that has bounds.
+        if subject.evidence is None or (record["worse_on_rows"] and record["status"] == "pass"):
+            record |= on_rows.scores() | {"status": "inconclusive", "low": nan, "high": nan}
     if subject.backstop is not None and record["status"] == "inconclusive":
         backstop = _record(subject.backstop, candidate, baseline, tails, looks)
-        return backstop if backstop["status"] == "fail" else record
+        if backstop["status"] == "fail" or backstop["worse_on_rows"]:
+            return backstop
     return record
 
 
@@ -217,8 +224,9 @@ def _findings(decision: Decision) -> Iterator[Finding]:
         yield Finding("detectable", text, {"detectable": size, "power": POWER}, in_verdict=True)
     if pd.notna(check.get("rows_needed")):
         yield _next_look(decision.looks)
-    for status in checks["status"].to_numpy()[pd.isna(checks["slice"].to_numpy()) & ~decision.required.to_numpy()]:
-        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, "It is undecided, which does not block a pass")
+    for place in checks.index[checks["slice"].isna() & ~decision.required]:
+        status, effect = checks["status"][place], "blocks" if decision.blocking[place] else "does not block"
+        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, f"It is undecided, which {effect} a pass")
         text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
         yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)
     for method, p_value in zip(decision.methods, decision.overall["p_value"], strict=True):
@@ -241,7 +249,7 @@ def _collapsed_tasks(decision: Decision, evidence: Evidence) -> Iterator[Finding
     threshold = min(decision.checks.loc[decision.checks["metric"] == evidence.metric.name, "threshold"].iloc[0], 0)
     tail, pair = decision.alpha / len(evidence.tasks), (decision.candidate, decision.baseline)
     checks = {name: Check(default_method(task), *pair, threshold, tail, tail) for name, task in evidence.tasks.items()}
-    if worse := [name for name, check in checks.items() if check.upper_bound(1, tail) < threshold]:
+    if worse := [name for name, check in checks.items() if check.fails()]:
         text = (
             f"The gate judged the mean over the data sets, but on {listing(worse)} the {evidence.metric.label} of "
             f"{decision.candidate} loses more than the margin. To hold each to it, pass by='dataset' (--by dataset)."

@@ -15,6 +15,7 @@ from evalstats.inference.evidence import Evidence, TooLittleDataError
 from evalstats.inference.imbalance import rare_class
 from evalstats.inference.inputs import Results
 from evalstats.inference.parts import gather_part, slices_of
+from evalstats.inference.undeclared import independent_rows
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Subject:
     evidence: Evidence | None  # None where the slice is too small or one-sided to measure
     by: str | None = None
     slice: str | None = None
-    backstop: "Subject | None" = None  # takes the check's place if it fails
+    backstop: "Subject | None" = None  # takes the check's place if it shows a loss
+    # For a check that need not pass: the evidence without groups or times, where a loss blocks the pass.
+    on_rows: Evidence | None = None
 
     @property
     def rows(self) -> int | None:
@@ -59,12 +62,13 @@ def slice_subjects(results: Results, by: str, whole: Sequence[Subject], margin: 
     subjects = []
     for name, metric in metrics.items():
         for value, part in slices.items():
-            subject = Subject(name, thresholds[name], part, _measure(part, metric), by, value)
+            subject = _subject(name, thresholds[name], part, metric, by, value)
             # F1 and its like say little where a class is absent, and must not hide a collapse there.
             if isinstance(metric.function, FromCounts) and not part.target.counts.all():
                 one_sided = np.count_nonzero(part.target.counts) == 1 and name != "recall"
                 backstop = _share_right(part, subject.threshold, by, value)
-                subject = replace(subject, evidence=None if one_sided else subject.evidence, backstop=backstop)
+                subject = replace(subject, evidence=None, on_rows=None) if one_sided else subject
+                subject = replace(subject, backstop=backstop)
             subjects.append(subject)
     return subjects
 
@@ -72,9 +76,9 @@ def slice_subjects(results: Results, by: str, whole: Sequence[Subject], margin: 
 def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
     """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
-    if evidence is None or not evidence.metric.traits.share_of:
+    if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
         return None
-    results = whole.results
+    results = evidence.per_row
     if evidence.tasks:  # the others would only dilute the loss
         rare = [name for name, task in evidence.tasks.items() if rare_class(task) is not None]
         if not rare:
@@ -85,13 +89,13 @@ def rare_class_subject(whole: Subject, margin: object) -> Subject | None:
     threshold = min(whole.threshold, 0)
     if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
         threshold = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
-    return Subject(metric.name, threshold, results, _measure(results, metric))
+    return _subject(metric.name, threshold, results, metric)
 
 
 def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Subject:
     """Within one class, accuracy is that class's recall."""
     name = "recall" if np.count_nonzero(part.target.counts) == 1 else "accuracy"
-    return Subject(name, threshold, part, _measure(part, METRICS["accuracy"]), by, value)
+    return _subject(name, threshold, part, METRICS["accuracy"], by, value)
 
 
 def _are_the_classes(predictions: Predictions, slices: Mapping[str, Predictions]) -> bool:
@@ -108,6 +112,15 @@ def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
         if plain_name(name) not in known:
             raise unknown("gated metric", name, metrics)
     return {known[plain_name(name)]: number for name, number in zip(names, margin.values(), strict=True)}
+
+
+def _subject(
+    name: str, threshold: float, part: Predictions, metric: Metric, by: str | None = None, value: str | None = None
+) -> Subject:
+    evidence = _measure(part, metric)
+    declared = part.grouped or part.keys.time is not None
+    on_rows = _measure(independent_rows(part), metric) if declared else evidence
+    return Subject(name, threshold, part, evidence, by, value, on_rows=on_rows)
 
 
 def _measure(part: Results, metric: Metric) -> Evidence | None:

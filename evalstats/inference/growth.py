@@ -85,7 +85,7 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
     """For a pilot that `compare` takes."""
     evidence, found = method.evidence, method.difference(a, b)
     estimate = as_t(found)
-    if evidence.design.ordered and isinstance(found, Widest):  # a few waves say little of the drift, however many rows
+    if evidence.design.ordered and isinstance(found, Widest):  # the cosine components stay few, however many rows
         estimate = replace(estimate, df=min(part.df for part in found.parts))
     rows = evidence.rows or 0
     counts_rows = bool(rows and evidence.metric.traits.share_of and evidence.one_test_set)
@@ -95,7 +95,7 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
         least = sqrt(difference * (1 - difference) / rows)
         if estimate.standard_error < least:
             estimate = replace(estimate, standard_error=least, df=max(estimate.df, 2 * difference * rows))
-    # A variance that comes from folds or waves keeps its degrees of freedom, however many rows there are.
+    # A variance that comes from folds or cosines keeps its degrees of freedom, however many rows there are.
     fixed_df = evidence.resampled or evidence.design.ordered
 
     def detectable_with(row_factor: float, seed_factor: float, power: float) -> float:

@@ -1,21 +1,32 @@
 """A record of predictions in time order: how its periods move a metric, and the difference in each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import FloatArray, IntArray
+from evalstats.core.arrays import FloatArray, IntArray, owners
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
+from evalstats.core.numbers import Scale, fixed
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.row_influences import row_influences
 from evalstats.stats.estimate import StudentT
-from evalstats.stats.serial import MOST_STRETCHES, Timeline, from_drift, join_periods, lasting_variance, shows_drift
+from evalstats.stats.serial import (
+    MOST_STRETCHES,
+    Timeline,
+    from_drift,
+    join_periods,
+    lasting_variance,
+    shows_trend,
+    visits,
+)
 
 MOST_PLOTTED, FEWEST_ROWS_PLOTTED = 60, 50
 MOST_STRETCHES_LEFT_OUT = 64  # for a custom metric that is called once without each
 FEWEST_DAYS, FEWEST_PERIODS = 60, 30
+QUARTERS = 4
 
 
 class Record:
@@ -45,27 +56,66 @@ class Record:
 
     @cached_property
     def timeline(self) -> Timeline:
+        if self._only_by_split and not self._by_row:
+            return Timeline.of(np.unique(self._splits, return_inverse=True)[1], self.days, self.weights, len(self.rows))
         most = MOST_STRETCHES if self._by_row else MOST_STRETCHES_LEFT_OUT
         return Timeline.of(self.periods, self.days, self.weights, most)
 
     def drift(self, rows: StudentT, a: str, b: str | None) -> StudentT:
-        """The estimate `rows`, with the variance that the slowest waves give it, and groups that return."""
+        """The estimate `rows`, with the variance that the cosine components give it, and groups that return."""
         groups, lasting = self.evidence.per_row.keys.group, 0.0
         if groups is not None and self._by_row:
             influence = self._by_row[a] - (0 if b is None else self._by_row[b])
             lasting = lasting_variance(influence, self.timeline.stretches, groups[self.rows])
-        elif groups is not None:  # the part that the waves have counted already is unknown, so none comes off
+        elif groups is not None:  # the part that the cosines have counted already is unknown, so none comes off
             lasting = rows.standard_error**2
         influence = self._by_stretch[a] - (0 if b is None else self._by_stretch[b])
-        if b is not None and self.is_short and shows_drift(rows, influence, self.timeline):
-            return StudentT(rows.value, np.nan, np.nan)
         return from_drift(rows, influence, self.timeline, lasting)
+
+    def has_trend(self, a: str, b: str) -> bool:
+        """Whether the difference moves over the record by more than sampling explains."""
+        evidence, groups = self.evidence, self.evidence.per_row.keys.group
+        tasks = list(evidence.tasks.values()) or [evidence]
+        if self._by_row:  # by group within each period, since a group that returns does not make the periods differ
+            influence = self._by_row[a] - self._by_row[b]
+            if groups is not None:
+                influence = np.bincount(visits(self.timeline.stretches, groups[self.rows]), influence).astype(float)
+        else:
+            influence = np.concatenate([task.influence(a, b) for task in tasks]) / len(tasks)
+        step = max(task.measured[model].resolution for task in tasks for model in (a, b)) / len(tasks)
+        variance = float(influence @ influence) + step**2
+        return shows_trend(variance, self._by_stretch[a] - self._by_stretch[b], self.timeline)
+
+    def by_period(self, most: int) -> pd.DataFrame:
+        """Each model's score in up to `most` stretches of about equal size, indexed by first `time` and `rows`."""
+        if self._only_by_split:
+            stretches, means = self._splits, pd.DataFrame(self.evidence.all_values)
+        else:
+            stretches = join_periods(np.bincount(self.periods).astype(float), most)[self.periods]
+            parts = np.split(self.rows[np.argsort(stretches)], np.bincount(stretches).cumsum()[:-1])
+            means = pd.DataFrame(map(self.means, parts))
+        keys = pd.Series(self.times[self.periods]).groupby(stretches).agg(time="min", rows="size")
+        return means.loc[keys.index].set_axis(pd.MultiIndex.from_frame(keys))
 
     def means(self, rows: IntArray) -> dict[str, float]:
         """Each model's score on these rows; NaN where they leave it undefined."""
         parts = self.evidence.per_row.take(rows).by_dataset().values()
         values = [part.values(self.evidence.metric) for part in parts]
         return {model: _mean([_mean(each[model]) for each in values]) for model in self.evidence.models}
+
+    @property
+    def _only_by_split(self) -> bool:
+        """A saved run lacks a custom metric's function, but has its value in each split, in time order."""
+        predictions, metric = self.evidence.per_row, self.evidence.metric
+        return metric.function is None and not predictions.pools(metric)
+
+    @cached_property
+    def _splits(self) -> IntArray:
+        """The split that tested each row."""
+        predictions = self.evidence.per_row
+        split_of_row = np.zeros(len(predictions.target.codes), dtype=int)
+        split_of_row[predictions.rows] = owners(predictions.edges)
+        return split_of_row[self.rows]
 
     @cached_property
     def _by_row(self) -> Mapping[str, FloatArray]:
@@ -76,6 +126,10 @@ class Record:
         stretches = self.timeline.stretches
         if self._by_row:
             return {model: np.bincount(stretches, each).astype(float) for model, each in self._by_row.items()}
+        if self._only_by_split and stretches.any():
+            values = pd.DataFrame(self.evidence.all_values).iloc[np.unique(self._splits)]
+            falls = ((values - values.mean()) / (len(values) - 1)).fillna(0)
+            return {model: falls[model].to_numpy() for model in self.evidence.models}
         without = pd.DataFrame([self.means(self.rows[stretches != each]) for each in range(stretches.max() + 1)])
         falls = (pd.Series(self.evidence.means) - without).fillna(0)
         return {model: falls[model].to_numpy() for model in self.evidence.models}
@@ -95,16 +149,39 @@ def differences_over_time(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFra
         return None
     record = Record(evidence)
     most = int(np.clip(len(record.rows) // FEWEST_ROWS_PLOTTED, 5, MOST_PLOTTED))
-    stretch_of_period = join_periods(np.bincount(record.periods).astype(float), most)
-    stretches = stretch_of_period[record.periods]
-    sizes = np.bincount(stretches)
     try:
-        means = pd.DataFrame(map(record.means, np.split(record.rows[np.argsort(stretches)], sizes.cumsum()[:-1])))
-    except EvalstatsError:  # a custom metric whose function is gone, or that so few rows do not define
+        means = record.by_period(most)
+    except EvalstatsError:  # a custom metric that so few rows do not define
         return None
-    starts = record.times[np.unique(stretch_of_period, return_index=True)[1]]
     tables = [
-        pd.DataFrame({"a": a, "b": b, "time": starts, "rows": sizes, "difference": means[a] - means[b]})
-        for a, b in pairs[["a", "b"]].to_numpy()
+        (means[a] - means[b]).reset_index(name="difference").assign(a=a, b=b) for a, b in pairs[["a", "b"]].to_numpy()
     ]
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True)[["a", "b", "time", "rows", "difference"]]
+
+
+def trend_findings(record: Record, a: str, b: str) -> Iterator[Finding]:
+    """A verdict is about the whole record, and the reader will act on its end."""
+    if not record.has_trend(a, b):
+        return
+    try:
+        latest = record.by_period(QUARTERS).dropna().tail(1)
+    except EvalstatsError:  # a custom metric that so few rows do not define
+        return
+    metric, means = record.evidence.metric, record.evidence.means
+    for (time, rows), scores in latest.iterrows():
+        scale, start = Scale.of(metric, [abs(scores[a] - scores[b])]), time_text(time)
+        yield Finding(
+            "trend",
+            f"The difference in {metric.label} changes over time. In the latest period ({rows:,} rows, from {start}), "
+            f"{a} has {scale.score(scores[a])} and {b} {scale.score(scores[b])}; over the whole record, "
+            f"{scale.score(means[a])} and {scale.score(means[b])}.",
+            {"metric": metric.name, "from": start, "rows": int(rows), "latest": scores[[a, b]].to_dict()},
+            in_verdict=True,
+        )
+
+
+def time_text(time: float | np.generic | pd.Timestamp) -> str:
+    if isinstance(time, np.datetime64 | pd.Timestamp):
+        return str(pd.Timestamp(time).date())
+    number = float(time)
+    return f"time {fixed(number, 0) if number.is_integer() else number}"

@@ -97,8 +97,8 @@ def plan(
         assumed = [finding for finding in collection.findings if finding.in_verdict]
     if not found[0].detectable(1000, power) > 0:
         raise EvalstatsError(
-            f"This pilot does not show how the difference between {a!r} and {b!r} varies: it never does, or it drifts "
-            "too slowly. Use a larger pilot, or each row's predictions."
+            f"This pilot does not show how the difference between {a!r} and {b!r} varies, because it never does. "
+            "Use a larger pilot, or each row's predictions."
         )
     sizes: dict[str, Any] = {key: size for each in found for key, size in each.needed(difference, power).items()}
     if sizes.get("rows") or sizes.get("seeds"):  # then there is no need to grow both

@@ -1,14 +1,9 @@
 """Bounds for models that seldom disagree, where a normal approximation is too sure of itself."""
 
-from math import log
-
 import numpy as np
 from scipy.special import betaincinv
 
 from evalstats.stats.estimate import Floats
-
-# The log loss of a row whose class was given a probability of 1e-7, where common libraries clip.
-CONFIDENT_MISTAKE = -log(1e-7)
 
 
 def most_events(events: float, rows: float, tail: float) -> float:
@@ -16,13 +11,12 @@ def most_events(events: float, rows: float, tail: float) -> float:
     return rows * float(betaincinv(events + 1, rows - events, 1 - tail)) if events < rows else rows
 
 
-def confident_mistakes(gains: Floats, least_probability: float) -> tuple[float, float]:
-    """How many confident mistakes a model's gains in log loss hold, and what one costs.
+def confident_mistakes(gains: Floats, cost: float) -> float:
+    """How many confident mistakes, of this cost each, a model's gains in log loss hold.
 
     A lesser loss counts as the cube of its share of that cost, so that ordinary rows add next to nothing.
     """
-    cost = max(CONFIDENT_MISTAKE, -log(least_probability))
-    return float((np.clip(-gains / cost, 0, 1) ** 3).sum()), cost
+    return float((np.clip(-gains / cost, 0, 1) ** 3).sum())
 
 
 def exact_reach(for_it: float, against_it: float, rows: float, tail: float) -> float:

@@ -54,11 +54,12 @@ class Cell:
     heavy_loss: float = 0  # the skill that the new model lacks on the heaviest rows
 
     def draw(self, random):
+        """A sample, and the true gain over its recorded period if it has one."""
         truth, hardness = random.integers(2, size=self.rows), random.normal(size=self.rows)
         group = self._uneven(self.groups, random) if self.groups else None
         day = np.arange(self.rows) * self.days // self.rows
         weights, heaviness = self._weights(random, self.rows)
-        by_model, seeds = {}, {}
+        by_model, seeds, recorded = {}, {}, {}
         for model, count in (("old", self.old_seeds), ("new", self.new_seeds)):
             margin = self._skill(model, heaviness)[self._task] if weights is None else self._skill(model, heaviness)
             margin = margin + hardness + OWN_NOISE * random.normal(size=(max(count, 1), self.rows))
@@ -68,7 +69,9 @@ class Cell:
             if self.groups:
                 margin += self.group_luck * random.normal(size=self.groups)[group]
             if self.days:
-                margin += self.drift * self._drifting(random)[day]
+                levels = self.drift * self._drifting(random)
+                margin += levels[day]
+                recorded[model] = self._recorded_score(model, levels)
             by_model[model] = self._answers(margin, truth)
             seeds[model] = tuple(map(str, range(count))) or ("",)
         keys = Keys(
@@ -82,7 +85,8 @@ class Cell:
         if self.design == "items in groups":
             target = Target.of_items(self.rows)
             metrics = (item_metric(METRICS["error"], [own.item_values for own in by_model.values()]),)
-        return Predictions(target=target, by_model=by_model, design=design, source=SOURCE, keys=keys, metrics=metrics)
+        sample = Predictions(target=target, by_model=by_model, design=design, source=SOURCE, keys=keys, metrics=metrics)
+        return sample, recorded["new"] - recorded["old"] if recorded else np.nan
 
     def true_gain(self, gains):
         return self._true_score("new") - self._true_score("old")
@@ -121,6 +125,14 @@ class Cell:
         scores = expit(np.column_stack([-logit, logit])) if self.metric == "roc_auc" else None
         return ModelPredictions((logit > 0).astype(int), scores, probabilities=True)
 
+    def _recorded_score(self, model, levels):
+        """The true score on days with these levels."""
+        seeds, habit = (self.seed_luck**2, self.habit**2) if getattr(self, f"{model}_seeds") else (0, 0)
+        rows = 1 + OWN_NOISE**2 + habit + self.group_luck**2
+        if self.metric == "roc_auc":  # of a positive from one day and a negative from another
+            rows, levels = rows / 2, np.add.outer(levels, levels) / 2
+        return ndtr((SKILLS[model] + levels) / np.sqrt(rows + seeds)).mean()
+
     def _true_score(self, model):
         """With balanced classes that are equally hard, F1 is the accuracy."""
         seeds, habit = (self.seed_luck**2, self.habit**2) if getattr(self, f"{model}_seeds") else (0, 0)
@@ -145,8 +157,9 @@ class ForwardCell:
         table[:, :3] += 0.8 * truth[:, None]
         blocks = np.array_split(np.arange(self.rows), 6)
         pairs = [(np.arange(test[0]), test) for test in blocks[1:]]
-        labels = np.hstack([self._labels(table[train], truth[train], table[test]) for train, test in pairs])
-        return Predictions(
+        fits = [self._fitted(table[train], truth[train], table[test]) for train, test in pairs]
+        labels, errors = np.hstack([labels for labels, _ in fits]), np.mean([errors for _, errors in fits], axis=0)
+        sample = Predictions(
             target=Target(np.array([0, 1]), truth, 1),
             by_model={"old": ModelPredictions(labels[0]), "new": ModelPredictions(labels[1])},
             design=Design("forward", repeats=5, ordered=True),
@@ -154,15 +167,20 @@ class ForwardCell:
             keys=Keys(time=np.arange(self.rows)),
             splits=Splits.of(self.rows, pairs),
         )
+        return sample, errors[0] - errors[1]
 
     def true_gain(self, gains):
         return np.mean(gains)
 
-    def _labels(self, table, truth, tested):
+    def _fitted(self, table, truth, tested):
+        """Both models' labels, and their true errors."""
         centres = np.array([table[truth == label].mean(axis=0) for label in (0, 1)])
         gap = centres[1] - centres[0]
         directions = np.array([gap, np.linalg.solve(np.cov((table - centres[truth]).T), gap)])
-        return (directions @ (tested - centres.mean(axis=0)).T > 0).astype(int)
+        cuts = directions @ centres.mean(axis=0)
+        spreads = np.hypot(np.linalg.norm(directions, axis=1), 0.45 * directions.sum(axis=1))
+        errors = (ndtr(-cuts / spreads) + ndtr((cuts - 0.8 * directions[:, :3].sum(axis=1)) / spreads)) / 2
+        return (directions @ (tested - centres.mean(axis=0)).T > 0).astype(int), errors
 
 
 def usual_reach(sample):
@@ -179,11 +197,12 @@ def usual_reach(sample):
     return 1.96 * differences.std(ddof=1) / np.sqrt(differences.size)
 
 
-def judged(sample, metric):
+def judged(sample, recorded, metric):
     evidence = gather(sample, metric)
     check = Check(default_method(evidence), "new", "old", 0, 0.05, 0.05)
     low, high = check.estimate.bounds(0.025)
     record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.lower_bound(1, 0.05)}
+    record |= {"recorded": recorded, "gate_high": check.upper_bound(1, 0.05)}
     record["usual"] = usual_reach(sample) if metric == "error" else np.nan
     seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.tasks else [[]]
     welch = welch_t(*seeds) if min(map(len, seeds)) > 1 else None
@@ -192,17 +211,20 @@ def judged(sample, metric):
 
 
 def rates(cell, samples=SAMPLES):
-    """A sample that gets no verdict counts as no miss; `withheld` is the share of those."""
+    """With times, the truth is that of the recorded period, as the verdict claims. No verdict counts as a miss."""
     random = np.random.default_rng(crc32(repr(cell).encode()))
-    found = pd.DataFrame([judged(cell.draw(random), cell.metric) for _ in range(samples)])
-    truth = cell.true_gain(found["gain"])
+    found = pd.DataFrame([judged(*cell.draw(random), cell.metric) for _ in range(samples)])
+    long_run = cell.true_gain(found["gain"])
+    truth = found["recorded"].fillna(long_run)
     errors = (found["gain"] - truth).abs()
     return asdict(cell) | {
         "samples": samples,
-        "miss": (errors > found["reach"]).mean(),
+        "miss": 1 - (errors <= found["reach"]).mean(),
         "false_pass": (found["gate_low"] > truth).mean(),
+        "false_fail": (found["gate_high"] < truth).mean(),
         "width": found["reach"].median() / (1.96 * np.sqrt((errors**2).mean())),
-        "withheld": found["reach"].isna().mean(),
+        "long_run_miss": 1 - ((found["gain"] - long_run).abs() <= found["reach"]).mean(),
+        "long_run_false_pass": (found["gate_low"] > long_run).mean(),
         **{
             f"{key}_miss": (errors > found[key]).mean() if found[key].notna().all() else np.nan
             for key in ("usual", "welch")
@@ -263,21 +285,32 @@ def tables():
         "tasks, 3 seeds": (found["design"] == "tasks and seeds") & (seeds == 3),
         "items in groups": found["design"] == "items in groups",
         "skewed weights": found["design"] == "weights",
+    }
+    periods = {
         "180 or 730 days, no drift": (found["design"] == "time") & (found["drift"] == 0),
         "180 or 730 days, drift up to 0.9": (found["design"] == "time") & (found["drift"] > 0),
-        "a record too short for its drift": found["design"] == "short record",
+        "drift about as slow as the record is long": found["design"] == "short record",
         "`Forward`": found["design"] == "forward",
     }
-    lines = [
-        "| Design | Cases | Worst miss | Worst false pass | Width | Most often no verdict | Worst miss as usual |",
-        "|---|--:|--:|--:|--:|--:|--:|",
-    ]
+    common = {"miss": "Worst miss", "false_pass": "Worst false pass"}
+    in_time = {
+        "false_fail": "Worst false fail",
+        "long_run_miss": "Worst miss, long run",
+        "long_run_false_pass": "Worst false pass, long run",
+    }
+    return {
+        "seeds and tasks": _table(found, kinds, common | {"usual_miss": "Worst miss as usual"}),
+        "time": _table(found, periods, common | in_time),
+    }
+
+
+def _table(found, kinds, headings):
+    lines = [f"| Design | Cases | Width | {' | '.join(headings.values())} |", "|---|" + "--:|" * (len(headings) + 2)]
     for kind, chosen in kinds.items():
         part = found[chosen]
-        miss, passes, withheld, usual = part[["miss", "false_pass", "withheld", "usual_miss"]].max()
-        width = f"{part['width'].min():.2f} to {part['width'].max():.2f}"
-        lines.append(f"| {kind} | {len(part)} | {miss:.1%} | {passes:.1%} | {width} | {withheld:.0%} | {usual:.0%} |")
-    return {"seeds and time": "\n".join(lines)}
+        worst = " | ".join(f"{rate:.1%}" for rate in part[list(headings)].max())
+        lines.append(f"| {kind} | {len(part)} | {part['width'].min():.2f} to {part['width'].max():.2f} | {worst} |")
+    return "\n".join(lines)
 
 
 def main(designs=()):

@@ -4,7 +4,7 @@ from functools import cache
 from zlib import crc32
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import evalstats as es
@@ -14,12 +14,13 @@ from tests.calibration.fixed_models import draw_test_set
 from tests.samples import simulated
 
 POOL_ROWS, POOL_GROUPS, MOST_ROWS = 400_000, 60_000, 20_000
-# The share of rows whose class the candidate gives a probability of 1e-7, and the noise between the models' logits.
+# The share of rows whose class the candidate rules out, with what probability, and the noise between the logits.
 SCORED = {
-    "confident mistakes": (0.002, 0.1),
-    "confident mistakes, unlike models": (0.002, 0.8),
-    "no confident mistakes": (0, 0.8),
-    "a second look": (0, 0.8),
+    "confident mistakes": (0.002, 1e-7, 0.1),
+    "confident mistakes, unlike models": (0.002, 1e-7, 0.8),
+    "hard zeros": (0.0003, 0, 0.1),
+    "no confident mistakes": (0, 0, 0.8),
+    "a second look": (0, 0, 0.8),
 }
 # The candidate's error by the size of the group. The baseline's is 5%.
 GROUPED = {
@@ -41,14 +42,14 @@ def pool(scenario):
         errors = {"old": 0.05, "new": GROUPED[scenario](sizes)[groups]}
         outputs = {name: ModelPredictions(truth ^ (random.random(len(truth)) < each)) for name, each in errors.items()}
     else:
-        share, noise = SCORED[scenario]
+        share, probability, noise = SCORED[scenario]
         old = random.normal(0, 2.5, POOL_ROWS)
         truth = (random.random(POOL_ROWS) < expit(old)).astype(int)
         new = old + random.normal(0, noise, POOL_ROWS)
-        new = np.where(random.random(POOL_ROWS) < share, np.log(1e-7) * (2 * truth - 1), new)
+        new = np.where(random.random(POOL_ROWS) < share, logit(probability) * (2 * truth - 1), new)
         outputs = {
-            name: ModelPredictions((logit > 0).astype(int), expit(np.column_stack([-logit, logit])), probabilities=True)
-            for name, logit in (("old", old), ("new", new))
+            name: ModelPredictions((odds > 0).astype(int), expit(np.column_stack([-odds, odds])), probabilities=True)
+            for name, odds in (("old", old), ("new", new))
         }
     return simulated(Target(np.array([0, 1]), truth, 1), outputs, groups)
 
@@ -118,8 +119,9 @@ RATES = {
 }
 _FALSE, _POWER, _MISSES, _RUN_MISSES, _PLANNED, _UNPLANNED = RATES
 CASES = [
-    *((_FALSE, name, "log_loss", rows, 1000) for name in list(SCORED)[:2] for rows in (300, 1000, 3000)),
-    *((_POWER, "no confident mistakes", "log_loss", rows, 200) for rows in (300, 1000, 3000)),
+    *((_FALSE, name, "log_loss", rows, 1000) for name in list(SCORED)[:2] for rows in (1000, 3000, 10_000)),
+    *((_FALSE, "hard zeros", "log_loss", rows, 1000) for rows in (5000, 12_000, 30_000)),
+    *((_POWER, "no confident mistakes", "log_loss", rows, 200) for rows in (1000, 3000, 5000)),
     *(
         (rate, name, "error", groups, samples)
         for name in list(GROUPED)[:3]

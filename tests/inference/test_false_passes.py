@@ -81,8 +81,9 @@ def test_a_gate_on_seeds_says_in_its_headline_that_it_holds_for_this_test_set():
 def test_log_loss_allows_for_confident_mistakes_that_were_not_drawn():
     table = noisy_scores(1000)
     low = gated(table.assign(new=table["old"] * 0.9999), margin={"log_loss": 0.01}).checks.eval("low - gain")[0]
-    assert low == pytest.approx(np.log(1e-7) * (1 - 0.05 ** (1 / 1000)))  # the binomial bound for no events
+    assert low == pytest.approx(np.log(np.finfo(float).eps) * (1 - 0.05 ** (1 / 1000)))  # for no events
     assert hard_case("false passes at the margin", "confident mistakes", "log_loss", 1000, 100)["gate"] <= 0.06
+    assert hard_case("false passes at the margin", "hard zeros", "log_loss", 5000, 100)["gate"] <= 0.06
 
 
 @pytest.mark.parametrize("rate", ["false passes at the margin", "misses by compare, one test set"])
@@ -148,15 +149,16 @@ def test_a_pass_on_the_mean_names_a_data_set_that_collapsed(three_tasks):
     assert es.plan(predictions, difference=0.3).datasets >= 6
 
 
-@pytest.mark.parametrize(("drift", "status"), [(0, "pass"), (0.06, "inconclusive")])
-def test_a_short_record_that_drifts_gets_no_verdict_and_a_steady_one_states_its_assumption(drift, status):
+@pytest.mark.parametrize("drift", [0, 0.06])
+def test_a_short_record_gets_a_verdict_and_says_whether_it_changes(drift):
     random, day = np.random.default_rng(0), np.arange(6000) // 600
     truth = random.integers(2, size=6000)
     errors = {"old": 0.3, "new": 0.15 + drift * np.sin(day / 2)}
     table = pd.DataFrame({name: truth ^ (random.random(6000) < error) for name, error in errors.items()})
     table = table.assign(truth=truth, date=pd.Timestamp("2025-01-01") + pd.to_timedelta(day, unit="D"))
     decision = es.gate(es.read_predictions(table), "new", "old", min_gain=0)
-    assert decision.status == status and "short_record" in [finding.code for finding in decision.findings]
+    codes = [finding.code for finding in decision.findings]
+    assert decision and "short_record" in codes and ("trend" in codes) == bool(drift)
 
 
 def test_a_verdict_says_when_a_few_rows_carry_the_weight(three_tasks):

@@ -138,7 +138,7 @@ def test_tasks_count_equally():
     assert standard_error(comparison) == pytest.approx(np.linalg.norm(by_task.sem()) / 3)
 
 
-def test_time_takes_its_variance_from_the_daily_differences_slowest_waves():
+def test_time_takes_its_variance_from_the_daily_differences_cosine_components():
     results = predictions(time=DAYS, drift=DRIFT)
     daily = (wrong(results, "old") - wrong(results, "new")).reshape(-1, 5).mean(axis=1)
     expected = np.sqrt(np.mean(fft.dct(daily, norm="ortho")[1:5] ** 2) / len(daily))
@@ -153,12 +153,13 @@ def test_copies_of_a_task_that_share_its_groups_or_days_add_no_certainty(keys):
     assert standard_error(es.compare(copies)) == pytest.approx(standard_error(es.compare(one)), rel=0.03)
 
 
-def test_a_trend_gets_no_verdict():
+def test_a_trend_counts_as_noise_and_is_reported():
     results = predictions(time=DAYS, drift=np.linspace(-3, 3, ROWS))
+    daily = (wrong(results, "old") - wrong(results, "new")).reshape(-1, 5).mean(axis=1)
+    statistic = daily.mean() / np.sqrt(np.mean(fft.dct(daily, norm="ortho")[1:5] ** 2) / len(daily))
     comparison = es.compare(results)
-    assert comparison.pairs[["p_value", "ci_low", "better"]].isna().all(axis=None)
-    assert "record_too_short" in codes(comparison)
-    assert es.gate(results, "new", "old", margin=0.01).status == "inconclusive"
+    assert comparison.pairs["p_value"].item() == pytest.approx(2 * stats.t.sf(abs(statistic), 4), rel=0.01)
+    assert "trend" in codes(comparison)
 
 
 @pytest.mark.parametrize("design", ["seeds", "time", "time, groups", "seeds, time", "time, tasks", "tasks, groups"])

@@ -112,10 +112,8 @@ def test_the_examples_are_short_and_show_what_they_are_for(script, phrases, tmp_
     assert [phrase for phrase in phrases if phrase not in page] == []
 
 
-def test_a_score_that_drifts_too_slowly_for_an_interval_has_a_dash_and_the_reason():
+def test_a_score_with_a_trend_has_an_interval():
     table = answers().drop(columns="region").assign(day=np.arange(3000) // 10)
     table["old"] = table["truth"] ^ (np.random.default_rng(1).random(3000) < np.linspace(0, 0.6, 3000))
     comparison = es.compare(es.read_predictions(table, time="day"))
-    scorecard = next(each for each in assemble([comparison]).tables if each.key == "scorecard")
-    assert [cell.interval == " (–)" for cell in scorecard.rows[0]] == [False, False, True]
-    assert "A dash in brackets means no interval, from a record too short" in scorecard.caption
+    assert comparison.summary.loc["old", "ci_low"] < 0.3 < comparison.summary.loc["old", "ci_high"]

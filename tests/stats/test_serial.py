@@ -47,11 +47,11 @@ def test_returning_groups_add_the_two_way_clustered_variance():
 
 
 @pytest.mark.parametrize(
-    ("periods", "days", "waves"),
+    ("periods", "days", "components"),
     [(2, 2, 1), (180, 180, 4), (730, 730, 8), (50_000, 180, 4), (60, 1800, 4), (900, 0, 4)],
 )
-def test_only_a_long_record_earns_more_waves(periods, days, waves):
-    assert Timeline.of(np.arange(periods), days).used == waves
+def test_only_a_long_record_earns_more_components(periods, days, components):
+    assert Timeline.of(np.arange(periods), days).components == components
 
 
 def test_the_order_of_rows_and_the_direction_of_time_change_nothing():
@@ -63,12 +63,11 @@ def test_the_order_of_rows_and_the_direction_of_time_change_nothing():
     assert shuffled.p_value == pytest.approx(serial(differences, Timeline.of(periods)).p_value)
 
 
-@pytest.mark.parametrize(("memory", "fewest", "most"), [(0, 0, 0.03), (0.9, 0, 0.2), (0.998, 0.8, 1)])
-def test_a_verdict_is_withheld_where_the_drift_is_as_slow_as_the_record(memory, fewest, most):
+@pytest.mark.parametrize("memory", [0, 0.9])
+def test_a_drift_that_fades_within_the_record_seldom_gives_a_false_alarm(memory):
     random, timeline = np.random.default_rng(4), Timeline.of(np.arange(180), days=180)
     p_values = np.array([serial(drifting(random, 180, memory), timeline).p_value for _ in range(500)])
-    assert fewest <= np.isnan(p_values).mean() <= most
-    assert np.mean(p_values < 0.05) < (0.08 if memory <= 0.9 else 0.15)
+    assert np.mean(p_values >= 0.05) > 0.92
 
 
 def test_models_that_never_disagree_are_tested():

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import isnan, nan, sqrt
+from math import sqrt
 
 import pandas as pd
 
-from evalstats.core.errors import counted, listing
+from evalstats.core.errors import counted
 from evalstats.core.findings import Finding
 from evalstats.core.references import Prose, Reference
 from evalstats.inference.methods.guarded_t import GuardedT
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
-from evalstats.inference.over_time import Record
+from evalstats.inference.over_time import Record, trend_findings
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate, StudentT
 from evalstats.stats.proportions import fitted_within_range
@@ -24,13 +24,12 @@ LAZARUS = Reference(
     "lazarus2018", ("Lazarus, E.", "Lewis, D. J.", "Stock, J. H.", "Watson, M. W."), 2018,
     "HAR inference: recommendations for practice",
     "Journal of Business & Economic Statistics", 36, "4", "541–559")  # fmt: skip
-STEADY_DRIFT = "The intervals assume that scores drift about a steady level, and faster than the record is long"
+STEADY_DRIFT = "The intervals assume that only their times and groups make rows depend on each other"
 
 
 class SerialT(Method):
     name = "serial_t"
     title = "the serial t-test"
-    why_untested = "the record is too short for its drift"
 
     def fits(self) -> bool:
         return self.has_times and not self.evidence.tasks and not self.evidence.design.over_seeds
@@ -48,20 +47,13 @@ class SerialT(Method):
         return "" if self.has_times else "Name the rows' times with time= (--time)."
 
     def scope(self) -> Scope:
-        if self.evidence.resampled and not self.evidence.design.ordered:
-            return replace(self._timeless.scope(), assumptions=f"{STEADY_DRIFT}.")
-        if self.evidence.resampled:
-            return Scope(
-                "learning_methods",
-                "This speaks of the learning methods, refitted as they were here, on average over times like these.",
-                "drift over time, the draw of the rows and the refitting",
-                f"{STEADY_DRIFT}.",
-            )
-        return Scope(
-            "fitted_models",
-            "This speaks of these fitted models, on average over times like these.",
-            "drift over time and the draw of the rows, for fixed models",
-            f"{STEADY_DRIFT}; the fitted models are fixed.",
+        """Time widens the intervals of the test without it, and adds nothing to that test's claim."""
+        scope = self._timeless.scope()
+        return replace(
+            scope,
+            sentence=f"{scope.sentence} It applies to the average over the recorded period, not to later times.",
+            variability=f"drift over time and {scope.variability}",
+            assumptions=f"{STEADY_DRIFT}.",
         )
 
     def difference(self, a: str, b: str) -> Estimate:
@@ -70,8 +62,6 @@ class SerialT(Method):
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         drift = self._own_drift(model)
-        if isnan(drift.standard_error):
-            return nan, nan
         low, high = self._timeless.interval(model, alpha)
         if not drift.standard_error:
             return low, high
@@ -79,14 +69,24 @@ class SerialT(Method):
         return min(low, drift_low), max(high, drift_high)
 
     def influences(self, model: str) -> None:
-        """Four waves say too little of how the pairs covary."""
+        """Four components say too little of how the pairs covary."""
 
     def description(self) -> Prose:
-        return [f"{self.title}. ", *self.drift_description(), f", and it is never surer than {self._timeless.title}"]
+        return [
+            f"{self.title} of evalstats. It takes the larger p-value and the wider interval of two tests. "
+            "One ignores time: it is ",
+            *self._timeless.description(),
+            ". The other is a t-test that allows for drift. ",
+            *self.drift_description(),
+        ]
 
     def drift_description(self) -> Prose:
-        waves = counted(self.record.timeline.used, "slowest cosine wave")
-        return [f"The variance from drift comes from the series' {waves}", LAZARUS]
+        components = counted(self.record.timeline.components, "cosine component")
+        return [
+            "The variance from drift is the equal-weighted cosine estimate",
+            LAZARUS,
+            f" from {components}, a number that is the choice of evalstats and not of those authors",
+        ]
 
     def interval_description(self) -> Prose:
         return ["allows for drift in the same way, and stays within the metric's range"]
@@ -101,14 +101,11 @@ class SerialT(Method):
             )
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
-        yield from too_short_findings(pairs)
-        if models := [model for model in self.evidence.models if isnan(self._own_drift(model).standard_error)]:
-            yield Finding(
-                "drifting_scores",
-                f"The {self.evidence.metric.label} of {listing(models)} drifts too slowly for this record to give it "
-                "an interval. A difference between models can be steady all the same.",
-                {"models": models},
-            )
+        """A trend in the leading pair's difference."""
+        if self.has_times and len(pairs):
+            place = {model: number for number, model in enumerate(self.evidence.best_first)}
+            pair = min(zip(pairs["a"], pairs["b"], strict=True), key=lambda pair: sorted(place[each] for each in pair))
+            yield from trend_findings(self.record, *pair)
 
     def _own_drift(self, model: str) -> StudentT:
         influence = self.evidence.influence(model, None)
@@ -117,20 +114,12 @@ class SerialT(Method):
 
     @cached_property
     def _timeless(self) -> Method:
-        """The test that would apply without the times. Waves cannot see the luck of training rows that splits share."""
+        """The test that would apply without the times. Cosines cannot show the variance from shared training rows."""
         return GuardedT(self.evidence) if self.evidence.resampled else PairedBootstrap(self.evidence)
 
 
 def too_short_findings(pairs: pd.DataFrame) -> Iterator[Finding]:
-    if untested := pairs.loc[pairs["p_value"].isna(), ["a", "b"]].to_numpy().tolist():
-        others = f" (and for {counted(len(untested) - 1, 'other pair')})" if len(untested) > 1 else ""
-        yield Finding(
-            "record_too_short",
-            f"The difference between {listing(untested[0])}{others} drifts about as slowly as the record is long, so "
-            "the record cannot show its lasting level. Use a longer record, or look at the difference over time.",
-            {"pairs": untested},
-            in_verdict=True,
-        )
+    yield from ()
 
 
 METHOD = SerialT

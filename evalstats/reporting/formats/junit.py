@@ -41,10 +41,9 @@ def _suite(decision: Decision, suite_name: str) -> Element:
         name = printable(f"{check.metric} on {check_place(check)}")
         case = SubElement(suite, "testcase", classname="evalstats.gate", name=name)
         message = printable(f"{check.status}: {check_sentence(decision, check)}")
-        # An undecided check that blocks the gate must not look green.
-        blocks = check.status == "fail" or decision.required[check.Index]
-        if check.status != "pass":
-            SubElement(case, "failure" if blocks else "skipped", message=message, type=check.status)
+        if check.status != "pass":  # an undecided check that blocks the gate must not look green
+            kind = "failure" if decision.blocking[check.Index] else "skipped"
+            SubElement(case, kind, message=message, type=check.status)
         SubElement(case, "system-out").text = message
     counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib |= {key: str(len(suite.findall(pattern))) for key, pattern in counts.items()}

@@ -109,7 +109,8 @@ def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> ReportT
 
 
 def _status(checks: pd.DataFrame) -> Column:
-    return col.words("Status", checks["status"], bold=("fail",))
+    statuses = checks["status"].mask(checks["worse_on_rows"], "worse on its rows")
+    return col.words("Status", statuses, bold=("fail", "worse on its rows"))
 
 
 def _outcome_columns(checks: pd.DataFrame, scales: list[Scale]) -> list[Column]:

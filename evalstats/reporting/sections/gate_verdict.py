@@ -39,6 +39,7 @@ def gate_verdict(decision: Decision) -> Verdict:
     lines = [
         f"{which}: {check_sentence(decision, worst)}",
         *_slice_lines(decision, checks[checks["status"] == "fail"], "Failed in {}"),
+        *_slice_lines(decision, checks[checks["worse_on_rows"]], "Worse in {} on its rows, which blocks a pass"),
         *_overall(decision),
         *_undecided_lines(decision, undecided),
         *verdict_findings(decision),
@@ -63,11 +64,22 @@ def check_sentence(decision: Decision, check: Any) -> str:
     text += f"{_threshold(scale, check.threshold)}."
     if pd.notna(check.slice):
         text += f" There, {_scores(decision, scale, check)}."
+    if check.worse_on_rows:
+        text += f" On these {check.rows:,} rows the loss beyond the margin is significant. {_not_general(decision)}"
     if pd.notna(check.rows_needed):
         needed, span = about(check.rows_needed), rows_range(check)
         remark = "" if span == needed else f" ({span})"
         text += f" About {needed} rows would decide it{remark}; there are {check.rows:,}."
     return text
+
+
+def _not_general(decision: Decision) -> str:
+    """Why a loss that is significant on the rows does not fail the gate."""
+    evidence = decision.evidence[0]
+    others = {"groups": evidence.per_row.grouped, "seeds": evidence.design.over_seeds}
+    others["training sets"] = any(each.resampled for each in evidence.tasks.values() or [evidence])
+    names = [name for name, declared in others.items() if declared] or ["rows"]
+    return f"That blocks a pass, but does not show that it holds for other {listing(names, last='or')}."
 
 
 def rows_range(check: Any) -> str:
@@ -78,10 +90,13 @@ def rows_range(check: Any) -> str:
 
 
 def _claim(decision: Decision, worst: Any) -> str:
-    claim = _CLAIMS[int(np.sign(worst.threshold))][decision.status].format(decision.baseline)
+    shown = "fail" if worst.worse_on_rows else decision.status
+    claim = _CLAIMS[int(np.sign(worst.threshold))][shown].format(decision.baseline)
     if decision.status != "pass":  # a pass holds for every metric
         claim += f" in {decision.metric_named(worst.metric).label}"
-    if pd.notna(worst.slice):
+    if worst.worse_on_rows:
+        claim += " on the test rows" + (f" of {check_place(worst)}" if pd.notna(worst.slice) else "")
+    elif pd.notna(worst.slice):
         claim += f" on {check_place(worst)}"
     if decision.scope.limit:
         claim += f", {decision.scope.limit}"
@@ -109,9 +124,10 @@ def _overall(decision: Decision) -> Iterator[str]:
 
 
 def _undecided_slices(decision: Decision) -> pd.DataFrame:
-    """The undecided checks of slices that failed on no metric."""
+    """The undecided checks of slices that show a loss in no metric."""
     sliced = decision.worst_first.dropna(subset="slice")
-    failed = (sliced["status"] == "fail").groupby([sliced["by"], sliced["slice"]]).transform("any")
+    lost = (sliced["status"] == "fail") | sliced["worse_on_rows"]
+    failed = lost.groupby([sliced["by"], sliced["slice"]]).transform("any")
     return sliced[(sliced["status"] == "inconclusive") & ~failed]
 
 
@@ -120,10 +136,11 @@ def _slice_count(checks: pd.DataFrame) -> int:
 
 
 def _undecided_lines(decision: Decision, undecided: pd.DataFrame) -> Iterator[str]:
-    unmeasured = undecided["gain"].isna()
+    unmeasured = undecided["low"].isna()
     remark = "" if decision.require_slices or decision.status == "fail" else ", which does not block a pass"
     yield from _slice_lines(decision, undecided[~unmeasured], "Too small or too close to decide in {}" + remark)
-    yield from _slice_lines(decision, undecided[unmeasured], "Undecided in {} for lack of rows or of a class" + remark)
+    lack = f" for lack of {decision.evidence[0].design.units} or of a class"
+    yield from _slice_lines(decision, undecided[unmeasured], "Undecided in {}" + lack + remark)
 
 
 def _slice_lines(decision: Decision, checks: pd.DataFrame, opening: str) -> Iterator[str]:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from evalstats.core.errors import counted, listing, some_names
-from evalstats.core.numbers import fixed
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.over_time import time_text
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
 from evalstats.reporting.labels import directed
@@ -137,15 +136,8 @@ def _row_keys(studies: Sequence[Predictions], with_period: bool = True) -> list[
     sentences = []
     rows = "items" if studies and _are_items(studies[0]) else "rows"
     if times := [each.keys.time for each in studies if each.keys.time is not None]:
-        period = f", from {_time(times[0].min())} to {_time(times[0].max())}" if with_period else ""
+        period = f", from {time_text(times[0].min())} to {time_text(times[0].max())}" if with_period else ""
         sentences.append(f"The {rows} were taken in time order{period}.")
     if any(each.target.weights is not None for each in studies):
         sentences.append(f"The {rows} were weighted, in the metric and in its intervals.")
     return sentences
-
-
-def _time(value: np.generic) -> str:
-    if isinstance(value, np.datetime64):
-        return str(pd.Timestamp(value).date())
-    number = float(value.item())
-    return f"time {fixed(number, 0) if number.is_integer() else number}"

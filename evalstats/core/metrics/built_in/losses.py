@@ -12,9 +12,14 @@ from evalstats.core.outcomes import ModelPredictions, Target
 
 
 def log_loss(target: Target, predictions: ModelPredictions) -> FloatArray:
-    assert predictions.scores is not None
-    tiny = np.finfo(predictions.scores.dtype).eps
+    tiny = least_probability(predictions)
     return -np.log(np.clip(_true_class_scores(target, predictions), tiny, 1 - tiny).astype(float))
+
+
+def least_probability(predictions: ModelPredictions) -> float:
+    """What log loss takes a probability of 0 for, as scikit-learn does."""
+    assert predictions.scores is not None
+    return float(np.finfo(predictions.scores.dtype).eps)
 
 
 def brier(target: Target, predictions: ModelPredictions) -> FloatArray:
