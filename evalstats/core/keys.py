@@ -20,6 +20,7 @@ class Keys:
     group: IntArray | None = None  # numbered in the sorted order of the names, so that row order cannot matter
     time: NDArray[Any] | None = None  # numbers or datetime64
     dataset: pd.Categorical | None = None
+    item: IntArray | None = None  # equal where data sets share a row; inference fills it in
     # With a value per iteration, numbered from 0:
     repeat: IntArray | None = None
     fold: IntArray | None = None
@@ -28,7 +29,7 @@ class Keys:
     group_names: NDArray[Any] | None = None  # by the group's number
 
     def take(self, rows: IntArray, iterations: BoolArray | slice = slice(None)) -> Self:
-        selections = dict.fromkeys(["row", "group", "time", "dataset"], rows)
+        selections = dict.fromkeys(["row", "group", "time", "dataset", "item"], rows)
         selections |= dict.fromkeys(["repeat", "fold"], iterations)  # type: ignore[arg-type]
         keys = {name: getattr(self, name) for name in selections}
         return replace(self, **{name: key[selections[name]] for name, key in keys.items() if key is not None})

@@ -1,20 +1,16 @@
-"""Which models may be the best, and how good the winner is once its luck is allowed for."""
+"""The models that are not significantly worse than the best, and the best one's interval after selection."""
 
 from collections.abc import Mapping
-from itertools import combinations
-from math import isnan
+from math import comb, isnan
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from evalstats.inference.methods.method import Method
-from evalstats.stats.corrections import adjust
-from evalstats.stats.simultaneous import Luck, best_level, picked_levels
+from evalstats.stats.simultaneous import Luck, picked_levels
 
 MOST_MODELS_IN_ALL_PAIRS = 300
-# Among more models, Holm's method rules out none that the comparisons with the best would keep.
-MOST_MODELS_FOR_HOLM = 30
-Pair = tuple[str, str]
 
 
 def models_luck(method: Method) -> Luck | None:
@@ -29,32 +25,18 @@ def models_luck(method: Method) -> Luck | None:
     return Luck.of(matrix @ matrix.T) if np.isfinite(matrix).all() else None
 
 
-def contenders(method: Method, luck: Luck | None, alpha: float, known: Mapping[Pair, float]) -> list[str]:
-    """The models that no other is shown to beat. `known` holds the two-sided p-values of some pairs."""
-    models = method.evidence.best_first
+def contenders(method: Method, pairs: pd.DataFrame, baseline: str | None, alpha: float) -> list[str]:
+    """The best model, and those that the verdicts in `pairs` do not call worse than it or than the baseline."""
     if method.name is None:
         return []
-
-    def p_value(a: str, b: str) -> float:
-        found = known.get((a, b), known.get((b, a)))
-        return method.difference(a, b).p_value if found is None else found
-
-    beaten = set()
-    if len(models) <= MOST_MODELS_FOR_HOLM:
-        # The set must never hold a model that the verdict on all pairs calls worse than another.
-        pairs = list(combinations(models, 2))
-        adjusted = adjust(np.array([p_value(*pair) for pair in pairs]), "holm")
-        beaten = {behind for (_, behind), p in zip(pairs, adjusted, strict=True) if p < alpha}
-    means = np.array([method.evidence.mean(model) for model in models])
-    for place, model in enumerate(models[1:], start=1):
-        rivals = {0}
-        if luck is not None:  # the best model is not always the one whose lead is surest
-            rivals.add(int((np.abs(means - means[place]) / luck.spreads(place))[:place].argmax()))
-        one_sided = np.fmin.reduce([p_value(models[rival], model) for rival in rivals]) / 2
-        surely = one_sided < best_level(None, place, len(models), alpha)
-        if surely or (one_sided < alpha / 2 and one_sided < best_level(luck, place, len(models), alpha)):
-            beaten.add(model)
-    return [model for model in models if model not in beaten]
+    best, *others = models = method.evidence.best_first
+    won = pairs[pairs["better"].isin({best, baseline} - {None})]
+    beaten = set(won["a"].where(won["a"] != won["better"], won["b"]))
+    if baseline not in (None, best):  # the table lacks the best model's other pairs
+        rivals = [model for model in others if model != baseline]
+        p_values = [method.difference(best, rival).p_value * comb(len(models), 2) for rival in rivals]
+        beaten |= {rival for rival, p in zip(rivals, p_values, strict=True) if p < alpha}
+    return [best, *(model for model in others if model not in beaten)]
 
 
 def picked_interval(

@@ -15,6 +15,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.imbalance import imbalance_findings
 from evalstats.inference.methods.method import Method
+from evalstats.inference.net_benefit import net_benefit_findings
 from evalstats.inference.over_time import Record
 from evalstats.inference.pairs import is_equivalent, leading
 from evalstats.inference.parts import part_findings
@@ -32,7 +33,7 @@ def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
     yield from evidence_findings(default)
     if method is not default:
         text = f"The test {method.name} was asked for in place of the default, {default.name}. {method.risk}"
-        yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name})
+        yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name}, in_verdict=True)
     if comparison.evidence.predictions is None:
         yield from _score_findings(comparison)
     yield from method.findings(comparison.pairs)
@@ -66,6 +67,7 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
     evidence, metric = default.evidence, default.evidence.metric
     yield from evidence.results.findings
     yield from default.design_findings()
+    yield from net_benefit_findings(evidence, evidence.best_first[0])
     if evidence.design.ordered and (evidence.predictions is None or evidence.predictions.keys.time is None):
         yield Finding(
             "ordered_splits",

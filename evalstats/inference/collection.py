@@ -16,10 +16,11 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from evalstats.inference.evidence import Evidence, gather
-from evalstats.inference.inputs import Results
+from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.task_mean import TaskMean
+from evalstats.inference.shared_items import with_shared_items
 
 Runs = Mapping[str, Predictions] | Sequence[Predictions]
 
@@ -57,8 +58,31 @@ class Collection:
         if len(tasks) < len(self.results):
             return None
         means = {model: own.to_numpy() for model, own in self.means.items()}
-        whole = self.whole if self.whole and not self.left_out else next(iter(self.results.values()))
-        return TaskMean(Evidence(whole, self.metric, means, [], tasks))
+        whole = self.whole.of_datasets(list(tasks)) if self.whole and self.left_out else self.whole
+        return TaskMean(Evidence(whole or next(iter(self.results.values())), self.metric, means, [], tasks))
+
+    @property
+    def shares_rows(self) -> bool:
+        """Whether some items or groups occur in several data sets."""
+        return self._correlated is not None
+
+    def covariance(self, a: str, b: str) -> float:
+        """Between two data sets' differences a − b, on average, from the rows that they share."""
+        if self._correlated is None:
+            return 0.0
+        tasks = len(self._correlated.by_task)
+        return self._correlated.covariance(a, b) * tasks / (tasks - 1)
+
+    @cached_property
+    def _correlated(self) -> TaskMean | None:
+        """The test of the mean over the data sets that can be tested, if they share rows."""
+        keys = [each.per_row.keys for each in self.results.values() if each.per_row is not None]
+        if all(each.item is None and each.group is None for each in keys) or len(self.methods) < 2:
+            return None
+        tasks = {name: method.evidence for name, method in self.methods.items()}
+        whole = self.whole or next(iter(self.results.values()))
+        test = self.mean_test or TaskMean(Evidence(whole, self.metric, {}, [], tasks))
+        return test if test.clusters else None
 
     @cached_property
     def facts(self) -> pd.DataFrame:
@@ -70,10 +94,12 @@ class Collection:
 def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     by_dataset: Mapping[str, Results]
     if isinstance(results, Results):
+        results = as_results(results)
         found, source, findings = results.find_metric(metric), results.source, results.findings
         by_dataset, whole = results.by_dataset(found), results.per_row
     else:
-        by_dataset, whole = _runs_by_name(results), None
+        named = _runs_by_name(results)
+        by_dataset, whole = dict(zip(named, with_shared_items(list(named.values())), strict=True)), None
         found = _shared_metric(by_dataset, metric)
         source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
         findings = tuple(

@@ -97,7 +97,7 @@ def compare(
     comparison = Comparison(
         summary=summarise(default, luck, alpha),
         pairs=pairs,
-        contenders=contenders(method, luck, alpha, dict(zip(named, pairs["p_value"].tolist(), strict=True))),
+        contenders=contenders(method, pairs, baseline, alpha),
         slices=slice_table(evidence, column_names(by), named, alpha),
         tasks=task_table(evidence, named, alpha),
         alpha=alpha,

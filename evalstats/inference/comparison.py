@@ -33,14 +33,14 @@ class Comparison(Result):
         ``joint_low`` and ``joint_high`` hold for all pairs at once, and ``detectable`` is about the smallest true
         difference that the test would show four times in five. Some tests, and ``rope=``, add columns.
     contenders : list of str
-        The models that may be the best, best mean first. The truly best one is among them 1 − alpha of the time.
+        The best model, and those that are not significantly worse than it or than the baseline, best mean first.
     scorecard : DataFrame
         Every model on the metrics that suit the data: ``model``, ``metric``, ``value``, ``ci_low``, ``ci_high``.
         It takes longer than the verdict, so it is computed when first used.
     slices : DataFrame or None
         With ``by=``, each pair in each slice, worst first for the model that leads overall: ``by``, ``slice``,
         ``rows``, each model's ``mean_a`` with ``low_a`` and ``high_a`` (and the same for b), and the columns of
-        `pairs`. The verdicts and the joint intervals allow for all slices.
+        `pairs`, and the ``method`` that tested it. The verdicts and the joint intervals allow for all slices.
     tasks : DataFrame or None
         The same for each ``dataset``, where there are several.
     over_time : DataFrame or None
@@ -56,6 +56,7 @@ class Comparison(Result):
         The metric's name.
     claim : str or None
         What the verdict is about: "fitted_models", "these_rows", "retraining" or "learning_methods".
+        None for resubstitution, and for the paired t-test on iterations, which supports none of these.
     omnibus : dict or None
         Cochran's ``q``, ``df`` and ``p_value``, for the errors of three or more models on one test set.
     majority_score : float or None

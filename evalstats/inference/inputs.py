@@ -8,6 +8,7 @@ from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import find_model
+from evalstats.inference.shared_items import with_shared_items
 
 Results = Predictions | Scores
 
@@ -20,6 +21,8 @@ def as_results(results: Results | Sequence[Predictions], positive: Label | None 
             f"A {type(results).__name__} cannot be compared as it is. Pass a Run, a list of runs, "
             "or what read_scores or read_predictions returns."
         )
+    if isinstance(results, Predictions) and results.datasets:
+        (results,) = with_shared_items([results])
     if positive is None:
         return results
     if results.fitting is None:  # a reader needs it to know what the scores mean

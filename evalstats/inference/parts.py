@@ -126,13 +126,15 @@ def _tested_parts(
             method = default_method(gather_part(part, metric))
             means = method.evidence.means
             own = {model: method.interval(model, alpha) for model in part.models}
-            tables.append(tested_pairs(method, pairs, alpha, joint_alpha))
+            tables.append(tested_pairs(method, pairs, alpha, joint_alpha).assign(method=method.title))
         except TooLittleDataError:
             means, own = _plain_means(part, metric), dict.fromkeys(part.models, (np.nan, np.nan))
             tables.append(pd.DataFrame([(a, b, means[a] - means[b]) for a, b in pairs], columns=COLUMNS[:3]))
         facts += [(*key, part.row_count, means[a], *own[a], means[b], *own[b]) for a, b in pairs]
     table = pd.concat(tables, ignore_index=True)
-    table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table, "joint_low", "joint_high", "detectable"])))
+    table = table.reindex(
+        columns=list(dict.fromkeys([*COLUMNS, *table, "joint_low", "joint_high", "detectable", "method"]))
+    )
     lead = np.sign(table["difference"]) * metric.sign
     table = with_verdicts(table, np.minimum(table["p_value"].to_numpy(float) * len(table), 1), lead, alpha)
     return pd.DataFrame(facts, columns=[*keys, "rows", *_OWN_COLUMNS]).join(table)

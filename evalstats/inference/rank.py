@@ -17,6 +17,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.collection import Collection, collect
+from evalstats.inference.net_benefit import net_benefit_findings
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
 from evalstats.inference.rank_intervals import IMPROVEMENT_COLUMNS, RankIntervals
 from evalstats.inference.rank_tests import find_rank_test
@@ -26,7 +27,10 @@ from evalstats.stats.cliques import maximal_cliques
 from evalstats.stats.corrections import adjust
 from evalstats.stats.friedman import critical_difference, friedman
 from evalstats.stats.sample_size import detectable_over_datasets
-from evalstats.stats.ties import merge_ties, tied_differences, tolerance
+from evalstats.stats.task_scores import correlated_p_value
+from evalstats.stats.ties import merge_ties, tied_differences
+
+_NO_P_VALUES = {"p_value": np.nan, "f_p_value": np.nan}
 
 
 def rank(
@@ -82,26 +86,33 @@ def rank(
     datasets, models = means.shape
     baseline = None if baseline is None else find_model(baseline, list(means.columns))
     merits = collection.metric.sign * means.to_numpy(float)
-    noise = tolerance(merits)
-    ranks = rankdata(-merge_ties(merits, noise), axis=1)
+    ranks = rankdata(-merge_ties(merits), axis=1)
 
     pairs = pd.DataFrame(choose_pairs(list(means.columns), baseline), columns=["a", "b"])
     a, b = (means.columns.get_indexer(pairs[side]) for side in "ab")
-    gains = tied_differences(merits.T[a] - merits.T[b], noise)
+    gains = tied_differences(merits.T[a], merits.T[b])
     pairs["difference"] = collection.metric.sign * (merits.mean(axis=0)[a] - merits.mean(axis=0)[b])
     pairs["wins"], pairs["ties"], pairs["losses"] = ((np.sign(gains) == sign).sum(axis=1) for sign in (1, 0, -1))
     pairs["p_value"], lead = method.test(gains, ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a], models)
+    covariances = np.array([collection.covariance(*pair) for pair in pairs[["a", "b"]].to_numpy()])
+    if collection.shares_rows:  # the tests of ranks assume independent data sets
+        agree = np.sign(lead) == np.sign(gains.mean(axis=1))
+        pairs["p_value"] = np.maximum(pairs["p_value"], np.where(agree, correlated_p_value(gains, covariances), 1))
     pairs["p_adjusted"] = adjust(pairs["p_value"].to_numpy(), correction)
     if rope is not None:
         weights = bayesian.dirichlet_weights(datasets)
-        pairs[ROPE_COLUMNS] = [bayesian.probabilities(bayesian.posterior(pair, rope, weights, noise)) for pair in gains]
+        pairs[ROPE_COLUMNS] = [
+            bayesian.probabilities(bayesian.posterior(merits[:, i], merits[:, j], rope, weights, covariance))
+            for i, j, covariance in zip(a, b, covariances, strict=True)
+        ]
         pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
     add_verdicts(pairs, lead, alpha)
     if rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
         pairs["equivalent"] = False
     each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(pairs)
     least = detectable_over_datasets(1, datasets, each_alpha)
-    pairs["detectable"] = least * gains.std(axis=1, ddof=1) if isfinite(least) else np.nan
+    spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
+    pairs["detectable"] = least * spread if isfinite(least) else np.nan
     intervals = RankIntervals(collection, alpha)
     pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
 
@@ -111,7 +122,7 @@ def rank(
     marks, mark_tests = (None, []) if baseline is None else _marks(collection, baseline, alpha)
     ranking = Ranking(
         summary=summary,
-        omnibus=friedman(ranks),
+        omnibus=friedman(ranks) | (_NO_P_VALUES if collection.shares_rows else {}),
         pairs=pairs,
         ranks=pd.DataFrame(ranks, means.index, means.columns),
         critical_difference=critical_difference(models, datasets, alpha),
@@ -182,6 +193,13 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             f"{'was' if len(left_out) == 1 else 'were'} left out: {listing(left_out, len(left_out))}.",
             {"datasets": left_out},
         )
+    if ranking.collection.shares_rows:
+        yield Finding(
+            "shared_rows",
+            "The data sets share rows, so they are not independent. Each p-value is at least that of a t-test that "
+            "allows for this, and Friedman's test is not given.",
+            in_verdict=True,
+        )
     if ranking.datasets_needed:
         yield Finding(
             "too_few_datasets",
@@ -190,6 +208,8 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
             in_verdict=True,
         )
+    if mean_test := ranking.collection.mean_test:
+        yield from net_benefit_findings(mean_test.evidence, ranking.order[0])
     yield from _detectable(ranking)
     if ranking.rope is not None and len(ranking.scores) < bayesian.FEWEST_FOR_EQUIVALENCE:
         yield Finding(

@@ -8,7 +8,7 @@ import pandas as pd
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.collection import Collection
 from evalstats.stats import task_scores
-from evalstats.stats.ties import merge_ties, tolerance
+from evalstats.stats.ties import merge_ties
 
 THRESHOLDS = 50
 IMPROVEMENT_COLUMNS = ["p_improvement", "improvement_low", "improvement_high"]
@@ -23,7 +23,7 @@ class RankIntervals:
         runs = collection.metric.sign * collection.runs
         # By model, seed and data set, with higher better. Rounding must not turn a tie into a win.
         by_dataset = np.moveaxis(runs, 2, 0).reshape(runs.shape[2], -1)
-        merged = np.where(np.isnan(by_dataset), np.nan, merge_ties(by_dataset, tolerance(np.nan_to_num(runs))))
+        merged = np.where(np.isnan(by_dataset), np.nan, merge_ties(by_dataset))
         self._merits = np.ascontiguousarray(merged.T).reshape(runs.shape)
         self._new_tasks = bool((np.count_nonzero(~np.isnan(runs), axis=1) < 2).any())
         self._on_rows = collection.mean_test
@@ -31,7 +31,8 @@ class RankIntervals:
     @property
     def share_scope(self) -> str:
         """What the intervals of the profile and of the probability of improvement allow for."""
-        return "the draw of the data sets" if self._new_tasks else "the training seeds, on these data sets"
+        scope = "the draw of the data sets" if self._new_tasks else "the training seeds, on these data sets"
+        return f"{scope}, but not for the draw of the rows that they share" if self.collection.shares_rows else scope
 
     @property
     def scope(self) -> str:
@@ -40,7 +41,7 @@ class RankIntervals:
 
     def summary(self) -> pd.DataFrame:
         means = np.nanmean(self._merits, axis=1).mean(axis=1)
-        means, p_values, lines = merge_ties(means, tolerance(means)), self._p_values(), []
+        means, p_values, lines = merge_ties(means), self._p_values(), []
         for number, model in enumerate(self.models):
             gains, own = np.delete(means[number] - means, number), np.delete(p_values[number], number)
             ranks = 1 + int(np.sum(gains < 0)), *task_scores.rank_bounds(gains, own, self.alpha)

@@ -14,7 +14,6 @@ from evalstats.inference.pairs import contenders
 from evalstats.inference.rank_tests.rank_test import RankTest
 from evalstats.inference.result import Result
 from evalstats.stats import bayesian_signed_rank as bayesian
-from evalstats.stats.ties import tolerance
 
 MOST_GROUPS = 20_000
 
@@ -41,7 +40,8 @@ class Ranking(Result):
     share_scope : str
         What those of `profile` and of the chance of improvement allow for.
     omnibus : dict
-        Friedman's ``chi2`` and ``p_value``, and Iman and Davenport's ``f`` and ``f_p_value``.
+        Friedman's ``chi2`` and ``p_value``, and Iman and Davenport's ``f`` and ``f_p_value``. The p-values are NaN
+        where the data sets share rows.
     order : list of str
         The models, best mean rank first.
     contenders : list of str
@@ -174,9 +174,9 @@ class Ranking(Result):
         """
         if self.rope is None:
             raise EvalstatsError("This ranking has no posterior. Pass rope= (--rope) to rank.")
-        gains = self.collection.metric.sign * (self.scores[a] - self.scores[b]).to_numpy()
-        weights = bayesian.dirichlet_weights(len(gains))
-        return bayesian.posterior(gains, self.rope, weights, tolerance(self.scores.to_numpy()))
+        first, second = (self.collection.metric.sign * self.scores[model].to_numpy() for model in (a, b))
+        weights = bayesian.dirichlet_weights(len(first))
+        return bayesian.posterior(first, second, self.rope, weights, self.collection.covariance(a, b))
 
     @property
     def inputs(self) -> tuple[Path, ...]:

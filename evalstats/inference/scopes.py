@@ -8,6 +8,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
 
 Claim = Literal["fitted_models", "these_rows", "retraining", "learning_methods"]
+STRENGTH = [None, "fitted_models", "these_rows", "retraining", "learning_methods"]  # the weakest claim first
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,7 @@ class Scope:
 
 
 def learning_methods(evidence: Evidence) -> Scope:
-    if evidence.predictions is None:
-        variability = "the draw of the data set and its splits"
-    else:
-        variability = "the draw of the data set, its splits and the models' own randomness"
+    variability = "the draw of the data set, its splits and the models' own randomness"
     sentence = (
         "This speaks of the learning methods on data like these, not of one fitted model, "
         f"when they train on {_training_size(evidence)}."
@@ -39,6 +37,23 @@ def these_rows(evidence: Evidence) -> Scope:
         "the draw of the test rows, the splits and the models' own randomness, for models trained on these rows",
         f"{independence(evidence)}.",
     )
+
+
+def no_claim(title: str) -> Scope:
+    """For a test that takes overlapping iterations to be independent."""
+    return Scope(
+        None,
+        f"This verdict by {title} applies neither to the learning methods nor to models trained on these rows.",
+        "the variance between iterations, as if they were independent",
+        "The test assumes independent iterations, although these share training rows.",
+    )
+
+
+def over_training_sizes(scope: Scope, evidence: Evidence) -> str:
+    """A scope's sentence, for data sets whose training sizes differ."""
+    if scope.claim not in ("these_rows", "learning_methods"):
+        return scope.sentence
+    return (these_rows if scope.claim == "these_rows" else learning_methods)(evidence).sentence
 
 
 def fitted_models(evidence: Evidence) -> Scope:
@@ -72,7 +87,8 @@ def training_rows(predictions: Predictions) -> int:
 
 def _training_size(evidence: Evidence) -> str:
     if evidence.predictions is not None:
-        return counted(training_rows(evidence.predictions), "row")
+        sizes = [training_rows(each.per_row) for each in evidence.tasks.values() or [evidence] if each.resampled]
+        return counted(max(sizes), "row") if min(sizes) == max(sizes) else f"{min(sizes):,} to {max(sizes):,} rows"
     ratio = evidence.results.test_train_ratio
     assert ratio is not None
     return f"{1 / (1 + ratio):.0%} of the rows"

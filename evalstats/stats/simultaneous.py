@@ -64,17 +64,6 @@ def joint_level(luck: Luck | None, pairs: int, alpha: float, baseline: int | Non
     return float(np.clip(2 * ndtr(-np.quantile(largest, 1 - alpha)), alpha / pairs, alpha))
 
 
-def best_level(luck: Luck | None, model: int, models: int, alpha: float) -> float:
-    """For the one-sided tests that some other model beats this one: Hsu's comparisons with the best.
-
-    It is never above alpha / 2, so that for two models it agrees with their two-sided test.
-    """
-    least = alpha / max(models - 1, 2)
-    if luck is None:
-        return least
-    return float(np.clip(ndtr(-np.quantile(luck.leads(model).max(axis=0), 1 - alpha)), least, alpha / 2))
-
-
 def picked_levels(luck: Luck | None, gaps: Sequence[float], alpha: float) -> tuple[float, float]:
     """For the two ends of the winner's own interval, the worse end first: the zoom correction of Zrnic and Fithian.
 

@@ -1,4 +1,4 @@
-"""The mean over several fixed tasks, from each task's own estimate. The tasks share no rows, but may share seeds."""
+"""The mean over several fixed tasks, from each task's own estimate. The tasks may share seeds."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -14,7 +14,7 @@ def mean_over_tasks(estimates: Sequence[Estimate]) -> Estimate:
     """Every task counts equally. A seed of the same name in two tasks is taken to be one training."""
     if len(estimates) == 1:
         return estimates[0]
-    rows = _independent_mean([each.rows if isinstance(each, CrossedT) else as_t(each) for each in estimates])
+    rows = _independent_mean([row_part(each) for each in estimates])
     by_method: dict[Hashable, list[SeedSpread]] = defaultdict(list)
     for estimate in estimates:
         if isinstance(estimate, CrossedT):
@@ -23,6 +23,11 @@ def mean_over_tasks(estimates: Sequence[Estimate]) -> Estimate:
     if not by_method:
         return rows
     return crossed_t(rows, {method: _added(spreads) for method, spreads in by_method.items()})
+
+
+def row_part(estimate: Estimate) -> StudentT:
+    """The estimate without the variance between seeds."""
+    return estimate.rows if isinstance(estimate, CrossedT) else as_t(estimate)
 
 
 def as_t(estimate: Estimate) -> StudentT:

@@ -1,4 +1,4 @@
-"""Summaries of scores over many tasks, after Agarwal et al. (2021), with t intervals in place of their bootstrap.
+"""Summaries of scores over many tasks, after Agarwal et al. (2021), with closed-form intervals, not a bootstrap.
 
 Scores have a line per run and a column per task; higher is better, and NaN marks a run that a task lacks.
 Leading axes, such as one for several models, are broadcast.
@@ -37,6 +37,15 @@ def mean_p_value(a: Floats, b: Floats, new_tasks: bool) -> Floats:
     rounding = ROUNDING * np.nanmax(np.abs(a))
     error = np.where(variance > rounding**2, np.sqrt(variance), np.nan)
     return 2 * stdtr(df, -np.abs(difference.mean(axis=-1)) / error)
+
+
+def correlated_p_value(differences: Floats, covariance: Floats) -> Floats:
+    """The paired t-test over tasks that covary, which their spread cannot show. Each pair has a line."""
+    tasks = differences.shape[-1]
+    spread = differences.var(axis=-1, ddof=1) / tasks
+    variance = np.maximum(spread + covariance, np.finfo(float).tiny)
+    df = (tasks - 1) / np.maximum(spread / variance, 1e-3) ** 2  # Satterthwaite's; the covariance rests on many rows
+    return 2 * stdtr(df, -np.abs(differences.mean(axis=-1)) / np.sqrt(variance))
 
 
 def probability_of_improvement(a: Floats, b: Floats, alpha: float, new_tasks: bool) -> Shares:

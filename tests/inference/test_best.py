@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import evalstats as es
-from evalstats.stats.simultaneous import Luck, best_level, joint_level, picked_levels
+from evalstats.stats.simultaneous import Luck, joint_level, picked_levels
 
 
 def with_errors(random, errors, rows=1000):
@@ -20,10 +20,9 @@ def test_the_joint_level_of_independent_models_is_tukeys():
     assert stats.norm.isf(joint_level(Luck.of(np.eye(6)), 15, 0.05) / 2) == pytest.approx(critical, abs=0.02)
 
 
-def test_the_levels_against_one_model_are_dunnetts():
-    """Dunnett's (1955) tables for nine treatments and infinite degrees of freedom: 2.42, and 2.69 two-sided."""
+def test_the_level_against_one_model_is_dunnetts():
+    """Dunnett's (1955) tables for nine treatments and infinite degrees of freedom: 2.69 two-sided."""
     luck = Luck.of(np.eye(10))
-    assert stats.norm.isf(best_level(luck, 0, 10, 0.05)) == pytest.approx(2.42, abs=0.025)
     assert stats.norm.isf(joint_level(luck, 9, 0.05, baseline=0) / 2) == pytest.approx(2.69, abs=0.025)
 
 
@@ -33,17 +32,22 @@ def test_a_clear_winner_pays_nothing_and_a_tied_one_pays_bonferronis_price():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_contenders_do_not_depend_on_the_baseline_the_order_or_the_metrics_direction(seed):
+def test_contenders_do_not_depend_on_the_order_or_the_metrics_direction(seed):
     table = with_errors(np.random.default_rng(seed), np.linspace(0.1, 0.15, 8))
     plain = es.compare(es.read_predictions(table))
-    others = [
-        es.compare(es.read_predictions(table), baseline="m7"),
-        es.compare(es.read_predictions(table.iloc[:, ::-1])),
-        es.compare(es.read_predictions(table), metric="accuracy"),
-    ]
-    assert all(other.contenders == plain.contenders for other in others)
-    pairs = plain.pairs.dropna(subset="better")
-    assert not set(plain.contenders) & set(pairs["a"].where(pairs["a"] != pairs["better"], pairs["b"]))
+    assert es.compare(es.read_predictions(table.iloc[:, ::-1])).contenders == plain.contenders
+    assert es.compare(es.read_predictions(table), metric="accuracy").contenders == plain.contenders
+
+
+@pytest.mark.parametrize("options", [{}, {"correction": "none"}, {"correction": "bonferroni"}, {"baseline": "m1"}])
+def test_contenders_agree_with_the_verdicts(options):
+    for seed in range(30):
+        table = with_errors(np.random.default_rng(seed), [0.1, 0.125, 0.13, 0.135])
+        comparison = es.compare(es.read_predictions(table), **options)
+        best = comparison.order[0]
+        for a, b, better in comparison.pairs[["a", "b", "better"]].to_numpy():
+            if best in (a, b):
+                assert ((b if a == best else a) in comparison.contenders) == (better != best)
 
 
 def test_among_equal_models_the_joint_claims_hold_where_the_plain_ones_fail():

@@ -134,4 +134,4 @@ def test_the_claim_is_that_of_the_test_that_was_asked_for():
     X, y = make_classification(200, random_state=0)
     run = es.evaluate({"tree": DecisionTreeClassifier(max_depth=2), "logistic": LogisticRegression()}, X, y)
     claims = [es.compare(run, test=test).claim for test in ("half_sample_t", "guarded_t", "paired_t")]
-    assert claims == ["learning_methods", "these_rows", "learning_methods"]
+    assert claims == ["learning_methods", "these_rows", None]

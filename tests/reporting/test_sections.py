@@ -66,7 +66,6 @@ def test_only_the_works_that_were_used_are_cited():
         "cox1958",
         "holm1979",
         "hothorn2008",
-        "hsu1984",
         "nadeau2003",
         "wilson1927",
     ]

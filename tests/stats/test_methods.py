@@ -133,7 +133,7 @@ def test_wilcoxon_and_sign_tests_of_many_pairs_equal_scipy_on_each(datasets):
 
 
 def test_the_bayesian_signed_rank_test_equals_baycomp():
-    samples = bayesian.posterior(A - B, 0.023, bayesian.dirichlet_weights(10), 1e-10)
+    samples = bayesian.posterior(A, B, 0.023, bayesian.dirichlet_weights(10))
     theirs = baycomp.two_on_multiple(A, B, rope=0.023, nsamples=20_000, random_state=0)
     assert bayesian.probabilities(samples) == pytest.approx(theirs, abs=0.015)
 

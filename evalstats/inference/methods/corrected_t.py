@@ -23,12 +23,14 @@ class CorrectedT(Method):
     name = "corrected_t"
     title = "the corrected resampled t-test"
     textbook_column: ClassVar[str | None] = "p_corrected_t"
+    adds_resolution = False
+    risk = "It can be too sure for unstable learners, even about models trained on these rows."
 
     def fits(self) -> bool:
         return self.evidence.resampled
 
     def scope(self) -> Scope:
-        return scopes.learning_methods(self.evidence)
+        return scopes.these_rows(self.evidence)
 
     def difference(self, a: str, b: str | None) -> StudentT:
         first, second = self.evidence.series(a, b)
@@ -49,7 +51,8 @@ class CorrectedT(Method):
         yield Finding(
             "scores_only",
             "Scores alone hide how much a result hangs on particular rows: in our calibration study, a 95% corrected "
-            f"t interval from k-fold missed the truth in up to {WORST_MISS:.0%} of samples, for unstable learners. "
+            "t interval from k-fold missed the true difference between the learning methods in up to "
+            f"{WORST_MISS:.0%} of samples, for unstable learners. "
             "Fitting the models with evaluate (evalstats run) measures that, and misses far less often.",
             {"worst_miss": WORST_MISS},
             in_verdict=True,

@@ -78,15 +78,16 @@ class CrossedT(Method):
     def description(self) -> Prose:
         seeds = sorted({len(each) for each in self.evidence.values.values()})
         prose: Prose = [
-            f"{self.title}, on {listing(seeds, last='or')} seeds per model. Its variance is that over test "
-            f"{self.evidence.design.units} plus that over each model's seeds, less the interaction that both count, "
-            "with a cautious form of Satterthwaite's degrees of freedom",
+            f"{self.title} of evalstats, on {listing(seeds, last='or')} seeds per model. Its variance is the "
+            f"jackknife's over test {self.evidence.design.units} plus that over each model's seeds, less the "
+            "interaction that both count. Its degrees of freedom are Satterthwaite's",
             SATTERTHWAITE,
+            ", lowered for few seeds by a constant that was calibrated by simulation",
         ]
         return [*prose, ". ", *self._serial.drift_description()] if self._serial.has_times else prose
 
     def interval_description(self) -> Prose:
-        return ["counts seeds and rows in the same way, and stays within the metric's range"]
+        return self.range_interval_description()
 
     def design_findings(self) -> Iterator[Finding]:
         single = [model for model in self.evidence.models if model not in self._spreads]

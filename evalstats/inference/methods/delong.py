@@ -22,6 +22,7 @@ DELONG = Reference(
 class DeLongTest(OneTestSet):
     name = "delong"
     title = "DeLong's test"
+    adds_resolution = False
 
     def fits(self) -> bool:
         return self.has_plain_rows and self.evidence.metric.traits.share_of_pairs
@@ -47,10 +48,11 @@ class DeLongTest(OneTestSet):
             )
 
     def description(self) -> Prose:
-        return [self.title, DELONG]
+        floor = f"{row_level.FEWEST_STEPS} times the most that one further row could move the metric"
+        return [self.title, DELONG, f", whose standard error evalstats keeps above {floor}"]
 
     def interval_description(self) -> Prose:
-        return ["rests on DeLong's variance"]
+        return ["is a normal interval with DeLong's standard error, cut to the metric's range"]
 
 
 METHOD = DeLongTest

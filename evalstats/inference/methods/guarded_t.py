@@ -50,7 +50,7 @@ class GuardedT(Method):
         ]
 
     def interval_description(self) -> Prose:
-        return ["rests on the row-level variance too, and stays within the metric's range"]
+        return self.range_interval_description()
 
     def design_findings(self) -> Iterator[Finding]:
         yield from coarse_findings(self.evidence)

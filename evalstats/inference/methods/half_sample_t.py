@@ -62,7 +62,7 @@ class HalfSampleT(Method):
         ]
 
     def interval_description(self) -> Prose:
-        return ["rests on the same formula, and stays within the metric's range"]
+        return self.range_interval_description()
 
     def remedy(self) -> str:
         return "It needs a run that was repeated on halves of the data: pass halves= (--halves) to KFold."

@@ -29,6 +29,7 @@ Count = TypeVar("Count", int, IntArray)
 class McNemarTest(OneTestSet):
     name = "mcnemar"
     title = "McNemar's exact test"
+    adds_resolution = False
 
     def fits(self) -> bool:
         return self.has_plain_rows and self.evidence.metric.is_share
@@ -67,6 +68,9 @@ class McNemarTest(OneTestSet):
 
     def bounds_description(self) -> Prose:
         return ["Tango's score interval", TANGO]
+
+    def variance_description(self) -> Prose:
+        return ["is that of a difference between paired proportions"]
 
     def interval_description(self) -> Prose:
         return ["is Wilson's", WILSON]

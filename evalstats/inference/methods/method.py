@@ -11,7 +11,7 @@ import pandas as pd
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.findings import Finding
-from evalstats.core.references import Prose
+from evalstats.core.references import WILSON, Prose
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.scopes import Scope
 from evalstats.stats.estimate import Estimate
@@ -23,19 +23,28 @@ FEW_EVENTS = 10
 LOPSIDED = 0.8
 
 
+def event_counts(moves: FloatArray, rows: float) -> tuple[float, float, float]:
+    """`Method.disagreements`, from influences in units of one mistake."""
+    # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
+    lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
+    events = min(float(moves @ moves), inf if lopsided else FEW_EVENTS, rows / 2)
+    return events, events, rows
+
+
 class Method(ABC):
     """A statistical test, applied to some evidence.
 
-    The scope, each model's own interval and the design's findings always come from the design's default test,
-    whichever test the pairs use.
+    Each model's own interval and the design's findings always come from the design's default test, whichever test
+    the pairs use.
     """
 
     name: ClassVar[str | None]  # for test=
-    title: ClassVar[str]  # in a sentence
+    title: str  # in a sentence
     refits: ClassVar[tuple[str, ...]] = ()  # those that it cannot do without
     risk: ClassVar[str] = ""  # what to tell a user who picks it in place of the default
     why_untested: ClassVar[str] = "a difference that never varies cannot be tested"
     has_posterior: ClassVar[bool] = True  # its estimate can give probabilities for rope=
+    adds_resolution: ClassVar[bool] = True  # to its variance, which the methods section must say
     textbook_column: ClassVar[str | None] = None  # the column of `pairs` that holds its p-value in any case
 
     def __init__(self, evidence: Evidence) -> None:
@@ -47,7 +56,7 @@ class Method(ABC):
 
     @abstractmethod
     def scope(self) -> Scope:
-        """What its verdict is a claim about."""
+        """What its verdict is a claim about: no more than the calibration study supports."""
 
     @abstractmethod
     def difference(self, a: str, b: str) -> Estimate:
@@ -72,6 +81,10 @@ class Method(ABC):
     def bounds_description(self) -> Prose:
         """The same for a gate, which uses only its bounds."""
         return self.description()
+
+    def variance_description(self) -> Prose:
+        """The end of a sentence that starts with "The variance", where a mean over data sets uses only that."""
+        return ["is that of ", *self.description()]
 
     def remedy(self) -> str:
         """What would make it fit, where it does not."""
@@ -119,11 +132,7 @@ class Method(ABC):
             return None
         if not (mistake := self._one_mistake(a, b)):
             return None
-        moves, rows = evidence.influence(a, b) / mistake, self.disagreement_unit(a, b) / mistake
-        # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
-        lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
-        events = min(float(moves @ moves), inf if lopsided else FEW_EVENTS, rows / 2)
-        return events, events, rows
+        return event_counts(evidence.influence(a, b) / mistake, self.disagreement_unit(a, b) / mistake)
 
     def disagreement_unit(self, a: str, b: str) -> float:
         """How far a − b would move if all the rows of `disagreements` did."""
@@ -144,6 +153,15 @@ class Method(ABC):
 
     def applies(self) -> bool:
         return all(map(self.evidence.has_refit, self.refits)) and self.fits()
+
+    def range_interval_description(self) -> Prose:
+        """`interval_description`, for the intervals of `stats.proportions`."""
+        lowest, highest = self.evidence.metric.bounds
+        if highest - lowest < inf:
+            rows = "on the number of rows that would give its variance"
+            return ["is Wilson's", WILSON, f" {rows} under {self.title}, widened where events are few"]
+        scale = ", on the log scale" if lowest > -inf else ""
+        return [f"is a t interval with its variance under {self.title}{scale}"]
 
     def clipped(self, estimate: Estimate, alpha: float) -> tuple[float, float]:
         """An interval held to the metric's range. Scores that never vary say nothing of their uncertainty."""

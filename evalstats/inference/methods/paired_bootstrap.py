@@ -1,4 +1,4 @@
-"""The paired bootstrap, for any metric on one test set of rows or groups."""
+"""The paired bootstrap, or the jackknife in its place, for any metric on one test set of rows or groups."""
 
 from functools import cached_property
 from math import sqrt
@@ -16,12 +16,23 @@ EFRON_BOOTSTRAP = Reference(
     "efron1979", ("Efron, B.",), 1979,
     "Bootstrap methods: another look at the jackknife",
     "The Annals of Statistics", 7, "1", "1–26")  # fmt: skip
+EFRON_STEIN = Reference(
+    "efron1981", ("Efron, B.", "Stein, C."), 1981,
+    "The jackknife estimate of variance",
+    "The Annals of Statistics", 9, "3", "586–596")  # fmt: skip
 ERRORS_PER_JUMP = 1.645  # so that even a one-sided 95% bound reaches across a jump
 
 
 class PairedBootstrap(OneTestSet):
     name = "paired_bootstrap"
-    title = "the paired bootstrap"
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        if self._resamples is not None:
+            return "the paired bootstrap"
+        return (
+            "the influence-function t-test" if self.evidence.metric.traits.picks_threshold else "the jackknife t-test"
+        )
 
     def fits(self) -> bool:
         return self.evidence.one_test_set
@@ -49,18 +60,21 @@ class PairedBootstrap(OneTestSet):
         units = self.evidence.design.units
         if self._resamples is not None:
             resamples = len(next(iter(self._resamples.values())))
-            form = f", as a t interval with the standard error of {resamples:,} resamples of {units} (seed {SEED})"
-        elif self.evidence.metric.traits.picks_threshold:
-            form = f" of {units} in its large-sample form, a t interval that allows for the estimated threshold"
-        else:
-            form = f" of {units} in its large-sample form, a t interval with the jackknife's standard error"
-        weights = ", widened where a few rows carry the weight" if self.evidence.weighted else ""
-        return [self.title, EFRON_BOOTSTRAP, form + weights]
+            form = f", a t-test with the standard error of {resamples:,} resamples of {units} (seed {SEED})"
+            return [self.title, EFRON_BOOTSTRAP, form]
+        if self.evidence.metric.traits.picks_threshold:
+            return [f"{self.title} over {units}, whose variance allows for the estimated threshold and for tied scores"]
+        blocks = "blocks of " if self._by_block else ""
+        return [f"{self.title}, whose standard error comes from leaving out {blocks}{units} in turn", EFRON_STEIN]
 
     def interval_description(self) -> Prose:
         if self.evidence.metric.traits.among is not None and self.has_plain_rows:
             return ["is Wilson's", WILSON]
-        return ["rests on the same standard error, and stays within the metric's range"]
+        return self.range_interval_description()
+
+    @property
+    def _by_block(self) -> bool:
+        return len(self.evidence.influence(self.evidence.models[0], None)) < self.evidence.per_row.unit_count
 
     @cached_property
     def _resamples(self) -> dict[str, FloatArray] | None:

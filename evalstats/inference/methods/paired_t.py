@@ -18,7 +18,7 @@ class PairedT(WelchT):
         return self.evidence.resampled or (super().fits() and self.evidence.design.paired)
 
     def scope(self) -> Scope:
-        return scopes.learning_methods(self.evidence) if self.evidence.resampled else super().scope()
+        return scopes.no_claim(self.title) if self.evidence.resampled else super().scope()
 
     def remedy(self) -> str:
         if self.evidence.design.over_seeds and self.evidence.predictions is None:

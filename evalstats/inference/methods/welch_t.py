@@ -19,6 +19,7 @@ WELCH = Reference(
 class WelchT(Method):
     name = "welch_t"
     title = "Welch's t-test"
+    adds_resolution = False
     risk = "It counts the luck of the seeds and not that of the test rows, so it speaks of this test set only."
 
     def fits(self) -> bool:

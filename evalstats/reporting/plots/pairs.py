@@ -13,7 +13,7 @@ from evalstats.reporting.plots.fitting import characters, figure_width, line_cou
 from evalstats.reporting.plots.style import BLUE, FAINT, GREY, LITERAL, RED
 from evalstats.reporting.scales import ranking_scale
 from evalstats.reporting.selection import MOST_IN_A_MATRIX
-from evalstats.stats.ties import tied_differences, tolerance
+from evalstats.stats.ties import tied_differences
 
 
 def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
@@ -95,7 +95,7 @@ def pair_scatter(ranking: Ranking, a: str | None = None, b: str | None = None, *
     """
     a, b = choose_pair(ranking, a, b)
     metric, scale, scores = ranking.collection.metric, ranking_scale(ranking), ranking.scores
-    winner = np.sign(tied_differences(metric.sign * (scores[a] - scores[b]).to_numpy(), tolerance(scores.to_numpy())))
+    winner = metric.sign * np.sign(tied_differences(scores[a].to_numpy(), scores[b].to_numpy()))
     side = min(0.85 * figure_width(ax), 20 * line_height())
     room = characters(0.8 * side)
     outcomes = {1: (f"{a} wins", BLUE, "^"), 0: ("ties", GREY, "o"), -1: (f"{b} wins", RED, "v")}

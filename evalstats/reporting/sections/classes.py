@@ -95,7 +95,7 @@ def _confusion_table(predictions: Predictions, models: list[str]) -> ReportTable
 def _class_table(predictions: Predictions, models: list[str]) -> ReportTable:
     real = predictions.target.real_classes
     shown = models[: max(MOST_TABLE_ROWS // len(real), 1)]
-    scores = pd.concat([class_scores(predictions, model).loc[real] for model in shown])
+    scores = pd.concat([_mean_class_scores(predictions, model).loc[real] for model in shown])
     columns = [
         *_keys(shown, predictions),
         col.counts("Rows", np.tile(predictions.class_counts[real], len(shown))),
@@ -105,13 +105,19 @@ def _class_table(predictions: Predictions, models: list[str]) -> ReportTable:
     return ReportTable("classes", caption, columns, folded=len(scores) > col.FOLD_ABOVE)
 
 
+def _mean_class_scores(predictions: Predictions, model: str) -> pd.DataFrame:
+    """Each seed is scored by itself, as in the verdict. The precision of pooled seeds is not their mean precision."""
+    seeds = predictions.each_seed(model) if predictions.keys.seed else [predictions]
+    return pd.concat([class_scores(each, model) for each in seeds]).groupby(level=0).mean()
+
+
 def _per_pass(predictions: Predictions) -> str:
     """For a caption: what is counted."""
     weighted = "" if predictions.target.weights is None else ", by weight"
     if predictions.keys.seed:
         return f"{weighted}, averaged over the seeds"
     if len(predictions.rows) > predictions.row_count:
-        return f"{weighted}, for one pass over the {predictions.row_count:,} rows (the mean of each row's predictions)"
+        return f"{weighted}, for one pass over the {predictions.row_count:,} rows (all iterations pooled)"
     return weighted
 
 

@@ -126,10 +126,10 @@ def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -
 
 
 def bold_means(result: Comparison | Ranking) -> str:
-    if isinstance(result, Comparison):
-        return f"the models that may be the best, by {result.method.title}."
     if result.baseline in (None, result.order[0]):
-        return f"the best, and those not shown to be worse than it by {result.method.title}."
+        return f"the best, and those not significantly worse than it by {result.method.title}."
+    if isinstance(result, Comparison):
+        return f"the best, and those not significantly worse than it or than the baseline by {result.method.title}."
     return f"the best, and the baseline if it is not shown to be worse by {result.method.title}."
 
 

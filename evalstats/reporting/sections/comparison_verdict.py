@@ -52,6 +52,8 @@ def _answer(comparison: Comparison) -> str:
     if not _has_winner(comparison):
         return f"No clear winner by {label}"
     reservation = ", but not everywhere" if any(map(_says_worse, comparison.findings)) else ""
+    if any(finding.code.startswith("below_treat") for finding in comparison.findings):
+        reservation = ", but worse than using no model"
     return f"Winner by {label}: {comparison.order[0]}{reservation}"
 
 
@@ -72,7 +74,7 @@ def _has_cautious_probabilities(comparison: Comparison) -> bool:
 
 
 def _says_worse(finding: Finding) -> bool:
-    return finding.code.startswith("worse_")
+    return finding.code.startswith(("worse_", "below_treat"))
 
 
 def _nowhere_worse(comparison: Comparison) -> Iterator[str]:

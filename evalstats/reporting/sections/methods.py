@@ -3,16 +3,19 @@
 Its first paragraph says what was measured, and the others how it was tested.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalstats.core import references as works
 from evalstats.core.errors import listing
-from evalstats.core.numbers import level
+from evalstats.core.numbers import capital, level
 from evalstats.core.references import Prose, Reference
 from evalstats.inference.best import models_luck
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.headline import scale_of
+from evalstats.inference.methods import default_method
+from evalstats.inference.methods.corrected_t import CorrectedT
+from evalstats.inference.methods.method import Method
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
 from evalstats.reporting.scales import ranking_scale, rope_text
@@ -32,10 +35,6 @@ HOTHORN = Reference(
     "hothorn2008", ("Hothorn, T.", "Bretz, F.", "Westfall, P."), 2008,
     "Simultaneous inference in general parametric models",
     "Biometrical Journal", 50, "3", "346–363")
-HSU = Reference(
-    "hsu1984", ("Hsu, J. C.",), 1984,
-    "Constrained simultaneous confidence intervals for multiple comparisons with the best",
-    "The Annals of Statistics", 12, "3", "1136–1144")
 MOGSTAD = Reference(
     "mogstad2024", ("Mogstad, M.", "Romano, J. P.", "Shaikh, A. M.", "Wilhelm, D."), 2024,
     "Inference for ranks with applications to mobility across neighbourhoods and academic achievement across countries",
@@ -84,6 +83,7 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
     prose: Prose = []
     for description, labels in metrics.items():
         prose += [f" Bounds on the gain in {listing(labels)} come from ", *description, "."]
+    prose += _own_terms(decision.methods)
     if first.predictions is not None:
         prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
         if any(each.metric.traits.punishes_confidence for each in decision.evidence):
@@ -103,26 +103,31 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         prose += [" Since any check can fail the gate, upper bounds divide α by the number of checks."]
     if decision.looks > 1:
         prose += [f" All bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
-    prose += [
-        " Whether either model wins overall is a separate, two-sided test for each metric, which decides nothing."
-    ]
+    tests = listing(dict.fromkeys(method.title for method in decision.methods), last="or")
+    prose += [f" Whether either model wins overall was tested two-sided by {tests}, which decides nothing."]
     yield _paragraph([*prose, f" {decision.scope.assumptions}"])
 
 
 def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
+    collection = ranking.collection
     yield several_datasets(ranking)
     prose: Prose = [
         "Models were ranked within each data set, where tied models share their mean rank, and compared by tests "
         "that take the data sets as the sample",
         works.DEMSAR,
         ".",
-        *(_FRIEDMAN if len(ranking.order) > 2 else []),
+        *(_FRIEDMAN if len(ranking.order) > 2 and not collection.shares_rows else []),
         f" {_pairs_are(ranking)} tested, two-sided, with ",
         *ranking.method.description(),
         ".",
         *_adjustment(ranking, several=len(ranking.pairs) > 1 and not ranking.method.uses_critical_difference),
-        f" The tests assume {ranking.method.assumptions}.",
+        f" {capital(ranking.method.title)} assumes {ranking.method.assumptions}.",
     ]
+    if collection.shares_rows:
+        prose += [
+            " Since these data sets share rows, evalstats raised each p-value to that of a paired t-test over the "
+            "data sets whose variance includes their covariance, with the shared rows as clusters."
+        ]
     if ranking.rope is not None:
         prose += [
             " The Bayesian signed-rank test",
@@ -131,33 +136,59 @@ def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
             f"{rope_text(ranking.rope, ranking_scale(ranking))} as none. It gives the posterior probability that an "
             "outcome is the likeliest of the three on a new data set, not that it will occur there.",
         ]
+        if collection.shares_rows:
+            prose += [" In each sample, evalstats shifted all differences by a normal error with that covariance."]
     yield Paragraph(prose)
-    yield Paragraph(
-        [
-            f"The {level(ranking.alpha)} intervals of each model's mean, and of its place by that mean",
-            MOGSTAD,
-            f", allow for {ranking.interval_scope}. The probability of improvement and the performance profile",
-            AGARWAL,
-            f" have t intervals that allow for {ranking.share_scope}. Each interval holds on its own, not jointly "
-            "with the others.",
-        ]
-    )
+    if ranking.marks is not None:
+        yield Paragraph(
+            [
+                f"The marks compare each model with {ranking.baseline} within one data set, two-sided and without "
+                "adjustment. Their test is ",
+                *_definitions(collection.methods.values()),
+            ]
+        )
+    yield Paragraph(_ranking_intervals(ranking))
+
+
+def _ranking_intervals(ranking: Ranking) -> Prose:
+    prose: Prose = [
+        f"The {level(ranking.alpha)} intervals of each model's mean, and of its place by that mean",
+        MOGSTAD,
+        f", allow for {ranking.interval_scope}. ",
+    ]
+    if test := ranking.collection.mean_test:
+        prose += ["A place's interval comes from ", *test.description(), ".", *_own_terms([test])]
+        prose += [" A mean's interval ", *test.interval_description(), "."]
+    else:
+        prose += ["A mean has a t interval, and a place's interval comes from t-tests of the means."]
+    return [
+        *prose,
+        " The probability of improvement and the performance profile",
+        AGARWAL,
+        " have Wilson's intervals",
+        works.WILSON,
+        f" on an effective number of runs, which evalstats uses in place of a bootstrap. They allow for "
+        f"{ranking.share_scope}. Each interval holds on its own, not jointly with the others.",
+    ]
 
 
 def _tests(comparison: Comparison) -> Prose:
+    method, default = comparison.method, comparison.default_method
     prose: Prose = []
     if len(comparison.pairs):
-        prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *comparison.method.description(), "."]
-        prose += _adjustment(comparison, several=len(comparison.pairs) > 1)
+        prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *method.description(), "."]
+        prose += [*_own_terms([method]), *_adjustment(comparison, several=len(comparison.pairs) > 1)]
+    if method is not default or not len(comparison.pairs):
+        prose += [" The design's default test is ", *default.description(), ".", *_own_terms([default])]
     prose += [f" Error bars and brackets are {level(comparison.alpha)} confidence intervals."]
-    prose += [" Each model's own interval ", *comparison.default_method.interval_description(), "."]
+    prose += [" Each model's own interval ", *default.interval_description(), "."]
     if comparison.omnibus:
         prose += [" Whether any models differ was tested with Cochran's Q", works.COCHRAN, "."]
     if "point632" in comparison.summary:
         prose += [" The .632 and .632+ estimates", works.EFRON_632, " are given as points, without a test."]
     if comparison.rope is not None:
         prose += [" Posterior probabilities come from the same estimate under a flat prior"]
-        if comparison.evidence.resampled:
+        if comparison.evidence.resampled and isinstance(method, CorrectedT):
             prose += [", as in the Bayesian correlated t-test", works.BENAVOLI]
         prose += [f", with differences within {rope_text(comparison.rope, scale_of(comparison))} counted as none."]
     return [*prose, f" {comparison.scope.assumptions}"]
@@ -171,8 +202,10 @@ def _allowances(comparison: Comparison) -> Prose:
         if models_luck(comparison.method) is None:
             prose += ["Bonferroni's method"]
         else:
-            prose += ["the distribution of the largest t statistic", HOTHORN]
-        prose += [". The models that may be the best were found by multiple comparisons with the best", HSU, "."]
+            prose += ["a normal approximation to the distribution of the largest t statistic", HOTHORN]
+        prose += ["."]
+        if comparison.baseline not in (None, comparison.order[0]):
+            prose += [" For bold type, the best model's other pairs were tested too, by Bonferroni's method."]
     if len(comparison.pairs):
         prose += [
             " The interval that allows for the best model's having been picked uses Zrnic and Fithian's zoom "
@@ -181,17 +214,52 @@ def _allowances(comparison: Comparison) -> Prose:
     return prose
 
 
-def _parts(comparison: Comparison) -> Prose:
-    parts = {}
-    if comparison.slices is not None:
-        parts["slices"] = f"each value of {listing(comparison.slices['by'].unique())}"
-    if comparison.tasks is not None:
-        parts["data sets"] = "each data set"
+def _own_terms(methods: Sequence[Method]) -> Prose:
+    """What evalstats adds to a variance, which no cited work has."""
+    evidence = [method.evidence for method in methods if method.adds_resolution]
+    if not evidence:
+        return []
+    terms = ["the square of the most that one further row could move the metric (the resolution)"]
+    if any(each.design.grouped for each in evidence):
+        terms.append("an allowance for large groups where their sizes are very unequal")
+    elif any(each.weighted for each in evidence):
+        terms.append("an allowance for heavily weighted rows")
     return [
-        f" The models were also compared within {where}, by the design's default test. "
-        f"There, p-values and intervals were adjusted for all {plural} and pairs by Bonferroni's method."
-        for plural, where in parts.items()
+        f" To the variance, evalstats adds {'a term' if len(terms) == 1 else 'terms'} of its own: {listing(terms)}."
     ]
+
+
+def _definitions(methods: Iterable[Method], said: Sequence[str | Reference] = ()) -> Prose:
+    """Each distinct test, as the end of a sentence. One that was `said` already is only named."""
+    distinct = list({method.title: method for method in methods}.values())
+    if all(method.description()[0] in said for method in distinct):
+        return [listing((method.title for method in distinct), last="or"), "."]
+    prose: Prose = []
+    for method in distinct:
+        prose += [". On other data sets it is " if prose else "", *method.description()]
+    return [*prose, ".", *_own_terms(distinct)]
+
+
+def _parts(comparison: Comparison) -> Prose:
+    prose: Prose = []
+    adjusted = "p-values and intervals were adjusted for all {} and pairs by Bonferroni's method."
+    if comparison.slices is not None:
+        tests = listing(comparison.slices["method"].dropna().unique(), last="or")
+        prose += [
+            f" The models were also compared within each value of {listing(comparison.slices['by'].unique())}",
+            f", by {tests}. There, {adjusted.format('slices')}" if tests else ", without a test.",
+        ]
+    if comparison.tasks is not None:
+        tasks = [default_method(task) for task in comparison.evidence.tasks.values()]
+        prose += [" The models were also compared within each data set, where the test is "]
+        prose += _definitions(tasks, comparison.method.description())
+        prose += [f" There, {adjusted.format('data sets')}"]
+    codes = {finding.code for finding in comparison.findings}
+    if "worse_class" in codes:
+        prose += [" The leading pair's recall was compared class by class, by Bonferroni's method over the classes."]
+    if codes & {"majority_rate", "other_metric"}:
+        prose += [" The remarks on a rare class rest on each metric's default test, adjusted by Holm's method."]
+    return prose
 
 
 def _other_metrics(comparison: Comparison) -> Prose:

@@ -65,7 +65,8 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
     yield ["best mean rank"], fixed(ranking.summary["mean_rank"].iloc[0], 2)
     yield ["datasets"], str(len(ranking.scores))
     yield ["friedman"], fixed(ranking.omnibus["chi2"], 2)
-    yield ["friedman p"], p_is(ranking.omnibus["p_value"], ranking.alpha)
+    if not ranking.collection.shares_rows:
+        yield ["friedman p"], p_is(ranking.omnibus["p_value"], ranking.alpha)
     yield ["critical difference"], fixed(ranking.critical_difference, 2)
     for model, own in ranking.summary.iterrows():
         yield ["mean rank", model], fixed(own["mean_rank"], 2)
@@ -82,7 +83,7 @@ def _diagram_caption(ranking: Ranking) -> str:
     if ranking.baseline:
         joins = f"{ranking.baseline} with the models not told from it"
     caption = f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
-    if ranking.method.uses_critical_difference:
+    if ranking.method.uses_critical_difference and not ranking.collection.shares_rows:
         caption += " Models differ if their mean ranks lie further apart than the ruler is long."
     places = [[ranking.order.index(model) for model in group] for group in ranking.groups]
     if any(own[-1] - own[0] >= len(own) for own in places):

@@ -29,7 +29,7 @@ def ranking_verdict(ranking: Ranking) -> Verdict:
         lines += _rope_sentences(ranking)
     # That the data sets are too few for any verdict goes first.
     lines = verdict_findings(ranking) + lines if ranking.datasets_needed else lines + verdict_findings(ranking)
-    if len(ranking.order) > 2:  # for two models it is only a rough sign test
+    if len(ranking.order) > 2 and not collection.shares_rows:  # for two models it is only a rough sign test
         lines.append(_omnibus_sentence(ranking))
     understood = (
         f"Input: {collection.source.layout}, {len(ranking.scores)} data sets. "
