@@ -146,7 +146,7 @@ def _thin_evidence(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("heavy_rows", text, {"effective_rows": rows}, in_verdict=True)
     if evidence.per_row.keys.time is not None and (record := Record(evidence)).is_short:
         span = counted(ceil(record.days), "day") if record.days else counted(len(record.times), "period")
-        text = f"The record spans only {span}, too few to show a slow drift. The verdict assumes that there is none."
+        text = f"The record spans only {span}, too few to show a slow drift. Later times may differ."
         yield Finding("short_record", text, {"periods": len(record.times)}, in_verdict=True)
 
 

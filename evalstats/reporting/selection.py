@@ -97,7 +97,7 @@ def joint_rows(comparison: Comparison, gains: pd.DataFrame) -> pd.Series:
 
 def main_comparison(comparisons: Sequence[Comparison]) -> Comparison:
     """Of several strategies, the one whose verdict leads. The design picks it, never the outcome."""
-    preference = ["kfold", "splits", "loo", "bootstrap", "holdout", "resubstitution"]
+    preference = ["forward", "kfold", "splits", "loo", "bootstrap", "holdout", "resubstitution"]
     return min(comparisons, key=lambda each: preference.index(each.evidence.design.kind))
 
 

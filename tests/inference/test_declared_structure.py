@@ -102,6 +102,15 @@ def test_a_steady_record_has_no_trend_and_a_late_decay_blocks_a_pass():
     assert gated(table) and gated(table, ["date"]).status == "inconclusive"
 
 
+@pytest.mark.parametrize("column", ["seed", "dataset"])
+def test_a_trend_is_reported_over_seeds_and_data_sets(column):
+    parts = [
+        answered(year(seed=0 if column == "seed" else n), n, old=np.linspace(0.1, 0.4, 3000), new=0.05) for n in (0, 1)
+    ]
+    table = pd.concat([part.assign(**{column: number}) for number, part in enumerate(parts)])
+    assert "trend" in [finding.code for finding in gated(table, ["date", "seed"]).findings]
+
+
 def test_groups_that_return_do_not_hide_a_trend():
     table = year().assign(group=np.arange(3000) % 20)
     table = answered(table, old=np.linspace(0.25, 0.45, 3000), new=np.where(table["group"] == 7, 1, 0.03))
@@ -152,13 +161,13 @@ def test_a_bound_on_the_gain_in_f1_leaves_the_baseline_a_score_that_f1_allows():
     assert check["gain"] < check["high"] == pytest.approx(1 - lowest)
 
 
-def forward(splits=5, **options):
+def forward(strategy=None, **options):
     random = np.random.default_rng(0)
     truth = random.integers(2, size=600)
     X = random.normal(size=(600, 3)) + random.normal(size=(600, 1)) + [1, 0, 0] * truth[:, None]
     models = {"bayes": GaussianNB(), "lda": LinearDiscriminantAnalysis()}
     days = pd.date_range("2025-01-01", periods=600)
-    return es.evaluate(models, X, truth, time=days, strategy=es.Forward(splits), progress=False, **options)
+    return es.evaluate(models, X, truth, time=days, strategy=strategy or es.Forward(5), progress=False, **options)
 
 
 def test_a_forward_run_claims_only_its_rows(tmp_path):
@@ -167,6 +176,14 @@ def test_a_forward_run_claims_only_its_rows(tmp_path):
     es.report(comparison, tmp_path / "run.html")
     page = (tmp_path / "run.html").read_text("utf-8")
     assert "serial t-test of evalstats" in page and "the choice of evalstats" in page
+
+
+@pytest.mark.parametrize("other", [es.Forward(3), es.Forward(5, gap=10)], ids=["splits", "gap"])
+def test_two_forward_runs_share_a_report(other, tmp_path):
+    comparisons = [es.compare(forward()), es.compare(forward(other))]
+    es.report(comparisons, tmp_path / "both.html")
+    page = (tmp_path / "both.html").read_text("utf-8")
+    assert all(str(each.evidence.design) in page for each in comparisons)
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(600) % 40], ids=["rows", "groups"])

@@ -12,7 +12,7 @@ from evalstats.core.references import Prose, Reference
 from evalstats.inference import scopes
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
-from evalstats.inference.methods.serial_t import STEADY_DRIFT, SerialT, too_short_findings
+from evalstats.inference.methods.serial_t import RECORDED_PERIOD, TIME_ASSUMPTION, SerialT
 from evalstats.inference.scopes import Scope
 from evalstats.stats import crossed
 from evalstats.stats.crossed import SeedSpread
@@ -29,7 +29,6 @@ SATTERTHWAITE = Reference(
 class CrossedT(Method):
     name = "crossed_t"
     title = "the crossed t-test"
-    why_untested = SerialT.why_untested
 
     def fits(self) -> bool:
         return self.evidence.design.over_seeds and self.evidence.predictions is not None and not self.evidence.tasks
@@ -41,9 +40,9 @@ class CrossedT(Method):
         if self._serial.has_times:
             return Scope(
                 "retraining",
-                "This speaks of retraining with new seeds on the same training data, on average over times like these.",
+                f"This speaks of retraining with new seeds on the same training data. {RECORDED_PERIOD}",
                 "the training seed, drift over time and the draw of the rows",
-                f"{STEADY_DRIFT}, and that the seeds' scores are independent and roughly normal.",
+                f"{TIME_ASSUMPTION}, and that the seeds' scores are independent and roughly normal.",
             )
         return Scope(
             "retraining",
@@ -108,7 +107,7 @@ class CrossedT(Method):
             )
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
-        yield from too_short_findings(pairs)
+        yield from self._serial.findings(pairs)
         yield from seed_share_findings(pairs, self.evidence.design.units)
 
     @cached_property

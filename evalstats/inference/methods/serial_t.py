@@ -24,7 +24,8 @@ LAZARUS = Reference(
     "lazarus2018", ("Lazarus, E.", "Lewis, D. J.", "Stock, J. H.", "Watson, M. W."), 2018,
     "HAR inference: recommendations for practice",
     "Journal of Business & Economic Statistics", 36, "4", "541–559")  # fmt: skip
-STEADY_DRIFT = "The intervals assume that only their times and groups make rows depend on each other"
+RECORDED_PERIOD = "It applies to the average over the recorded period, not to later times."
+TIME_ASSUMPTION = "The intervals assume that only their times and groups make rows depend on each other"
 
 
 class SerialT(Method):
@@ -51,9 +52,9 @@ class SerialT(Method):
         scope = self._timeless.scope()
         return replace(
             scope,
-            sentence=f"{scope.sentence} It applies to the average over the recorded period, not to later times.",
+            sentence=f"{scope.sentence} {RECORDED_PERIOD}",
             variability=f"drift over time and {scope.variability}",
-            assumptions=f"{STEADY_DRIFT}.",
+            assumptions=f"{TIME_ASSUMPTION}.",
         )
 
     def difference(self, a: str, b: str) -> Estimate:
@@ -89,7 +90,7 @@ class SerialT(Method):
         ]
 
     def interval_description(self) -> Prose:
-        return ["allows for drift in the same way, and stays within the metric's range"]
+        return [*self._timeless.interval_description(), ", or the like interval for the variance from drift if wider"]
 
     def design_findings(self) -> Iterator[Finding]:
         if self.evidence.resampled and not self.evidence.design.ordered:
@@ -116,10 +117,6 @@ class SerialT(Method):
     def _timeless(self) -> Method:
         """The test that would apply without the times. Cosines cannot show the variance from shared training rows."""
         return GuardedT(self.evidence) if self.evidence.resampled else PairedBootstrap(self.evidence)
-
-
-def too_short_findings(pairs: pd.DataFrame) -> Iterator[Finding]:
-    yield from ()
 
 
 METHOD = SerialT

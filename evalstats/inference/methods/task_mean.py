@@ -19,7 +19,7 @@ from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.crossed_t import SATTERTHWAITE, CrossedT, seed_share_findings
 from evalstats.inference.methods.method import Method, event_counts
 from evalstats.inference.methods.paired_bootstrap import PairedBootstrap
-from evalstats.inference.methods.serial_t import SerialT, too_short_findings
+from evalstats.inference.methods.serial_t import SerialT
 from evalstats.inference.scopes import Scope
 from evalstats.stats import crossed
 from evalstats.stats.estimate import Estimate, StudentT
@@ -32,7 +32,6 @@ from evalstats.stats.task_mean import as_t, mean_over_tasks, row_part
 class TaskMean(Method):
     name = "task_mean"
     title = "the t-test on the mean over the data sets"
-    why_untested = SerialT.why_untested
 
     def __init__(self, evidence: Evidence, test: str | None = None) -> None:
         """`test` names one for every task, in place of their defaults."""
@@ -152,8 +151,8 @@ class TaskMean(Method):
             )
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
-        if self.evidence.per_row.keys.time is not None:
-            yield from too_short_findings(pairs)
+        if self._has_times:
+            yield from self._serial.findings(pairs)
         yield from seed_share_findings(pairs, self.evidence.design.units)
 
     def _mean(self, estimates: Sequence[Estimate], a: str, b: str | None) -> Estimate:

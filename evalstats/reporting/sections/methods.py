@@ -93,14 +93,22 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         "threshold, and fails if its one-sided upper bound is below it."
     ]
     if decision.by:
-        undecided = "blocks a pass" if decision.require_slices else "does not block a pass"
+        undecided = "blocks a pass" if decision.require_slices else "need not pass"
         prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an undecided one {undecided}."]
     if (checks["slice"].isna() & ~decision.required).any():
         prose += [
             " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
         ]
+    if first.predictions is not None and first.predictions.keys.time is not None:
+        prose += [
+            " Only lower bounds allow for time: upper bounds are those of the default test without it, "
+            "since a loss on the recorded rows is real whatever comes later."
+        ]
     if len(checks) > 1:
-        prose += [" Since any check can fail the gate, upper bounds divide α by the number of checks."]
+        prose += [
+            " Since any check can fail the gate, upper bounds divide α by the number of checks. One that need not pass "
+            "still blocks a pass if it would fail with its rows taken as independent and the models as fixed."
+        ]
     if decision.looks > 1:
         prose += [f" All bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
     tests = listing(dict.fromkeys(method.title for method in decision.methods), last="or")

@@ -40,9 +40,7 @@ def scorecard(comparison: Comparison) -> Iterator[ReportTable]:
             "the intervals of two models can overlap although one is better"
         )
     if any(cell.interval == _NO_INTERVAL for row in rows for cell in row):
-        in_time = comparison.evidence.per_row.keys.time is not None
-        reason = "a record too short for how that score drifts" if in_time else "too little data"
-        caption += f". A dash in brackets means no interval, from {reason}"
+        caption += ". A dash in brackets means no interval, from too little data"
     caption += ". Arrows point toward better." + col.first_of(len(models), len(comparison.order), "model")
     size = ceil(len(columns) / ceil(len(columns) / MODELS_IN_A_TABLE))
     yield ReportTable("scorecard", caption, [Column("Metric", titles), *columns[:size]])
