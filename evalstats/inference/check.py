@@ -11,6 +11,7 @@ from evalstats.core.metrics.built_in.losses import least_probability
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method
+from evalstats.inference.methods.task_mean import TaskMean
 from evalstats.inference.undeclared import without_time
 from evalstats.stats.estimate import Estimate
 from evalstats.stats.rare_events import confident_mistakes, exact_reach, most_events
@@ -156,6 +157,9 @@ class Check:
         cost, rows = -log(least_probability(predictions.by_model[self.candidate])), predictions.row_count
         tasks = list(self.evidence.tasks.values()) or [self.evidence]
         gains = np.concatenate([task.influence(*self.ordered_models) for task in tasks]) * rows / len(tasks)
+        clusters = self.method.clusters if isinstance(self.method, TaskMean) else None
+        if clusters and (influence := clusters.influence(*self.ordered_models)) is not None:
+            gains, rows = influence.astype(float) * clusters.count, clusters.count  # a shared item counts once
         return confident_mistakes(gains, cost), cost, rows
 
     @cached_property

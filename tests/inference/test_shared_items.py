@@ -91,6 +91,17 @@ def test_copies_of_a_test_set_do_not_narrow_a_gates_bounds(agree):
     assert copied.checks["low"][0] == pytest.approx(alone.checks["low"][0], rel=0.1)
 
 
+def test_copies_of_a_test_set_do_not_rule_out_more_confident_mistakes():
+    random = np.random.default_rng(0)
+    one = pd.DataFrame({"id": range(500), "truth": random.integers(2, size=500), "old": random.uniform(0.3, 0.7, 500)})
+    one["new"] = one["old"] + 0.001
+    copies = pd.concat([one.assign(dataset=name) for name in "vwxyz"], ignore_index=True)
+    alone, copied = (
+        es.gate(es.read_predictions(each), "new", "old", margin=0.1, metric="log_loss") for each in (one, copies)
+    )
+    assert copied.checks["low"][0] == pytest.approx(alone.checks["low"][0], rel=0.01)
+
+
 def test_equal_models_seldom_get_a_winner():
     results = [es.read_predictions(levels(seed, datasets=10, rows=150)) for seed in range(40)]
     for judge in (es.compare, es.rank):
