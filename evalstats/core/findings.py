@@ -1,32 +1,67 @@
 """Something that the reader of a result should know."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
+from typing import Literal
+
+Level = Literal["note", "detail", "assumption", "warning"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Finding:
-    """A fact about the input or the result, as a code with values and as text.
+    """A fact about the input or the result, and what to do about it.
 
     Attributes
     ----------
     code : str
         A fixed name for this kind of finding, such as ``"rare_class"``. Scripts should test this and not the text.
-    text : str
-        The finding in whole sentences.
+    statement : str
+        The fact, in whole sentences. A paper may print it, so it names no argument, flag or command.
     values : mapping of str to JSON values
-        The names and numbers that the text speaks of.
-    in_verdict : bool
-        Whether reports show it beside the verdict, as they do an assumption, and not among the notes.
+        The names and numbers in the statement.
+    remedy : str
+        What the user can do about it, in whole sentences, or ``""``. A paper never prints it.
+    level : {"note", "detail", "assumption", "warning"}
+        How the finding bears on the verdict, which decides where reports show it.
+
+        - ``"note"``: it does not bear on the verdict. Reports list it at the end.
+        - ``"detail"``: it adds to the verdict and is no reason to doubt it, such as the smallest detectable difference.
+        - ``"assumption"``: the verdict rests on it or is limited by it. Reports show it right after the verdict.
+        - ``"warning"``: it goes against the verdict, because the leading model is worse on part of the data or worse
+          than using no model. Reports show it before the assumptions, and qualify the winner.
 
     Examples
     --------
-    >>> es.Finding("few_rows", "There are only 12 rows.", {"rows": 12}).values
-    {'rows': 12}
+    >>> finding = es.Finding("few_rows", "There are only 12 rows.", {"rows": 12}, remedy="Collect more.")
+    >>> finding.text
+    'There are only 12 rows. Collect more.'
     """
 
     code: str
-    text: str
-    values: Mapping[str, object] = field(default_factory=dict, hash=False)
-    _: KW_ONLY
-    in_verdict: bool = False
+    statement: str
+    values: Mapping[str, object] = field(hash=False)
+    remedy: str
+    level: Level
+
+    def __init__(
+        self,
+        code: str,
+        statement: str,
+        values: Mapping[str, object] | None = None,
+        *,
+        remedy: str = "",
+        level: Level = "note",
+        in_verdict: bool = False,
+    ) -> None:
+        level = "assumption" if in_verdict and level == "note" else level
+        vars(self).update(code=code, statement=statement, values=values or {}, remedy=remedy, level=level)
+
+    @property
+    def text(self) -> str:
+        """The statement, followed by the remedy."""
+        return f"{self.statement} {self.remedy}".strip()
+
+    @property
+    def in_verdict(self) -> bool:
+        """Whether reports show it with the verdict, and not among the notes."""
+        return self.level != "note"

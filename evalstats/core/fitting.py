@@ -17,7 +17,7 @@ HALVES = "halves"  # cross-validations within disjoint halves of the rows; repea
 def halves_missing(reason: str) -> Finding:
     """For a run that was meant to have halves. The reason is a clause."""
     text = f"The guarded test stands in for the test on halves of the data, because {reason}."
-    return Finding("halves_missing", text, {"reason": reason}, in_verdict=True)
+    return Finding("halves_missing", text, {"reason": reason}, level="assumption")
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def _verdict_findings(comparison: Comparison) -> Iterator[Finding]:
         between = "" if len(comparison.order) == 2 else f" between {a} and {b}"
         gap = Scale.of(evidence.metric, [size]).showing(size).gap(size)
         text = f"The smallest difference{between} that these data would show four times in five is about {gap}."
-        yield Finding("detectable", text, {"a": a, "b": b, "detectable": size, "power": POWER}, in_verdict=True)
+        yield Finding("detectable", text, {"a": a, "b": b, "detectable": size, "power": POWER}, level="detail")
 
 
 def evidence_findings(default: Method) -> Iterator[Finding]:

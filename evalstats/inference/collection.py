@@ -103,7 +103,7 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
         found = _shared_metric(by_dataset, metric)
         source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
         findings = tuple(
-            replace(finding, text=f"{name}: {finding.text}", values={**finding.values, "dataset": name})
+            replace(finding, statement=f"{name}: {finding.statement}", values={**finding.values, "dataset": name})
             for name, run in by_dataset.items()
             for finding in run.findings
         )

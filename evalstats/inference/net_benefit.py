@@ -24,7 +24,7 @@ def net_benefit_findings(evidence: Evidence, best: str) -> Iterator[Finding]:
             f"Acting on {rows}, without a model, gives a net benefit of {scale.score(rival)}, "
             f"which is more than the {scale.score(own)} of {best}."
         )
-        yield Finding(code, text, {"model": best, "net_benefit": own, "treat_all": treat_all}, in_verdict=True)
+        yield Finding(code, text, {"model": best, "net_benefit": own, "treat_all": treat_all}, level="warning")
 
 
 def _treat_all(evidence: Evidence) -> float:

@@ -161,7 +161,7 @@ def _worse(
             for row in rows.index
         ]
         text = f"{model} is worse than {rival} in {label or metric.label} on {listing(where, MOST_NAMED)}."
-        yield Finding(code, text, {"model": model, "rival": rival, "where": list(places[rows.index])}, in_verdict=True)
+        yield Finding(code, text, {"model": model, "rival": rival, "where": list(places[rows.index])}, level="warning")
 
 
 def _groups(predictions: Predictions, pairs: int) -> dict[tuple[str, str], Predictions]:

@@ -43,7 +43,7 @@ class Result(ABC):
         >>> [finding["code"] for finding in es.compare(scores).to_dict()["findings"]]
         ['detectable', 'scores_only']
         """
-        findings = [vars(finding) for finding in self.findings]
+        findings = [{**vars(each), "text": each.text, "in_verdict": each.in_verdict} for each in self.findings]
         return _plain({"format": JSON_FORMAT, **self._contents(), "notes": self.notes, "findings": findings})
 
     def __str__(self) -> str:

@@ -35,7 +35,7 @@ def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray |
         text = _without_missing_marks(table.text(header))
         classes = Classes.of(text)
         categories = text.map(lambda value: classes.spellings[classes.key(value)]).categorical()
-        findings = [replace(finding, text=f"{header!r}: {finding.text}") for finding in classes.findings]
+        findings = [replace(finding, statement=f"{header!r}: {finding.statement}") for finding in classes.findings]
         return categories.remove_categories([""] if text.blank.any() else []), findings
     if parsed.foreign.any():
         raise EvalstatsError(

@@ -236,5 +236,5 @@ def _designs(
     differing = {str(dataset): design for dataset, design in designs.items() if design != common}
     findings = list(dict.fromkeys(finding for _, finding in found.values() if finding))
     if len(parts) > 1:  # a ranking over data sets does not rest on how each was split
-        findings = [replace(finding, in_verdict=False) for finding in findings]
+        findings = [replace(finding, level="note") for finding in findings]
     return common, differing, findings

@@ -9,6 +9,8 @@ from evalstats.core.redaction import OMITTED, redact
 
 _QUOTING_FINDINGS = ("fit_warning", "cache_not_used", "saved_note")  # these repeat another library's message
 _FIT_ARGUMENTS = ", fitted with "
+# A sentence that names a flag, an argument or a strategy, as in "(--groups)", "pass time=" and "(Forward)".
+_ADVICE = re.compile(r"\((--|evalstats )[a-z]|\b([Pp]ass|[Uu]se|with|as in) (--[a-z]|[a-z_]+=)|\(Forward\)")
 
 
 def migrate(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -21,7 +23,7 @@ def migrate(manifest: dict[str, Any]) -> dict[str, Any]:
         **manifest,
         "models": models,
         "design": {**manifest["design"], "splitter": splitter and _without_text(splitter)},
-        "findings": [_redacted(finding, manifest["models"]) for finding in manifest["findings"]],
+        "findings": [_with_remedy(_redacted(finding, manifest["models"])) for finding in manifest["findings"]],
     }
 
 
@@ -69,3 +71,16 @@ def _redacted(finding: dict[str, Any], models: list[dict[str, Any]]) -> dict[str
     quoted = {name: redact(values[name], texts) for name in ("message", "reason") if name in values}
     text = finding["text"][:start] + redact(finding["text"][start:], texts)
     return {**finding, "text": text, "values": values | quoted}
+
+
+def _with_remedy(finding: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 had one text for the statement and the remedy, and two levels."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", finding["text"])
+    first_advice = next((place for place, each in enumerate(sentences) if _ADVICE.search(each)), len(sentences))
+    return {
+        "code": finding["code"],
+        "statement": " ".join(sentences[:first_advice]),
+        "values": finding.get("values", {}),
+        "remedy": " ".join(sentences[first_advice:]),
+        "level": "assumption" if finding.get("in_verdict") else "note",
+    }

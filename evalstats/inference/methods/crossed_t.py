@@ -146,7 +146,7 @@ def seed_share_findings(pairs: pd.DataFrame, units: str) -> Iterator[Finding]:
         "seed_share",
         f"Seeds make up {share:.0%} of the variance of the difference{where}, and test {units} {1 - share:.0%}.",
         {"seed_share": share},
-        in_verdict=True,
+        level="detail",
     )
 
 

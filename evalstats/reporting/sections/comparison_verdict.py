@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from evalstats.core.findings import Finding
 from evalstats.core.numbers import chance
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import headline, pair_sentence, scale_of
@@ -15,9 +14,6 @@ from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.scales import rope_text
 from evalstats.reporting.sections.study import understood
 from evalstats.reporting.selection import spoken, top_pair
-
-# Findings that belong with the verdict and are no reason to doubt it.
-_REMARKS = ("detectable", "seed_share")
 
 
 def comparison_verdict(comparison: Comparison) -> Verdict:
@@ -30,7 +26,7 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
         if _has_cautious_probabilities(comparison):
             lines.append("These probabilities are cautious: they come from the same test as the verdict.")
     lines += _nowhere_worse(comparison)
-    lines += [finding.text for finding in comparison.findings if finding.in_verdict and finding.code in _REMARKS]
+    lines += [finding.text for finding in comparison.findings if finding.level == "detail"]
     if comparison.test:
         lines.append(comparison.scope.sentence)
     tone: Tone = "good" if _has_winner(comparison) else "open"
@@ -39,9 +35,9 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
 
 def comparison_alerts(comparison: Comparison) -> Iterator[Alerts]:
     """Where the leading model is worse comes first."""
-    findings = [finding for finding in comparison.findings if finding.in_verdict and finding.code not in _REMARKS]
+    findings = [finding for finding in comparison.findings if finding.level in ("warning", "assumption")]
     if findings:
-        findings.sort(key=lambda finding: not _says_worse(finding))
+        findings.sort(key=lambda finding: finding.level != "warning")
         yield Alerts("Before you rely on this", [finding.text for finding in findings])
 
 
@@ -51,7 +47,7 @@ def _answer(comparison: Comparison) -> str:
     label = short_label(comparison)
     if not _has_winner(comparison):
         return f"No clear winner by {label}"
-    reservation = ", but not everywhere" if any(map(_says_worse, comparison.findings)) else ""
+    reservation = ", but not everywhere" if any(each.level == "warning" for each in comparison.findings) else ""
     if any(finding.code.startswith("below_treat") for finding in comparison.findings):
         reservation = ", but worse than using no model"
     return f"Winner by {label}: {comparison.order[0]}{reservation}"
@@ -71,10 +67,6 @@ def _has_cautious_probabilities(comparison: Comparison) -> bool:
     by_default = comparison.method is comparison.default_method
     has_any = bool(comparison.pairs["p_equivalent"].notna().any())
     return has_any and by_default and comparison.evidence.predictions is not None
-
-
-def _says_worse(finding: Finding) -> bool:
-    return finding.code.startswith(("worse_", "below_treat"))
 
 
 def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
