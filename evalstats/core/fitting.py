@@ -1,4 +1,4 @@
-"""What a run knows beyond its predictions: how the models were fitted, and any further fits."""
+"""What a run knows beyond its predictions: how the models were fitted, any further fits, and what was measured."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -53,3 +53,21 @@ class Fitting:
     features: int | None
     data_fingerprint: str
     versions: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """All that a test needs from predictions. A saved run keeps this in place of a custom metric's function."""
+
+    values: FloatArray  # per iteration; NaN where undefined
+    resolution: float  # the most that one further row could move the mean value
+    influence: FloatArray  # how far the value falls without each row, group or block
+    design_effect: float  # Kish's: how many rows of a group act as one
+    # How far each iteration's model scores from the others, on the same rows where it can. For leave-one-out, this
+    # and the scatter come from the five-fold refit.
+    shifts: FloatArray
+    scatter: FloatArray  # its sum of squares is the variance of a shift that is only the luck of the test rows
+    refit_values: Mapping[str, FloatArray]  # by refit, the value in each of its splits
+    resamples: FloatArray | None = None  # a saved run on one test set: the value in each bootstrap resample
+    mean_fall: float = 0.0  # what was taken off the influences to centre them
+    jump: float = 0.0  # one test set: as `Formula.jump`

@@ -13,9 +13,8 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
-from evalstats.core.fitting import Fitting, Refit
+from evalstats.core.fitting import Fitting, Measurement, Refit
 from evalstats.core.keys import Keys, rows_by_value
-from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, find_metric
 from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive, without_absent_classes

@@ -8,7 +8,7 @@ import numpy as np
 from evalstats.core.arrays import owners
 from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
-from evalstats.core.metrics.class_counts import count
+from evalstats.core.metrics.formulas import count
 from evalstats.core.numbers import Scale
 from evalstats.inference.calibration import calibration_findings
 from evalstats.inference.comparison import Comparison

@@ -7,7 +7,7 @@ from math import ceil, isnan, log, nan
 import numpy as np
 from scipy.special import ndtri
 
-from evalstats.core.metrics.built_in.losses import least_probability
+from evalstats.core.metrics.of_scores import least_probability
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods import default_method
 from evalstats.inference.methods.method import Method

@@ -9,9 +9,9 @@ import numpy as np
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
-from evalstats.core.measurement import Measurement
+from evalstats.core.fitting import Measurement
+from evalstats.core.metrics.formulas import RowMean
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.row_means import RowMean
 from evalstats.core.predictions import Predictions
 from evalstats.inference.inputs import Results
 from evalstats.measuring.measure import measure

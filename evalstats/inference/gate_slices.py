@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalstats.core.errors import unknown
-from evalstats.core.metrics.class_counts import FromCounts
+from evalstats.core.metrics.formulas import FromCounts
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
 from evalstats.core.predictions import Predictions

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import FloatArray, IntArray
-from evalstats.core.metrics.built_in.precision_recall import f1, precision, recall
-from evalstats.core.metrics.class_counts import Counts, confusion_cells
-from evalstats.core.metrics.curves import orderings
+from evalstats.core.metrics.formulas import Counts, confusion_cells, orderings
+from evalstats.core.metrics.of_labels import f1, precision, recall
 from evalstats.core.predictions import Predictions
 
 MOST_POINTS = 400

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalstats.core.arrays import FloatArray, owners
-from evalstats.core.metrics.formula import ratio
+from evalstats.core.metrics.formulas import ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions

@@ -8,8 +8,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, HALVES
-from evalstats.core.measurement import Measurement
+from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, HALVES, Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.measuring.jackknife import adds_up, jackknife

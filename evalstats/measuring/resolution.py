@@ -11,8 +11,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.metrics.class_counts import cell_of_each
-from evalstats.core.metrics.formula import ratio
+from evalstats.core.metrics.formulas import cell_of_each, ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import DOUBT, ModelPredictions
 from evalstats.core.predictions import Predictions

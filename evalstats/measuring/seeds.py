@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.measurement import Measurement
+from evalstats.core.fitting import Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.measuring.jackknife import jackknife

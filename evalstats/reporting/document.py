@@ -124,11 +124,16 @@ class Figure:
 
 
 Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | ReportTable | Figure
+Float = ReportTable | Figure  # what a paper lets float
 
 
 def block_kind(block: Block) -> str:
     """The name of the block's template."""
     return "table" if isinstance(block, ReportTable) else type(block).__name__.lower()
+
+
+def opens_a_part(blocks: Sequence[Block]) -> bool:
+    return isinstance(blocks[0], Heading) and blocks[0].part
 
 
 def cut_before(items: Sequence[T], opens: Callable[[T], bool]) -> list[list[T]]:

@@ -10,7 +10,7 @@ import pandas as pd
 from evalstats.core.files import replace_all
 from evalstats.inference.result import JSON_FORMAT
 from evalstats.reporting.document import Document, Verdict
-from evalstats.reporting.formats import data, junit
+from evalstats.reporting.formats import data
 from evalstats.reporting.formats.request import Request
 from evalstats.reporting.report import FORMATS, changes, check_report_path
 
@@ -35,7 +35,7 @@ def report_error(message: str, path: Path, title: str | None, inputs: list[Path]
     elif suffix == ".csv":
         files = {path: data.to_csv(pd.DataFrame([fields]))}
     elif suffix == ".xml":
-        files = {path: junit.error_xml(message, title or "Model gate")}
+        files = {path: data.error_xml(message, title or "Model gate")}
     else:
         if suffix == ".tex":  # the error may quote a name that pdflatex cannot set
             message, title = message.encode("ascii", "backslashreplace").decode(), None

@@ -8,9 +8,8 @@ import pandas as pd
 
 from evalstats.core.design import Design
 from evalstats.core.findings import Finding
-from evalstats.core.fitting import Fitting, ModelFitting, Refit
+from evalstats.core.fitting import Fitting, Measurement, ModelFitting, Refit
 from evalstats.core.keys import Keys
-from evalstats.core.measurement import Measurement
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import find_metric
 from evalstats.core.outcomes import ModelPredictions, Target

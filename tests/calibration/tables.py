@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from evalstats.reporting.plots.style import BLUE, GREY, ORANGE, RED
+from evalstats.reporting.plots.canvas import BLUE, GREY, ORANGE, RED
 from tests.calibration import decisions_study, designs_study
 from tests.calibration.cells import DEFAULT
 from tests.calibration.rivals import FITS

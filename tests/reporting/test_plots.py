@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import evalstats as es
-from evalstats.reporting.drawing import svg
+from evalstats.reporting.plots.drawing import svg
 from evalstats.reporting.sections.assemble import assemble
 from tests.reporting.designs import in_time, of_cancer, over_tasks, sliced
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, noisy_scores, ranked

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
+from evalstats.core.metrics.formulas import RowMean
 from evalstats.core.metrics.metric import Metric, Traits
-from evalstats.core.metrics.row_means import RowMean
 from evalstats.core.outcomes import ModelPredictions, Target
 
 

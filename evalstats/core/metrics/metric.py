@@ -9,9 +9,7 @@ import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.metrics.custom import Custom
-from evalstats.core.metrics.formula import Formula
-from evalstats.core.metrics.row_means import RowMean
+from evalstats.core.metrics.formulas import Custom, Formula, RowMean
 from evalstats.core.outcomes import DOUBT, ModelPredictions, Target
 
 Needs = Literal["labels", "scores", "probabilities", "item_values"]

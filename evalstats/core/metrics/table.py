@@ -1,28 +1,16 @@
-"""The built-in metrics, and the names that other tools give to metrics."""
+"""The built-in metrics by name, and the names that other tools give to metrics."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
-from importlib import import_module
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
 from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.metrics import of_labels, of_scores
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.parameters import FAMILIES, from_name, read_name
 
-# The files in built_in/.
-_FILES = [
-    "error",
-    "beyond_chance",
-    "precision_recall",
-    "negatives",
-    "ordered",
-    "areas",
-    "losses",
-]
-METRICS: dict[str, Metric] = {
-    metric.name: metric for file in _FILES for metric in import_module(f"{__package__}.built_in.{file}").METRICS
-}
+METRICS = {metric.name: metric for metric in [*of_labels.METRICS, *of_scores.METRICS]}
 _CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
 _CANONICAL |= dict.fromkeys(["top5", "top5_accuracy", "top_5_accuracy"], "top_k:5")
 
@@ -52,6 +40,63 @@ _TABLE_ONLY = {
         Metric("", None, False, bounds=(0, inf)),
     ),
 }  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Family:
+    """Built-in metrics whose names hold numbers, such as cost:1:5."""
+
+    example: str
+    needs: str  # its numbers, in words
+    allows: Callable[..., bool]
+    build: Callable[..., Metric]  # from the whole name and the numbers
+
+
+_FAMILIES = [
+    Family(
+        "recall_at_specificity:0.9",
+        "a specificity above 0 and below 1",
+        lambda specificity: 0 < specificity < 1,
+        of_scores.recall_at_specificity,
+    ),
+    Family(
+        "recall_at_precision:0.8",
+        "a precision above 0 and below 1",
+        lambda precision: 0 < precision < 1,
+        of_scores.recall_at_precision,
+    ),
+    Family("top_k:5", "a whole number of classes", lambda k: k >= 1 and k.is_integer(), of_scores.top_k),
+    Family("net_benefit:0.3", "a risk threshold above 0 and below 1", lambda risk: 0 < risk < 1, of_scores.net_benefit),
+    Family(
+        "cost:1:5",
+        "the costs of a false alarm and of a miss, neither below 0 and not both 0",
+        lambda false_alarm, miss: min(false_alarm, miss) >= 0 and 0 < false_alarm + miss < inf,
+        of_labels.cost,
+    ),
+]
+FAMILIES = {family.example.partition(":")[0]: family for family in _FAMILIES}
+
+
+def read_name(family: str, parameters: str) -> str | None:
+    """The one spelling of a family's metric with these parameters, or None if there is no such metric."""
+    if family not in FAMILIES:
+        return None
+    try:
+        numbers = [float(each) for each in parameters.split(":")]
+    except ValueError:
+        return None
+    if len(numbers) != FAMILIES[family].example.count(":") or not FAMILIES[family].allows(*numbers):
+        return None
+    return ":".join([family, *(f"{number:.15g}" for number in numbers)])
+
+
+@cache  # so that a name always gives the same metric
+def from_name(name: str) -> Metric | None:
+    """The metric of a name as `read_name` spells it."""
+    family, _, parameters = name.partition(":")
+    if read_name(family, parameters) != name:
+        return None
+    return FAMILIES[family].build(name, *map(float, parameters.split(":")))
 
 
 def plain_name(name: str) -> str:

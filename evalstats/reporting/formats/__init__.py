@@ -1,1 +1,1 @@
-"""A file per format. Each turns results into the bytes of one or more files."""
+"""Each format turns results into the bytes of one or more files."""

@@ -1,18 +1,24 @@
-"""JSON and CSV, with numbers at full precision."""
+"""The formats for programs to read: JSON and CSV, with numbers at full precision, and JUnit XML."""
 
 import json
 from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import pandas as pd
 
+from evalstats.core.errors import EvalstatsError
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.decision import Decision
 from evalstats.inference.planned import Plan
 from evalstats.inference.ranking import Ranking
 from evalstats.inference.result import Result
+from evalstats.reporting.display import as_text
 from evalstats.reporting.document import ReportTable
-from evalstats.reporting.escaping import spreadsheet
+from evalstats.reporting.escaping import printable, spreadsheet
 from evalstats.reporting.formats.request import Files, Request
+from evalstats.reporting.labels import check_place
+from evalstats.reporting.sections.decision import title
+from evalstats.reporting.sections.gate_verdict import check_sentence
 
 
 def as_json(results: Sequence[Result], many: bool) -> str:
@@ -63,3 +69,43 @@ def _main_table(result: Result) -> pd.DataFrame:
 def to_csv(table: pd.DataFrame) -> bytes:
     safe = table.astype(object).map(spreadsheet).rename(columns=spreadsheet)
     return safe.to_csv(index=False, lineterminator="\n").encode()
+
+
+def render_junit(request: Request) -> Files:
+    """A test case for each check of a gate."""
+    root = Element("testsuites")
+    for result in request.results:
+        if not isinstance(result, Decision):
+            raise EvalstatsError("JUnit XML is for a gate's decision. Write this result as .json, .html or .md.")
+        root.append(_suite(result, request.title or title(result)))
+    return {request.path: _to_xml(root)}
+
+
+def error_xml(message: str, name: str) -> bytes:
+    """One test case, in error, for a gate that reached no decision."""
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=printable(name), tests="1", failures="0", errors="1", skipped="0")
+    case = SubElement(suite, "testcase", classname="evalstats.gate", name="gate")
+    SubElement(case, "error", message=printable(message), type="error").text = printable(message)
+    return _to_xml(root)
+
+
+def _to_xml(root: Element) -> bytes:
+    indent(root)
+    return tostring(root, "utf-8", xml_declaration=True) + b"\n"
+
+
+def _suite(decision: Decision, suite_name: str) -> Element:
+    suite = Element("testsuite", name=printable(suite_name))
+    for check in decision.checks.itertuples():
+        name = printable(f"{check.metric} on {check_place(check)}")
+        case = SubElement(suite, "testcase", classname="evalstats.gate", name=name)
+        message = printable(f"{check.status}: {check_sentence(decision, check)}")
+        if check.status != "pass":  # an undecided check that blocks the gate must not look green
+            kind = "failure" if decision.blocking[check.Index] else "skipped"
+            SubElement(case, kind, message=message, type=check.status)
+        SubElement(case, "system-out").text = message
+    counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    suite.attrib |= {key: str(len(suite.findall(pattern))) for key, pattern in counts.items()}
+    SubElement(suite, "system-out").text = as_text(decision)
+    return suite

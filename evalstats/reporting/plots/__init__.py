@@ -1,16 +1,11 @@
 """Each figure of the reports, as a function that takes `ax=` and returns the axes."""
 
-from evalstats.reporting.plots.advantages import differences, over_time, slices, tasks
-from evalstats.reporting.plots.checks import checks
-from evalstats.reporting.plots.confusions import confusion
-from evalstats.reporting.plots.curves import calibration, decision_curve, precision_recall, roc
+from evalstats.reporting.plots.advantages import differences, over_time, posterior, slices, tasks
+from evalstats.reporting.plots.classes import calibration, confusion, decision_curve, precision_recall, roc
+from evalstats.reporting.plots.decisions import checks, power
 from evalstats.reporting.plots.diagram import critical_difference
-from evalstats.reporting.plots.intervals import scores, strategies
-from evalstats.reporting.plots.pairs import pair_matrix, pair_scatter
-from evalstats.reporting.plots.planning import power
-from evalstats.reporting.plots.posteriors import posterior, simplex
-from evalstats.reporting.plots.ranks import performance_profile
-from evalstats.reporting.plots.runs import fit_times, iterations
+from evalstats.reporting.plots.models import fit_times, iterations, scores, strategies
+from evalstats.reporting.plots.rankings import pair_matrix, pair_scatter, performance_profile, simplex
 
 __all__ = [
     "calibration",

@@ -1,4 +1,4 @@
-"""Figures of how much better one model is than another: overall, by slice, by data set and over time."""
+"""Figures of how much better one model is than another: overall, by slice, by data set, over time and by posterior."""
 
 from collections.abc import Sequence
 
@@ -13,11 +13,28 @@ from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import leading, with_gains
 from evalstats.reporting import selection
 from evalstats.reporting.labels import short_label
-from evalstats.reporting.parts import of_pair, worst_first
-from evalstats.reporting.plots.arguments import choose_pair
-from evalstats.reporting.plots.canvas import canvas, labelled_rows
-from evalstats.reporting.plots.fitting import characters, figure_width, label_width, line_count, line_height, wrapped
-from evalstats.reporting.plots.style import BLUE, FAINT, GREY, INK, LITERAL, RED, TITLE
+from evalstats.reporting.plots.canvas import (
+    BLUE,
+    FAINT,
+    GREY,
+    INK,
+    LITERAL,
+    RED,
+    TITLE,
+    canvas,
+    characters,
+    choose_pair,
+    figure_width,
+    label_width,
+    labelled_rows,
+    legend,
+    line_count,
+    line_height,
+    outcome_labels,
+    wrapped,
+)
+from evalstats.reporting.selection import of_pair, worst_first
+from evalstats.stats.estimate import rope_probabilities
 
 
 def differences(comparison: Comparison, *, all_pairs: bool = True, ax: Axes | None = None) -> Axes:
@@ -224,3 +241,57 @@ def _wrapped_title(title: str, ax: Axes | None) -> str:
 
 def _advantage_label(comparison: Comparison) -> str:
     return f"Advantage in {short_label(comparison)}{scale_of(comparison).gap_unit}"
+
+
+def posterior(comparison: Comparison, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Plot the posterior of how much better `a` is than `b`, split by the region of practical equivalence.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned when given ``rope=``.
+    a, b : str, optional
+        The two models. By default the pair at the top of the order.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default those of a new figure, which pyplot does not manage.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn on.
+
+    Examples
+    --------
+    >>> scores = {"forest": [0.91, 0.88, 0.93, 0.86, 0.90], "knn": [0.88, 0.87, 0.89, 0.87, 0.85]}
+    >>> comparison = es.compare(es.read_scores(scores, metric="accuracy", folds=5), rope=0.01)
+    >>> es.plots.posterior(comparison).figure.savefig("posterior.svg")
+    """
+    a, b = choose_pair(comparison, a, b)
+    metric, scale, rope = comparison.evidence.metric, scale_of(comparison), comparison.rope
+    if rope is None or comparison.test is None:
+        raise EvalstatsError("This comparison has no posterior. Pass rope= to compare, on a design that allows a test.")
+    pair = (a, b) if metric.higher_is_better else (b, a)
+    estimate = comparison.method.difference(*pair)
+    low, high = estimate.bounds(0.002)
+    if not low < high:
+        raise EvalstatsError(
+            f"The difference between {a!r} and {b!r} never varies, so it has no posterior. Pick another pair."
+        )
+    edges = np.linspace(low, high, 241)
+    x, density = (edges[1:] + edges[:-1]) / 2, np.diff([estimate.below(edge) for edge in edges])
+    labels = outcome_labels(a, b, rope_probabilities(estimate, rope), characters(0.85 * figure_width(ax)))
+    ax = canvas(ax, (10 + 1.2 * sum(map(line_count, labels))) * line_height())
+    regions = ((x >= rope, BLUE, ""), (abs(x) <= rope + x[1] - x[0], GREY, ""), (x <= -rope, RED, "///"))
+    handles = [
+        ax.fill_between(
+            x * scale.factor, density, where=list(where), facecolor=(colour, 0.45), linewidth=0, hatch=hatch
+        )
+        for where, colour, hatch in regions
+    ]
+    ax.plot(x * scale.factor, density, color=INK, linewidth=1)
+    ax.axvspan(-rope * scale.factor, rope * scale.factor, color=GREY, alpha=0.12, linewidth=0)
+    ax.set(yticks=[], ylim=(0, None))
+    ax.spines["left"].set_visible(False)
+    ax.set_xlabel(f"Advantage in {metric.label}{scale.gap_unit}", **LITERAL)
+    legend(ax, handles, labels)
+    return ax

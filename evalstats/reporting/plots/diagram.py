@@ -11,9 +11,18 @@ from scipy.optimize import isotonic_regression
 
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.ranking import Ranking
-from evalstats.reporting.plots.canvas import canvas
-from evalstats.reporting.plots.fitting import characters, figure_width, line_count, line_height, wrapped
-from evalstats.reporting.plots.style import BLUE, GREY, INK, LITERAL
+from evalstats.reporting.plots.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    LITERAL,
+    canvas,
+    characters,
+    figure_width,
+    line_count,
+    line_height,
+    wrapped,
+)
 
 # Heights are in lines of text, downward from the rank axis.
 FIRST_BAR, BAR_GAP = 1.6, 0.7

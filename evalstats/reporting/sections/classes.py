@@ -11,7 +11,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.measuring.description import class_scores, confusion_matrix
 from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Column, Figure, Heading, ReportTable
-from evalstats.reporting.scales import count_writer
+from evalstats.reporting.labels import count_writer
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import MOST_BANDS, MOST_CLASSES_COUNTED, MOST_CURVES, top_pair
 

@@ -11,8 +11,7 @@ from evalstats.inference.decision import Decision
 from evalstats.inference.headline import scale_of
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, ReportTable
-from evalstats.reporting.labels import check_place
-from evalstats.reporting.scales import ranking_scale, scale_of_check
+from evalstats.reporting.labels import check_place, ranking_scale, scale_of_check
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import main_evidence
 

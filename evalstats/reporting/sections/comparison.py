@@ -10,8 +10,7 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.inference.pairs import leading, oriented, with_gains
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
-from evalstats.reporting.labels import iteration_noun
-from evalstats.reporting.scales import rope_text
+from evalstats.reporting.labels import iteration_noun, rope_text
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.classes import class_sections
 from evalstats.reporting.sections.comparison_verdict import comparison_alerts, comparison_verdict

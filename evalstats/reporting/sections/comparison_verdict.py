@@ -9,11 +9,9 @@ from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import headline, pair_sentence, scale_of
 from evalstats.inference.pairs import with_gains
 from evalstats.reporting.document import Alerts, Tone, Verdict
-from evalstats.reporting.labels import short_label
-from evalstats.reporting.parts import part_tables, worst_first
-from evalstats.reporting.scales import rope_text
+from evalstats.reporting.labels import rope_text, short_label
 from evalstats.reporting.sections.study import understood
-from evalstats.reporting.selection import spoken, top_pair
+from evalstats.reporting.selection import part_tables, spoken, top_pair, worst_first
 
 
 def comparison_verdict(comparison: Comparison) -> Verdict:

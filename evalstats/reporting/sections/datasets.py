@@ -8,7 +8,7 @@ from evalstats.core.errors import listing
 from evalstats.core.numbers import capital
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, ReportTable
-from evalstats.reporting.scales import ranking_scale
+from evalstats.reporting.labels import ranking_scale
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.study import seeds_of_ranking
 

@@ -9,8 +9,7 @@ import pandas as pd
 from evalstats.core.numbers import Scale, about, capital
 from evalstats.inference.decision import Decision
 from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, ReportTable
-from evalstats.reporting.labels import slice_names
-from evalstats.reporting.scales import scale_of_check, scale_of_checks
+from evalstats.reporting.labels import scale_of_check, scale_of_checks, slice_names
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.gate_verdict import gate_verdict, rows_range

@@ -10,8 +10,7 @@ from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import Scale, about, level
 from evalstats.inference.decision import Decision
 from evalstats.reporting.document import Tone, Verdict
-from evalstats.reporting.labels import check_place, directed
-from evalstats.reporting.scales import rope_text, scale_of_check
+from evalstats.reporting.labels import check_place, directed, rope_text, scale_of_check
 from evalstats.reporting.sections.findings import verdict_findings
 from evalstats.reporting.sections.study import understood
 

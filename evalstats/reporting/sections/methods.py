@@ -18,7 +18,7 @@ from evalstats.inference.methods.corrected_t import CorrectedT
 from evalstats.inference.methods.method import Method
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Paragraph
-from evalstats.reporting.scales import ranking_scale, rope_text
+from evalstats.reporting.labels import ranking_scale, rope_text
 from evalstats.reporting.sections.study import one_study, several_datasets
 from evalstats.stats.bayesian_signed_rank import PRIOR, SAMPLES
 

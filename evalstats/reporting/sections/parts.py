@@ -8,9 +8,15 @@ from evalstats.core.numbers import capital, level
 from evalstats.inference.comparison import Comparison
 from evalstats.inference.headline import scale_of
 from evalstats.reporting.document import Block, Column, Heading, ReportTable
-from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_PAIRS_LISTED, MOST_SIDE_BY_SIDE, has_iterations, spoken
+from evalstats.reporting.selection import (
+    MOST_PAIRS_LISTED,
+    MOST_SIDE_BY_SIDE,
+    has_iterations,
+    part_tables,
+    spoken,
+    worst_first,
+)
 
 MOST_IN_BRIEF = 10
 

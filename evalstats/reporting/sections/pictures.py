@@ -9,9 +9,16 @@ from evalstats.inference.pairs import is_adjusted, leading, with_gains
 from evalstats.reporting import selection
 from evalstats.reporting.document import Figure
 from evalstats.reporting.labels import iteration_noun
-from evalstats.reporting.parts import part_tables, worst_first
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_DOTS, figure_rows, is_tested, joint_rows, top_pair
+from evalstats.reporting.selection import (
+    MOST_DOTS,
+    figure_rows,
+    is_tested,
+    joint_rows,
+    part_tables,
+    top_pair,
+    worst_first,
+)
 
 MOST_PARTS = 6
 JOINT = "† marks a joint interval, which holds for all pairs at once."

@@ -10,7 +10,7 @@ from evalstats.core.numbers import Scale, capital, fixed, level, p_is
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
-from evalstats.reporting.scales import ranking_scale, rope_text
+from evalstats.reporting.labels import ranking_scale, rope_text
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.datasets import dataset_tables
 from evalstats.reporting.sections.findings import notes

@@ -11,8 +11,7 @@ from evalstats.inference.headline import standing
 from evalstats.inference.pairs import is_adjusted, leading
 from evalstats.inference.ranking import Ranking
 from evalstats.reporting.document import Verdict
-from evalstats.reporting.labels import directed
-from evalstats.reporting.scales import ranking_scale, rope_text
+from evalstats.reporting.labels import directed, ranking_scale, rope_text
 from evalstats.reporting.sections.findings import verdict_findings
 from evalstats.reporting.selection import spoken
 

@@ -1,20 +1,22 @@
 """A paper's appendix: a whole document, its body for \\input, and its figures, tables, macros and references."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.reporting.escaping import printable
 from evalstats.reporting.formats.data import table_csv
-from evalstats.reporting.formats.latex.macros import named_macros
+from evalstats.reporting.formats.latex.floats import layout, passages, spanning
 from evalstats.reporting.formats.latex.paper import Paper, for_a_paper
-from evalstats.reporting.formats.latex.passages import passages, spanning
-from evalstats.reporting.formats.latex.tables import layout
 from evalstats.reporting.formats.latex.text import latex
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.sections.assemble import headline_numbers
 from evalstats.reporting.templating import Templates
+
+_DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
 
 def check_name(path: Path) -> None:
@@ -23,7 +25,7 @@ def check_name(path: Path) -> None:
 
 
 def render(request: Request) -> Files:
-    from evalstats.reporting.drawing import pdf
+    from evalstats.reporting.plots.drawing import pdf
 
     document = request.document()
     if request.results:
@@ -53,3 +55,32 @@ def render(request: Request) -> Files:
         files[request.beside(f"table-{table.key}.tex")] = fill("latex/table.tex.j2", block=table, spanning=()).encode()
         files[request.beside(f"table-{table.key}.csv")] = table_csv(table)
     return files | {request.beside(f"figure-{figure.key}.pdf"): pdf(figure) for figure in document.figures}
+
+
+def named_macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, str, str]]:
+    """For each number, its macro's name, its text and its description."""
+    prefix = _letters(stem) or "Report"
+    names = _distinct(word for words, _ in numbers for word in words)
+    return [
+        (prefix[0].lower() + prefix[1:] + "".join(names[word] for word in words), text, " ".join(words))
+        for words, text in numbers
+    ]
+
+
+def _distinct(words: Iterable[str]) -> dict[str, str]:
+    """Each word in letters only. Where two would be the same, as C4.5 and C45 are, the later one gains an X."""
+    names: dict[str, str] = {}
+    for word in sorted(set(words)):
+        name = _letters(word)
+        while not name or name in names.values():
+            name += "X"
+        names[word] = name
+    return names
+
+
+def _letters(text: str) -> str:
+    """The text in letters only, for a macro's name: 'k-NN(k=1)' becomes KNNKOne."""
+    text = re.sub("[Α-ω]", lambda greek: f" {unicodedata.name(greek[0], 'x').split()[-1].lower()} ", text)
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    parts = re.findall(r"[A-Za-z]+|\d", plain)
+    return "".join(_DIGITS[int(part)] if part.isdigit() else part[0].upper() + part[1:] for part in parts)

@@ -15,17 +15,18 @@ from evalstats.reporting.document import (
     Document,
     Facts,
     Figure,
+    Float,
     Heading,
     Items,
     Paragraph,
     ReportTable,
     Verdict,
     cut_before,
+    opens_a_part,
 )
-from evalstats.reporting.formats.latex.subjects import family, subject
+from evalstats.reporting.formats.latex.floats import family, subject
 from evalstats.reporting.selection import main_evidence
 
-Float = ReportTable | Figure
 Section = list[Block]
 # By key, the floats that help whoever builds the models, and not a paper's reader; and those that would swamp a list.
 _WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
@@ -50,10 +51,6 @@ def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
         parts = [parts[0], *_said_once([list(map(_without_heading, part)) for part in parts[1:]])]
     blocks = [[block for section in part for block in section] for part in parts]
     return Paper(blocks, list(dict.fromkeys(editor.remarks)))
-
-
-def opens_a_part(blocks: Sequence[Block]) -> bool:
-    return isinstance(blocks[0], Heading) and blocks[0].part
 
 
 @dataclass

@@ -1,5 +1,6 @@
-"""A typeset PDF, through Typst."""
+"""The formats for people to read: HTML, Markdown and PDF."""
 
+import re
 import shutil
 import warnings
 from dataclasses import replace
@@ -8,10 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from markupsafe import Markup
+
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.files import writing
+from evalstats.inference.decision import Decision
 from evalstats.reporting import escaping
-from evalstats.reporting.document import Items
+from evalstats.reporting.document import Figure, Items
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.templating import Templates
 
@@ -19,11 +23,42 @@ if TYPE_CHECKING:
     from typst import Fonts
 
 
-def render(request: Request) -> Files:
+def render_html(request: Request) -> Files:
+    """One file that needs no network."""
+    templates = Templates(escaping.html, request.template_dir)
+    return {request.path: templates.render("html/report.html.j2", document=request.document(), svg=_inline).encode()}
+
+
+def _inline(figure: Figure) -> Markup:
+    from evalstats.reporting.plots.drawing import svg
+
+    opening, rest = svg(figure).split(">", 1)
+    # The page sizes the figure, and matplotlib's names for its groups would repeat from figure to figure.
+    opening = re.sub(r' (width|height|xmlns(:\w+)?|version)="[^"]*"', "", opening)
+    return Markup(f"{opening}>" + re.sub(r'<g id="[^"]*"', "<g", rest))
+
+
+def render_markdown(request: Request) -> Files:
+    """A gate's is brief and stands alone, for a pull request. Others have their figures beside them."""
+    document = request.document(brief=all(isinstance(result, Decision) for result in request.results))
+    paths = {figure.key: request.beside(f"figure-{figure.key}.svg") for figure in document.figures}
+    text = Templates(escaping.markdown, request.template_dir).render(
+        "markdown/report.md.j2", document=document, titled=request.title is not None, figure_paths=paths
+    )
+    files = {request.path: text.encode()}
+    if document.figures:  # a gate's needs no matplotlib
+        from evalstats.reporting.plots.drawing import svg
+
+        files |= {paths[figure.key]: svg(figure).encode() for figure in document.figures}
+    return files
+
+
+def render_pdf(request: Request) -> Files:
+    """Typeset by Typst."""
     import matplotlib
     import typst
 
-    from evalstats.reporting.drawing import svg
+    from evalstats.reporting.plots.drawing import svg
 
     document = request.document()
     fill = partial(Templates(escaping.typst, request.template_dir).render, "typst/report.typ.j2")

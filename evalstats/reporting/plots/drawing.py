@@ -11,7 +11,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Figure
-from evalstats.reporting.plots.style import GREY, INK
+from evalstats.reporting.plots.canvas import GREY, INK
 
 # A figure's width in inches and its font size in points. PAGE stays legible when a phone shrinks it.
 PAGE, SMALL = (5.4, 9), (3.6, 8)

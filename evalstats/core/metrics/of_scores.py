@@ -1,0 +1,312 @@
+"""The built-in metrics of class scores and probabilities. `METRICS`, at the end, lists those without parameters."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from statistics import NormalDist
+
+import numpy as np
+
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.metrics.formulas import Curve, Levels, Ordering, RowMean, ordering, ratio
+from evalstats.core.metrics.metric import Metric, Traits
+from evalstats.core.outcomes import ModelPredictions, Target
+
+LIGHT, SERIES_TERMS = 0.1, 9  # the series errs by at most 0.1⁹ of its sum
+TINY_SHARE = 1e-30  # keeps its powers finite
+ROUNDING = 1e-12  # so that 9 of 10 reaches 0.9, and 1 − 0.9 is a risk of 0.1
+# Equally likely amounts of luck, in standard errors.
+LUCK = np.array([NormalDist().inv_cdf((number + 0.5) / 40) for number in range(40)])
+
+
+# The areas under the ROC curve and the precision-recall curve.
+
+
+class RocAuc(Curve):
+    def value(self, levels: Levels) -> FloatArray:
+        positives, negatives, _ = levels
+        ordered_pairs = levels.total(negatives * (levels.so_far(positives) - positives / 2))
+        return ratio(ordered_pairs, levels.total(positives) * levels.total(negatives))
+
+    def value_without(self, rows: Ordering) -> FloatArray:
+        (positives, negatives, _), level = rows.levels(), rows.level
+        all_positives, all_negatives = positives.sum(), negatives.sum()
+        positives_above = positives.cumsum() - positives / 2
+        negatives_below = all_negatives - negatives.cumsum() + negatives / 2
+        own_pairs = rows.weights * np.where(rows.positive, negatives_below[level], positives_above[level])
+        pairs = np.where(
+            rows.positive,
+            (all_positives - rows.weights) * all_negatives,
+            all_positives * (all_negatives - rows.weights),
+        )
+        return ratio(negatives @ positives_above - own_pairs, pairs)
+
+
+class AveragePrecision(Curve):
+    def value(self, levels: Levels) -> FloatArray:
+        positives, negatives, _ = levels
+        precision = ratio(levels.so_far(positives), levels.so_far(positives + negatives), 0)
+        areas = ratio(levels.total(positives * precision), levels.total(positives))
+        return np.where(levels.total(negatives) > 0, areas, np.nan)
+
+    def value_without(self, rows: Ordering) -> FloatArray:
+        (positives, negatives, _), level = rows.levels(), rows.level
+        found, false = positives.cumsum(), negatives.cumsum()
+        called = found + false
+        terms = positives * ratio(found, called, 0)
+        # Removing a row changes the precision at its level and below, and nothing above.
+        values = (terms.cumsum() - terms)[level]
+        at, weights = level[~rows.positive], rows.weights[~rows.positive]
+        values[~rows.positive] += _over_fewer(positives * found, called, at, weights)
+        at, weights = level[rows.positive], rows.weights[rows.positive]
+        own_term = weights * (1 - ratio(false[at], called[at] - weights, 0))
+        lower_terms = _from_here_on(positives)[at] - _over_fewer(positives * false, called, at, weights)
+        values[rows.positive] += lower_terms - own_term
+        return ratio(values, found[-1] - rows.weights * rows.positive)
+
+
+def _over_fewer(terms: FloatArray, called: FloatArray, level: IntArray, weights: FloatArray) -> FloatArray:
+    """For each row, the sum of terms / (called − its weight) from its level on.
+
+    That takes a pass over the levels for each distinct weight. So light rows share the passes of a geometric
+    series, and only the few that are a large part of all rows above them get their own.
+    """
+    if not len(weights) or weights.min() == weights.max():
+        return _from_here_on(ratio(terms, called - weights.max(initial=0), 0))[level]
+    unit = called[-1]
+    shares, inverse = weights / unit, 1 / np.maximum(called / unit, TINY_SHARE)
+    sums, scaled, powers = np.zeros(len(weights)), terms / unit, np.ones(len(weights))
+    for _ in range(SERIES_TERMS):
+        scaled = scaled * inverse
+        sums += powers * _from_here_on(scaled)[level]
+        powers *= shares
+    for row in np.flatnonzero(shares * inverse[level] > LIGHT):
+        sums[row] = ratio(terms[level[row] :], called[level[row] :] - weights[row], 0).sum()
+    return sums
+
+
+def _from_here_on(values: FloatArray) -> FloatArray:
+    return values[::-1].cumsum()[::-1]
+
+
+_area = partial(Metric, higher_is_better=True, needs="scores", bounds=(0, 1))
+_ROC = Traits("auc auroc rocauc auc_roc roc_auc_ovr classif_auc", share_of_pairs=True)
+_PRECISION = Traits("auprc pr_auc", about_positive=True, mean_of_many_classes=True)
+_AREAS = [
+    _area("roc_auc", RocAuc(), label="ROC AUC", traits=_ROC),
+    _area("average_precision", AveragePrecision(), label="average precision", traits=_PRECISION),
+]
+
+
+# The highest recall among the thresholds that reach a given specificity or precision on the test rows.
+
+
+@dataclass(frozen=True)
+class RecallAt(Curve):
+    """A threshold qualifies where its surplus, a sum over the rows, is not below zero."""
+
+    required: float
+
+    @abstractmethod
+    def surplus(self, found: FloatArray, false: FloatArray, negatives: FloatArray) -> FloatArray:
+        """From the weight of the positives called positive, of the negatives called so, and of all negatives."""
+
+    @abstractmethod
+    def surplus_variance(self, rows: Ordering) -> FloatArray:
+        """At each level, if it only just qualified."""
+
+    def curves(self, target: Target, predictions: ModelPredictions, edges: IntArray | None) -> Iterator[Ordering]:
+        yield ordering(target, predictions, target.scored_class, edges)
+
+    def value(self, levels: Levels) -> FloatArray:
+        found = np.where(self._surpluses(levels) >= 0, levels.so_far(levels.positives), 0)
+        recall = ratio(np.maximum.reduceat(found, levels.starts, axis=-1), levels.total(levels.positives))
+        return np.where(levels.total(levels.negatives) > 0, np.minimum(recall, 1), np.nan)
+
+    def value_without(self, rows: Ordering) -> FloatArray:
+        """As a smooth curve would give it.
+
+        Leaving one row out moves the threshold by a whole row or not at all, so a plain jackknife never settles on
+        the right variance. Instead, each row takes its part of what the luck of the threshold does to recall.
+        """
+        levels, level = rows.levels(), rows.level
+        positives, recall = levels.positives.sum(), self.value(levels)[0]
+        if np.isnan(recall):
+            return np.full(len(level), np.nan)
+        reached = self._levels_called(rows, np.append(0, LUCK))
+        recalls = np.append(0, levels.positives.cumsum())[reached[1:]] / positives
+        spread = recalls @ LUCK / (LUCK @ LUCK)  # the recall that one standard error of luck is worth
+
+        own = rows.weights * rows.positive
+        at_threshold = ratio(own * ((level < reached[0]) - recall), positives - own, 0)
+        parts = self._parts_of_surplus(rows, level < reached[0])
+        if not reached[0] or not parts.any():
+            parts = self._parts_of_surplus(rows, level < max(reached.max(), 1))
+        return recall - at_threshold - spread * ratio(parts, np.sqrt(parts @ parts), 0)
+
+    def jump(self, target: Target, predictions: ModelPredictions) -> float:
+        """Rows of equal score qualify all together or not at all."""
+        rows = ordering(target, predictions, target.scored_class)
+        levels = rows.levels()
+        if np.isnan(self.value(levels)[0]):
+            return 0.0
+        tied = levels.positives - np.maximum.reduceat(rows.weights * rows.positive, rows.firsts)
+        fewest, most = self._levels_called(rows, LUCK[[0, -1]])
+        return float(tied[fewest:most].max(initial=0) / levels.positives.sum())
+
+    def _levels_called(self, rows: Ordering, luck: FloatArray) -> IntArray:
+        """For each amount of luck, the number of levels that the lowest qualifying threshold calls positive."""
+        margins = ratio(self._surpluses(rows.levels()), np.sqrt(self.surplus_variance(rows)), 0)
+        best_from_here = np.maximum.accumulate(margins[::-1])[::-1]
+        return np.searchsorted(-best_from_here, luck, side="right")
+
+    def _surpluses(self, levels: Levels) -> FloatArray:
+        lengths = np.diff(levels.starts, append=levels.negatives.shape[-1])
+        negatives = np.repeat(levels.total(levels.negatives), lengths, axis=-1)
+        found, false = levels.so_far(levels.positives), levels.so_far(levels.negatives)
+        return self.surplus(found, false, negatives) + ROUNDING * (found + negatives)
+
+    def _parts_of_surplus(self, rows: Ordering, called: BoolArray) -> FloatArray:
+        positive, negative = rows.weights * rows.positive, rows.weights * ~rows.positive
+        parts = self.surplus(positive * called, negative * called, negative)
+        counted = rows.weights * (parts != 0)
+        centred = parts - counted * ratio(parts.sum(), counted.sum(), 0)
+        # Where all rows that count are alike, only the sign of their part is known.
+        return centred if np.abs(centred).sum() > 1e-9 * np.abs(parts).sum() else parts
+
+
+class RecallAtSpecificity(RecallAt):
+    def surplus(self, found: FloatArray, false: FloatArray, negatives: FloatArray) -> FloatArray:
+        return (1 - self.required) * negatives - false
+
+    def surplus_variance(self, rows: Ordering) -> FloatArray:
+        return np.full(len(rows.firsts), self.required * (1 - self.required) * (rows.weights**2 @ ~rows.positive))
+
+
+class RecallAtPrecision(RecallAt):
+    def surplus(self, found: FloatArray, false: FloatArray, negatives: FloatArray) -> FloatArray:
+        return (1 - self.required) * found - self.required * false
+
+    def surplus_variance(self, rows: Ordering) -> FloatArray:
+        called = np.add.reduceat(rows.weights, rows.firsts).cumsum()
+        positive, negative = (_typical(rows.weights[side]) for side in (rows.positive, ~rows.positive))
+        precision = self.required
+        return called * precision * (1 - precision) * ((1 - precision) * positive + precision * negative)
+
+
+def _typical(weights: FloatArray) -> float:
+    return float(weights @ weights / weights.sum())
+
+
+def recall_at_specificity(name: str, specificity: float) -> Metric:
+    return _metric(name, RecallAtSpecificity(specificity), "specificity")
+
+
+def recall_at_precision(name: str, precision: float) -> Metric:
+    return _metric(name, RecallAtPrecision(precision), "precision")
+
+
+def _metric(name: str, formula: RecallAt, fixed: str) -> Metric:
+    traits = Traits(about_positive=True, picks_threshold=True, training_weight=1.0)
+    label = f"recall at {100 * formula.required:g}% {fixed}"
+    return Metric(name, formula, True, needs="scores", bounds=(0, 1), label=label, traits=traits)
+
+
+# Top-k accuracy: the share of rows whose class is among the k with the highest scores.
+
+
+@dataclass(frozen=True)
+class TopK(RowMean):
+    k: int
+
+    def check_target(self, target: Target) -> None:
+        if self.k >= len(target.real_classes):
+            raise EvalstatsError(
+                f"top_k:{self.k} is 100% for any model, since there are only {len(target.real_classes)} classes. "
+                "Use a smaller k, or accuracy."
+            )
+
+
+def top_k(name: str, k: float) -> Metric:
+    formula, label = TopK(partial(_is_among_top, int(k)), int(k)), f"top-{k:.0f} accuracy"
+    traits = Traits(among=_all_rows)
+    return Metric(name, formula, True, needs="scores", bounds=(0, 1), label=label, percent=True, traits=traits)
+
+
+def _is_among_top(k: int, target: Target, predictions: ModelPredictions) -> FloatArray:
+    """Ties go as in scikit-learn: to the first of two classes, and to the later of many."""
+    scores, classes, true = predictions.scores, np.arange(len(target.classes)), target.codes[:, None]
+    assert scores is not None
+    own = np.take_along_axis(scores, true, axis=1)
+    wins_tie = classes < true if len(classes) == 2 else classes > true
+    ahead = np.count_nonzero((scores > own) | ((scores == own) & wins_tie), axis=1)
+    return np.asarray(ahead < k, dtype=float)
+
+
+def _all_rows(target: Target, predictions: ModelPredictions) -> BoolArray:
+    return np.ones(len(target.codes), dtype=bool)
+
+
+# Losses of predicted probabilities.
+
+
+def log_loss(target: Target, predictions: ModelPredictions) -> FloatArray:
+    tiny = least_probability(predictions)
+    return -np.log(np.clip(_true_class_scores(target, predictions), tiny, 1 - tiny).astype(float))
+
+
+def least_probability(predictions: ModelPredictions) -> float:
+    """What log loss takes a probability of 0 for, as scikit-learn does."""
+    assert predictions.scores is not None
+    return float(np.finfo(predictions.scores.dtype).eps)
+
+
+def brier(target: Target, predictions: ModelPredictions) -> FloatArray:
+    assert predictions.scores is not None
+    if len(target.classes) == 2:
+        return (predictions.scores[:, target.scored_class].astype(float) - (target.codes == target.scored_class)) ** 2
+    misses = predictions.scores.astype(float)
+    misses[np.arange(len(misses)), target.codes] -= 1
+    return np.einsum("ij,ij->i", misses, misses)
+
+
+def _true_class_scores(target: Target, predictions: ModelPredictions) -> FloatArray:
+    assert predictions.scores is not None
+    return predictions.scores[np.arange(len(target.codes)), target.codes]
+
+
+_loss = partial(Metric, higher_is_better=False, needs="probabilities")
+_LOG_LOSS = Traits("logloss cross_entropy nll classif_logloss", punishes_confidence=True)
+_LOSSES = [
+    _loss("log_loss", RowMean(log_loss), bounds=(0, inf), label="log loss", traits=_LOG_LOSS),
+    _loss("brier", RowMean(brier), bounds=(0, 2), label="Brier score", traits=Traits("brier_score_loss")),
+]
+
+
+# Net benefit.
+
+
+def net_benefit(name: str, threshold: float) -> Metric:
+    """Vickers and Elkin's (2006): acting from this risk on, true positives less false ones at its odds."""
+    odds = threshold / (1 - threshold)
+    return Metric(
+        name,
+        RowMean(partial(_benefit, threshold, odds)),
+        higher_is_better=True,
+        needs="probabilities",
+        bounds=(-odds, 1),
+        label=f"net benefit at a risk of {100 * threshold:g}%",
+        traits=Traits(about_positive=True, doubt=min(threshold, 1 - threshold) / 2, training_weight=1.0),
+    )
+
+
+def _benefit(threshold: float, odds: float, target: Target, predictions: ModelPredictions) -> FloatArray:
+    assert predictions.scores is not None
+    acted = predictions.scores[:, target.scored_class] >= threshold - ROUNDING
+    return np.where(acted, np.where(target.codes == target.positive, 1.0, -odds), 0.0)
+
+
+METRICS = [*_AREAS, *_LOSSES]
