@@ -11,9 +11,10 @@ from .inference.plan import plan as plan
 from .inference.planned import Plan as Plan
 from .inference.rank import rank as rank
 from .inference.ranking import Ranking as Ranking
-from .reading.items import read_items as read_items
-from .reading.predictions import read_predictions as read_predictions
-from .reading.scores import read_scores as read_scores
+from .readers import read as read
+from .readers import read_items as read_items
+from .readers import read_predictions as read_predictions
+from .readers import read_scores as read_scores
 from .reporting import plots as plots
 from .reporting.report import report as report
 from .running.evaluate import evaluate as evaluate

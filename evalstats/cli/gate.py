@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import evalstats as es
-from evalstats.cli import inputs, options
+from evalstats.cli import options
 from evalstats.cli.outputs import Outputs
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -16,7 +16,7 @@ def _distance_option(name: str, meaning: str) -> options.Decorator:
     return click.option(name, multiple=True, callback=options.numbers_by_name, metavar="[METRIC=]X", help=meaning)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.option("--candidate", required=True, metavar="NAME", help="The new model.")
 @click.option("--baseline", required=True, metavar="NAME", help="The model that it would replace.")
 @_distance_option("--margin", "The candidate may be worse by at most this. Repeatable.")
@@ -43,7 +43,7 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[st
     from evalstats.core.metrics.table import recognise
 
     outputs = Outputs.take(flags, files)
-    names = ("margin", "min_gain", "by", "slice_margin", "require_slices", "looks", "alpha")
+    names = ("margin", "min_gain", "slice_margin", "require_slices", "looks", "alpha")
     settings = {name: flags.pop(name) for name in names}
     metrics: list[Any] = [options.metric_from(text) for text in metric]
     distance = settings["margin"] or settings["min_gain"]
@@ -51,7 +51,8 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[st
     # The reader gets one metric: the first of unknown direction, to which a direction flag applies, or else the first.
     unrecognised = [name for name in named if not recognise(name)]
     first_metric = next(iter(unrecognised or named), None)
-    results = inputs.read(files, first_metric, flags, by=settings["by"], compared=[baseline, candidate])
-    decision = es.gate(results, candidate, baseline, metric=metrics, **settings)
+    flags["models"] = flags["models"] or list(dict.fromkeys([baseline, candidate]))
+    results = options.read(files, first_metric, flags)
+    decision = es.gate(results, candidate, baseline, metric=metrics, by=flags["by"], **settings)
     outputs.deliver(decision)
     return EXIT_CODES[decision.status]

@@ -3,21 +3,22 @@
 import gc
 import io
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import click
 
-from evalstats.cli.compare import compare
+from evalstats.cli.analyses import compare, plan, rank
 from evalstats.cli.gate import gate
-from evalstats.cli.outputs import report_gate_error
-from evalstats.cli.plan import plan
-from evalstats.cli.rank import rank
+from evalstats.cli.offers import working_commands
+from evalstats.cli.outputs import TRIAL, report_gate_error
 from evalstats.cli.read import read
 from evalstats.cli.run import run
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.files import DISK_FULL
+from evalstats.core.files import DISK_FULL, parsed_once
 
 ERROR = 2
 
@@ -43,9 +44,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    with parsed_once():
+        return _run(arguments)
+
+
+def _invoke(arguments: list[str], mode: str | None = None) -> int:
+    with command.make_context("evalstats", arguments.copy(), obj=mode) as context:
+        return command.invoke(context) or 0
+
+
+def _run(arguments: list[str]) -> int:
     try:
-        with command.make_context("evalstats", arguments.copy()) as context:
-            return command.invoke(context) or 0
+        return _invoke(arguments)
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as usage:
@@ -55,6 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         lines = [f"error: {message}"]
         if next((word for word in arguments if word in command.commands), None) == "gate":
             lines += report_gate_error(arguments, message)
+        if isinstance(error, EvalstatsError):
+            with suppress(Exception, KeyboardInterrupt):  # the error itself must reach the user
+                offered = working_commands(command, arguments, error, partial(_invoke, mode=TRIAL))
+                lines += [f"Try: {shlex.join(['evalstats', *each])}" for each in offered]
     with suppress(OSError):
         click.echo("\n".join(lines), err=True)
     _close_failed_streams()
@@ -66,7 +80,7 @@ def _explain(error: BaseException) -> str:
         case click.UsageError():
             return f"{error.format_message()} See {error.ctx.command_path if error.ctx else 'evalstats'} --help."
         case EvalstatsError():
-            return str(error)
+            return error.message
         case KeyboardInterrupt():
             return "interrupted."
         case OSError() if error.errno in DISK_FULL:

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import evalstats as es
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.user_code import load_object
 
@@ -13,6 +16,23 @@ if TYPE_CHECKING:
     from evalstats.core.metrics.metric import Metric
 
 Decorator = Callable[[Any], Any]
+
+
+class Command(click.Command):
+    """A command in which a second value of a flag does not silently replace the first."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        given = Counter(self.make_parser(context).parse_args(arguments.copy())[2])
+        for option, count in given.items():
+            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                raise click.UsageError(f"{option.opts[-1]} takes one value, but is given {count} times.", context)
+        return super().parse_args(context, arguments)
+
+
+def read(files: Sequence[Path], metric: "str | Metric | None", flags: Mapping[str, Any]) -> Any:
+    """The results in the files. `flags` are those of `input_options`, which are the arguments of `evalstats.read`."""
+    given = {name: value for name, value in flags.items() if value not in (None, (), [], {})}
+    return es.read(list(files), metric=getattr(metric, "name", metric), **given)
 
 
 def _option_group(*options: Decorator) -> Decorator:
@@ -26,7 +46,8 @@ def _option_group(*options: Decorator) -> Decorator:
 
 def names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
     """The names given to an option that may be repeated, or may hold several with commas between."""
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+    parts = (part for value in values for part in re.split(r"(?<!\\),", value))
+    return [part.replace(r"\,", ",").strip() for part in parts if part.strip()]
 
 
 def metric_from(text: str | None) -> "str | Metric | None":
@@ -38,7 +59,8 @@ def metric_from(text: str | None) -> "str | Metric | None":
     metric = load_object(text, "--metric")
     if not isinstance(metric, Metric):
         raise EvalstatsError(
-            f"{text} is no Metric. Define it as evalstats.Metric(name, function, higher_is_better=...)."
+            f"{text} is no Metric. Define it as evalstats.Metric(name, function, higher_is_better=...).",
+            code="bad_argument",
         )
     return metric
 
@@ -57,12 +79,20 @@ def numbers_by_name(
     return numbers.get("", numbers or None)
 
 
-def _roles(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    parts = [value.partition("=") for value in values]
-    roles = {role.strip().casefold(): name for role, equals, name in parts if equals}
-    if len(roles) < len(values):
-        raise click.BadParameter("Give ROLE=NAME once for each role, as in model=pipeline.")
-    return roles
+def _lists_by_name(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for name, equals, value in (each.partition("=") for each in values):
+        if not equals:
+            raise click.BadParameter(f"Give it in the form {option.metavar}.")
+        by_name.setdefault(name.strip(), []).append(value)
+    return by_name
+
+
+def _values_by_name(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    by_name = _lists_by_name(context, option, values)
+    if len(by_name) < len(values):
+        raise click.BadParameter(f"Give {option.metavar} once for each name.")
+    return {name: own[0] for name, own in by_name.items()}
 
 
 by = click.option(
@@ -79,6 +109,15 @@ models = click.option(
 file_options = _option_group(
     click.option("--encoding", default="utf-8", metavar="NAME", help="The text encoding.  [default: utf-8]"),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--header-rows", type=int, default=1, metavar="N", help="The rows of the header.  [default: 1]"),
+    click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column; * matches any text. Repeatable."),
+    click.option(
+        "--where",
+        multiple=True,
+        callback=_lists_by_name,
+        metavar="COLUMN=VALUE",
+        help="Keep only these rows; with != leave them out. Repeatable.",
+    ),
 )
 output_options = _option_group(
     click.option(
@@ -101,7 +140,7 @@ score_options = _option_group(
         "--column",
         "columns",
         multiple=True,
-        callback=_roles,
+        callback=_values_by_name,
         metavar="ROLE=NAME",
         help="A column's role: model, dataset, repeat, fold, seed, metric, value, prediction or score. Repeatable.",
     ),
@@ -110,11 +149,24 @@ score_options = _option_group(
     click.option("--folds", type=int, metavar="K", help="Scores: they come from K-fold cross-validation."),
     click.option("--paired-seeds", is_flag=True, help="Scores: each seed is shared by the models."),
     click.option("--higher-is-better/--lower-is-better", default=None, help="Scores, items: the metric's direction."),
+    click.option("--infer/--no-infer", default=True, help="With --no-infer, only declared columns are read."),
+    click.option("--tool", metavar="NAME", help="The tool that wrote the files; by default it is recognised."),
     file_options,
 )
 prediction_options = _option_group(
     click.option(
-        "--truth", metavar="COLUMN", help="Read predictions, with the true class in this column or .npy file."
+        "--truth",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read predictions, with the true class in this column or file. Repeat it for other names in other files.",
+    ),
+    click.option(
+        "--label",
+        "labels",
+        multiple=True,
+        callback=_values_by_name,
+        metavar="PREDICTED=CLASS",
+        help="Predictions: the class that a predicted label stands for. Repeatable.",
     ),
     click.option("--items", is_flag=True, help="Read a score per item, such as right or wrong, with no labels."),
     click.option("--id", metavar="COLUMN", help="Predictions, items: the column that names each row."),

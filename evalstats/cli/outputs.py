@@ -8,15 +8,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from evalstats.cli.inputs import SAVED_RUN
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import check_writable, is_among, real_path, replace_all, writing
 
 if TYPE_CHECKING:
     from evalstats.inference.result import Result
 
+SAVED_RUN = ".evalstats"
+TRIAL = "trial"  # the context's object while an offered command is tried
 # Outputs that only one command can make.
 _MADE_BY = {SAVED_RUN: "run", ".xml": "gate"}
+
+
+def is_trial() -> bool:
+    """Whether the command only runs to see if it works, and must leave no trace."""
+    return click.get_current_context().obj == TRIAL
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,9 @@ class Outputs:
         for path in self.outputs:
             suffix = path.suffix.lower()
             if _MADE_BY.get(suffix, command) != command:
-                raise EvalstatsError(f"Only evalstats {_MADE_BY[suffix]} writes {suffix} files. Use .html or .json.")
+                raise EvalstatsError(
+                    f"Only evalstats {_MADE_BY[suffix]} writes {suffix} files. Use .html or .json.", code="bad_output"
+                )
             if suffix == SAVED_RUN:
                 check_writable(path, inputs)
             else:
@@ -55,6 +63,8 @@ class Outputs:
         from evalstats.reporting.formats.data import as_json
         from evalstats.reporting.report import render
 
+        if is_trial():
+            return
         many = len(results) > 1
         text = as_json(results, many) if self.as_json else as_text(*results)
         try:

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from evalstats.cli import inputs, options
+from evalstats.cli import options
+from evalstats.cli.outputs import is_trial
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.option("--metric", metavar="NAME", help="The metric to read, of several.")
 @options.input_options
 def read(files: tuple[Path, ...], metric: str | None, **flags: Any) -> None:
@@ -16,17 +17,17 @@ def read(files: tuple[Path, ...], metric: str | None, **flags: Any) -> None:
 
     FILE is anything that compare takes. This prints each column's role, the design and every assumption.
     """
-    results = inputs.read(files, metric, flags)
-    click.echo("\n\n".join(map(_describe, results if isinstance(results, list) else [results])))
+    results = options.read(files, metric, flags)
+    if not is_trial():
+        click.echo("\n\n".join(map(_describe, results if isinstance(results, list) else [results])))
 
 
 def _describe(results: Any) -> str:
     from evalstats.core.errors import listing
 
     lines = [f"Input: {results.source.layout}"]
-    for table, roles in getattr(results.source, "roles", {}).items():
-        width = max(map(len, roles))
-        lines += ["", f"Columns of {table}:", *(f"  {header:<{width}}  {role}" for header, role in roles.items())]
+    for schema in getattr(results.source, "schemas", ()):
+        lines += ["", f"Columns of {schema.table}:", *_columns(schema)]
     facts = {"Models": listing(results.models, 24), "Data sets": listing(results.datasets, 24) or results.name}
     facts |= _facts_of_scores(results) if results.per_row is None else _facts_of_rows(results)
     facts["Design"] = str(results.design)
@@ -35,6 +36,14 @@ def _describe(results: Any) -> str:
         if texts := [finding.text for finding in results.findings if finding.in_verdict == in_verdict]:
             lines += ["", f"{title}:", *(f"- {text}" for text in texts)]
     return "\n".join(lines)
+
+
+def _columns(schema: Any) -> list[str]:
+    roles: dict[str, list[str]] = {header: [] for header in schema.headers}
+    for column in schema.columns:
+        roles.setdefault(column.header, []).append(f"{column} ({column.origin})")
+    width = max(map(len, roles))
+    return [f"  {header:<{width}}  {'; '.join(own) or 'not used'}" for header, own in roles.items()]
 
 
 def _facts_of_scores(scores: Any) -> dict[str, str]:

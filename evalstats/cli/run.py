@@ -8,7 +8,7 @@ import click
 
 import evalstats as es
 from evalstats.cli import options
-from evalstats.cli.outputs import Outputs
+from evalstats.cli.outputs import Outputs, is_trial
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 
@@ -27,7 +27,7 @@ STRATEGIES = {
 ALL = [name for name in STRATEGIES if name != "forward"]
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("data")
 @click.option("--target", metavar="COLUMN", help="The column of classes; by default the last.")
 @click.option(
@@ -44,7 +44,6 @@ ALL = [name for name in STRATEGIES if name != "forward"]
 )
 @options.by
 @click.option("--no-group-duplicates", is_flag=True, help="Let copies of a row fall on both sides of a split.")
-@click.option("--drop", multiple=True, metavar="COLUMN", help="Leave out a column. Repeatable.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Keep a column that is left out by default.")
 @click.option(
     "--strategy", type=click.Choice([*STRATEGIES, "all"]), help="By default 5 × 5-fold; with --time, forward."
@@ -90,7 +89,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
         raise EvalstatsError("A saved run holds one strategy. Name one with --strategy, or write a report instead.")
     metrics = [options.metric_from(text) for text in flags["metric"]]
     fit_columns = [_fit_column(text) for text in flags["fit_params"]]
-    reading = ("target", "groups", "time", "weights", "by", "drop", "keep", "encoding", "sheet")
+    reading = ("target", "groups", "time", "weights", "by", "drop", "keep", "where", "header_rows", "encoding", "sheet")
     table = read_data(
         data, for_fitting=[column for *_, column in fit_columns], **{name: flags[name] for name in reading}
     )
@@ -104,6 +103,8 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
     fit_params: dict[str, dict[str, object]] = {}
     for model, name, column in fit_columns:
         fit_params.setdefault(find_model(model, learners), {})[name] = table.for_fitting[column]
+    if is_trial():
+        return
     if len(strategies) > 1:
         groups = table.groups
         if not flags["no_group_duplicates"]:
@@ -158,13 +159,17 @@ def _check_dates(table: "LabelledData", strategy: str | None) -> list[Finding]:
     unused = [header for header, used in table.dates.items() if not used]
     if unused and strategy == "forward":
         raise EvalstatsError(
-            f"{unused[0]!r} seems to date the rows. Name it with --time, or in --drop to go by the order of the rows."
+            f"{unused[0]!r} seems to date the rows. Name it with --time, or in --drop to go by the order of the rows.",
+            code="ambiguous_time",
+            offers=[{"time": unused[0]}, {"drop": unused}],
         )
     if unused and strategy is None:
         raise EvalstatsError(
             f"{unused[0]!r} seems to date the rows, and shuffling them would let the models learn from the future. "
             "To train on the past and test on what follows, name the column with --time. "
-            "If the order does not matter, add --strategy kfold."
+            "If the order does not matter, add --strategy kfold.",
+            code="ambiguous_time",
+            offers=[{"time": unused[0]}, {"strategy": "kfold"}],
         )
     if strategy == "forward":
         return []

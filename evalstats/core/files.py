@@ -5,8 +5,9 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 from evalstats.core.errors import EvalstatsError
@@ -115,3 +116,16 @@ def _scratch_file(folder: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):  # it may never have been made
             path.unlink()
+
+
+PARSED: ContextVar[dict[tuple[object, ...], Any] | None] = ContextVar("parsed", default=None)
+
+
+@contextmanager
+def parsed_once() -> Iterator[None]:
+    """Within this, a file that is read again with other arguments is not parsed again, so a pipe can be too."""
+    token = PARSED.set({})
+    try:
+        yield
+    finally:
+        PARSED.reset(token)

@@ -5,9 +5,9 @@ from itertools import combinations
 from math import isfinite
 from numbers import Integral, Real
 
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.spelling import loose
+from evalstats.core.spelling import find_name
 from evalstats.stats.corrections import CORRECTIONS
 
 MOST_LOOKS = 10_000
@@ -46,19 +46,7 @@ def check_model(name: object, models: Collection[str]) -> None:
 
 
 def find_model(name: object, models: Collection[str]) -> str:
-    """The model of exactly this name, or else the only one that differs from it in spelling alone."""
-    if isinstance(name, str) and name in models:
-        return name
-    alike = [model for model in models if _spelling(model) == _spelling(str(name))]
-    if not alike:
-        raise unknown("model", name, models)
-    if len(alike) > 1:
-        raise EvalstatsError(f"{name!r} could be {listing(map(repr, alike), last='or')}. Give the exact name.")
-    return alike[0]
-
-
-def _spelling(name: str) -> str:
-    return loose(" ".join(name.split()))
+    return find_name("model", name, models)
 
 
 def find_correction(name: str | None, baseline: str | None) -> str:

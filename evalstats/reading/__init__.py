@@ -1,1 +1,1 @@
-"""From files and tables made elsewhere to Scores and Predictions."""
+"""From files and tables made elsewhere to Scores and Predictions. `pipeline.py` has the steps in order."""

@@ -1,6 +1,6 @@
 """Features and classes for `evalstats run`, from a file or from one of scikit-learn's bundled data sets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,19 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.source import Source
+from evalstats.reading.declared import select
 from evalstats.reading.features import read_feature, reason_to_leave_out, refuse_repeating_id
-from evalstats.reading.labels import Truth, merge_spellings, read_labels, without_totals
-from evalstats.reading.names import as_list
-from evalstats.reading.row_values import is_time_column, read_slices, read_times, read_weights
+from evalstats.reading.labels import Truth, merge_spellings, read_labels
+from evalstats.reading.names import names_truth
+from evalstats.reading.options import Options, as_list
+from evalstats.reading.row_values import read_slices, read_times, read_weights
+from evalstats.reading.rules.row_keys import time_columns
+from evalstats.reading.rules.truth import truth_offers
+from evalstats.reading.schema import Input, source_of
+from evalstats.reading.summaries import without_totals
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.read import TableSource, read_table
-from evalstats.reading.tables.table import Table, source_of
+from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import spell
 
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
@@ -35,9 +41,7 @@ class LabelledData:
     weights: FloatArray | None
     slices: dict[str, pd.Categorical]  # by header
     for_fitting: dict[str, FloatArray]  # by the name that was asked for
-    dates: dict[
-        str, bool
-    ]  # the columns that seem to date the rows, unless `time` names one; true if it is dropped or the groups
+    dates: dict[str, bool]  # the columns that date the rows, unless `time` names one; true if dropped or the groups
     name: str
     target: str  # the column that `y` came from
     findings: tuple[Finding, ...]
@@ -57,6 +61,8 @@ def read_data(
     keep: str | Iterable[str] = (),
     encoding: str = "utf-8",
     sheet: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    header_rows: int = 1,
 ) -> LabelledData:
     """The target is the last column unless named. `keep` names features that would be left out or refused.
 
@@ -64,9 +70,12 @@ def read_data(
     """
     bundled = isinstance(source, str) and source in BUNDLED
     as_typed = [spell(name) for name in (target, groups, *as_list(by)) if name is not None]
-    table = _bundled(str(source)) if bundled else read_table(source, encoding=encoding, sheet=sheet, as_typed=as_typed)
+    settings: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "as_typed": as_typed, "header_rows": header_rows}
+    whole = Input(_bundled(str(source)) if bundled else read_table(source, **settings))
+    (whole,) = select([whole], Options.of({"where": where}))
+    table, (without_dropped,) = whole.table, select([whole], Options.of({"drop": drop}))
     groups = None if groups is None else table.require(groups, "groups")
-    dropped = [table.require(name, "drop") for name in as_list(drop)]
+    dropped = [header for header in table.columns if header not in without_dropped.table.columns]
     kept = [table.require(name, "keep") for name in as_list(keep)]
     time = None if time is None else table.require(time, "time")
     weights = None if weights is None else table.require(weights, "weights")
@@ -94,11 +103,13 @@ def read_data(
     findings += _missing_marks_as_classes(truth, target)
     if not features:
         reasons = [finding.text for finding in findings]
-        raise EvalstatsError(" ".join([f"{table.name} has no features beside {target!r}. Add some.", *reasons]))
+        raise EvalstatsError(
+            " ".join([f"{table.name} has no features beside {target!r}. Add some.", *reasons]), code="no_features"
+        )
     name = str(source) if bundled else "data"
     if table.path:
         name = spell(table.path.stem)
-    origin = source_of("bundled data set" if bundled else "data table", [table])
+    origin = source_of("bundled data set" if bundled else "data table", [whole])
     group_names = None
     if groups is not None:
         merged, spelling_findings = merge_spellings(table.filled(groups), groups)
@@ -108,7 +119,7 @@ def read_data(
     for header in sliced:
         slices[header], spelling_findings = read_slices(table, header)
         findings += spelling_findings
-    dates = [header for header in table.columns if time is None and header != target and is_time_column(table, header)]
+    dates = time_columns(table, [header for header in table.columns if time is None and header != target])
     return LabelledData(
         X=pd.DataFrame(features),
         y=truth.classes.labels[truth.codes],
@@ -127,13 +138,17 @@ def read_data(
 
 def _target(table: Table, name: str | None, otherwise_used: list[str | None]) -> str:
     free = [header for header in table.columns if header not in otherwise_used]
-    header = free[-1] if free else None
+    # The last column, unless it cannot hold classes and just one other is named like the truth and can.
+    offers = [offer["truth"] for offer in truth_offers(table, free) if names_truth(offer["truth"])]
+    is_continuous = bool(free) and table.distinct(free[-1]) > max(20, len(table) / 2)
+    header = offers[0] if is_continuous and len(offers) == 1 else next(reversed(free), None)
     if name is not None:
         header = table.require(name, "target")
     if header is None or header not in free:
         raise EvalstatsError(
             "The target cannot be dropped or be the groups, the time or the weights. "
-            "Name another with target= (--target)."
+            "Name another with target= (--target).",
+            code="two_roles",
         )
     return header
 

@@ -1,7 +1,7 @@
 """The split design of a score table: what the source shows, checked against what the user says."""
 
-from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,51 +9,71 @@ import pandas as pd
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
-from evalstats.reading.layouts.keys import LEVELS
+from evalstats.reading.exports.export import Export
+from evalstats.reading.names import LEVELS
+from evalstats.reading.options import Options
+from evalstats.reading.schema import SPLIT_KEYS, Role
 
 # Folds 1 to 100 may be 10 × 10-fold. Taking them for one 100-fold run would make intervals too narrow.
 MAX_ASSUMED_FOLDS = 10
 
 
-@dataclass(frozen=True)
-class DesignOptions:
-    """The arguments of `read_scores` that state the design."""
-
-    folds: int | None
-    test_size: float | None
-    paired_seeds: bool
-
-    def __post_init__(self) -> None:
-        if self.folds is not None and not (isinstance(self.folds, Integral) and int(self.folds) >= 2):
-            raise EvalstatsError(f"folds= (--folds) must be a whole number from 2 up, not {self.folds!r}.")
-        if self.test_size is not None and not (isinstance(self.test_size, Real) and 0 < float(self.test_size) < 1):
+def find_designs(
+    index: pd.Index, export: Export | None, name: str | None, options: Options
+) -> tuple[Design, dict[str, Design], list[Finding]]:
+    """The most common design, those of the data sets that differ from it, and findings."""
+    keys = index.to_frame(index=False)
+    parts = keys.groupby("dataset", sort=False).indices if "dataset" in keys else {name: np.arange(len(keys))}
+    splits = np.array([pd.factorize(keys[level])[0] for level in keys if level != "dataset"], dtype=int)
+    splits = splits.reshape(-1, len(keys)).T
+    if options.columns.keys() & {*SPLIT_KEYS, Role.SEED}:
+        export = None  # the user's keys overrule what the tool states
+    designs, found = {}, {}
+    for dataset, rows in parts.items():
+        stated = export.designs.get(str(dataset), export.design) if export else None
+        if export and stated and stated.kind == "bootstrap" and len(parts) == 1:
             raise EvalstatsError(
-                f"test_size= (--test-size) must be a share between 0 and 1, such as 0.25, not {self.test_size!r}."
+                f"These are the scores of {counted(stated.repeats, 'bootstrap draw')}, for which there is no test "
+                f"here. In {export.tool}, score the models by cross-validation, on the same folds.",
+                code="design_not_supported",
             )
-        if self.folds and self.test_size:
-            raise EvalstatsError("Pass folds= (--folds) or test_size= (--test-size), not both.")
+        case = splits[rows].tobytes(), stated  # data sets with the same splits have the same design
+        if case not in found:
+            found[case] = _find_design(index[rows], stated, options)
+        designs[dataset] = found[case][0]
+    common = Counter(designs.values()).most_common(1)[0][0]
+    differing = {str(dataset): design for dataset, design in designs.items() if design != common}
+    findings = list(dict.fromkeys(finding for _, finding in found.values() if finding))
+    if len(parts) > 1:  # a ranking over data sets does not rest on how each was split
+        findings = [replace(finding, in_verdict=False) for finding in findings]
+    return common, differing, findings
 
-    def __str__(self) -> str:
-        return f"folds={self.folds} (--folds)" if self.folds else f"test_size={self.test_size} (--test-size)"
+
+def _contradicts(options: Options, problem: str) -> EvalstatsError:
+    given = f"folds={options.folds} (--folds)" if options.folds else f"test_size={options.test_size} (--test-size)"
+    message = problem.replace("{}", given)
+    return EvalstatsError(message, code="design_conflict", offers=[{"folds": None, "test_size": None}])
 
 
-def simplify_keys(keys: pd.DataFrame, options: DesignOptions) -> pd.DataFrame:
+def simplify_keys(keys: pd.DataFrame, options: Options) -> pd.DataFrame:
     """Drop keys that say nothing new, and leave a `seed` only where seeds are the design."""
     if options.paired_seeds and "seed" not in keys:
         if "iteration" not in keys or {"repeat", "fold"} & set(keys):
-            raise EvalstatsError("paired_seeds= (--paired-seeds) is for scores with a seed column. Leave it out.")
+            message = "paired_seeds= (--paired-seeds) is for scores with a seed column. Leave it out."
+            raise EvalstatsError(message, code="design_conflict", offers=[{"paired_seeds": None}])
         return keys.rename(columns={"iteration": "seed"})
     if "iteration" in keys and "fold" in keys and not _is_implied(keys, "iteration"):
         raise EvalstatsError(
             "The scores have several iterations or splits in each fold. If they are repeats of the cross-validation, "
-            "name that column with --column repeat=NAME; otherwise keep one score per fold."
+            "name that column with --column repeat=NAME; otherwise keep one score per fold.",
+            code="design_conflict",
         )
     if "iteration" in keys and ("fold" in keys or ("seed" in keys and keys["iteration"].nunique() == 1)):
         keys = keys.drop(columns="iteration")
     return _simplify_seed(keys, options) if "seed" in keys else keys
 
 
-def _simplify_seed(keys: pd.DataFrame, options: DesignOptions) -> pd.DataFrame:
+def _simplify_seed(keys: pd.DataFrame, options: Options) -> pd.DataFrame:
     """With folds or iterations, seeds become repeats. Otherwise only one of `seed` and `repeat` stays."""
     if "fold" not in keys and "iteration" not in keys:
         if options.test_size and "repeat" not in keys and not options.paired_seeds:  # each seed drew its own split
@@ -72,14 +92,15 @@ def _is_implied(keys: pd.DataFrame, level: str) -> bool:
     return bool(keys.groupby(others)[level].nunique().max() == 1)
 
 
-def find_design(index: pd.Index, stated: Design | None, options: DesignOptions) -> tuple[Design, Finding | None]:
+def _find_design(index: pd.Index, stated: Design | None, options: Options) -> tuple[Design, Finding | None]:
     """One data set's design from the keys of its rows, and a finding where they leave it open."""
     keys = index.to_frame(index=False)
     if "seed" in keys:
         if options.folds or options.test_size:
-            raise EvalstatsError(
-                f"A seed column on its own means retrainings scored on one test set, which {options} contradicts. "
-                "Leave that out. If each score is the mean of a cross-validation, give the score of each fold instead."
+            raise _contradicts(
+                options,
+                "A seed column on its own means retrainings scored on one test set, which {} contradicts. "
+                "Leave that out. If each score is the mean of a cross-validation, give the score of each fold instead.",
             )
         text = (
             "The seeds were taken as retrainings on one test set. If each seed drew its own split, "
@@ -97,7 +118,7 @@ def find_design(index: pd.Index, stated: Design | None, options: DesignOptions) 
     return _from_options(unknown, len(keys), options), None
 
 
-def _from_folds(keys: pd.DataFrame, options: DesignOptions) -> tuple[Design, Finding | None]:
+def _from_folds(keys: pd.DataFrame, options: Options) -> tuple[Design, Finding | None]:
     repeats = keys.groupby("repeat")["fold"] if "repeat" in keys else keys.groupby(np.zeros(len(keys)))["fold"]
     sizes = repeats.nunique()
     numbered = keys["fold"].dtype.kind == "i"
@@ -134,12 +155,13 @@ def _one_run_assumed(splits: int) -> Finding | None:
     return Finding("assumed_one_repeat", text, {"folds": splits}, in_verdict=True)
 
 
-def _from_options(design: Design, splits: int, options: DesignOptions) -> Design:
+def _from_options(design: Design, splits: int, options: Options) -> Design:
     if options.folds:
         if splits % options.folds:
-            raise EvalstatsError(
-                f"{options} does not fit {counted(splits, 'score')} per model: each repeat of a cross-validation "
-                f"gives {options.folds}. Correct the number of folds, or add the missing scores."
+            raise _contradicts(
+                options,
+                f"{{}} does not fit {counted(splits, 'score')} per model: each repeat of a cross-validation "
+                f"gives {options.folds}. Correct the number of folds, or add the missing scores.",
             )
         return replace(design, kind="kfold", folds=int(options.folds), repeats=splits // int(options.folds))
     if options.test_size:
@@ -147,8 +169,8 @@ def _from_options(design: Design, splits: int, options: DesignOptions) -> Design
     return design
 
 
-def _confirmed(design: Design, options: DesignOptions) -> Design:
+def _confirmed(design: Design, options: Options) -> Design:
     other_size = options.test_size and (design.test_size is None or abs(options.test_size - design.test_size) > 0.01)
     if other_size or options.folds not in (None, design.folds):
-        raise EvalstatsError(f"The scores come from {design}, which {options} contradicts. Leave that out.")
+        raise _contradicts(options, f"The scores come from {design}, which {{}} contradicts. Leave that out.")
     return design

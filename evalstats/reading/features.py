@@ -10,8 +10,9 @@ import pandas as pd
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
-from evalstats.reading.identifiers import counts_rows, named_like_id, named_like_individual, names_rows
+from evalstats.reading.checks import is_repeating_id
 from evalstats.reading.labels import Classes, Truth
+from evalstats.reading.names import names_id
 from evalstats.reading.tables.numbers import Numbers
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, first
@@ -20,7 +21,6 @@ from evalstats.reading.tables.text import Text, first
 _ROWS_TO_TELL_AN_ID = 30
 _ID_STEP = 10  # the largest typical step of an id with gaps
 _MANY = 10  # distinct values
-_FEW_INDIVIDUALS = 4  # a column named 'customer' with no more values than this holds kinds of customer
 _NEAR_COPY = 0.02  # the share of rows in which a near copy of the target may differ from it
 _AMOUNT = re.compile(r"-?[$€£¥] ?-?\d[\d., ]*|-?\d[\d., ]*?(?: ?[$€£¥]| [^\W\d]{1,4}|[kcm]?[gm])")
 _ACCOUNTING_NEGATIVE = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
@@ -38,13 +38,13 @@ def read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray |
         findings = [replace(finding, statement=f"{header!r}: {finding.statement}") for finding in classes.findings]
         return categories.remove_categories([""] if text.blank.any() else []), findings
     if parsed.foreign.any():
-        raise EvalstatsError(
-            f"{table.cell(header, first(parsed.foreign))}, among numbers. Correct the cell or leave it empty; "
-            "or name the column in drop= (--drop), or in keep= (--keep) to read it as categories."
-        )
+        raise _no_numbers(header, f"{table.cell(header, first(parsed.foreign))}, among numbers. Correct the cell")
     values = table.numbers(header, parsed)
     if np.isinf(values).any():
-        raise EvalstatsError(f"{table.cell(header, first(np.isinf(values)))}. Give a finite number or leave it empty.")
+        raise EvalstatsError(
+            f"{table.cell(header, first(np.isinf(values)))}. Give a finite number or leave it empty.",
+            code="not_a_number",
+        )
     return values, []
 
 
@@ -56,25 +56,30 @@ def _refuse_amounts(table: Table, header: str) -> None:
     """As categories, '$52,041' and '52.3 kg' would lose their order and size."""
     foreign = table.text(header)[table.parsed(header).foreign].values
     if len(foreign) and all(_ACCOUNTING_NEGATIVE.fullmatch(value) for value in foreign):
-        raise EvalstatsError(
-            f"{header!r} in {table.name} holds numbers such as {foreign[0]!r}. Write negative ones with a leading "
-            "minus; or name the column in drop= (--drop), or in keep= (--keep) to read it as categories."
-        )
+        problem = f"{header!r} in {table.name} holds numbers such as {foreign[0]!r}"
+        raise _no_numbers(header, f"{problem}. Write negative ones with a leading minus")
     amounts = [value for value in table.text(header).values if _AMOUNT.fullmatch(value)]
     if len(amounts) > max(_MANY, 0.8 * len(table.text(header).values)):
-        raise EvalstatsError(
-            f"{header!r} in {table.name} holds numbers with a unit, such as {amounts[0]!r}. Remove the unit; "
-            "or name the column in drop= (--drop), or in keep= (--keep) to read it as categories."
-        )
+        problem = f"{header!r} in {table.name} holds numbers with a unit, such as {amounts[0]!r}"
+        raise _no_numbers(header, f"{problem}. Remove the unit")
+
+
+def _no_numbers(header: str, problem: str) -> EvalstatsError:
+    return EvalstatsError(
+        f"{problem}; or name the column in --drop, or in --keep to read it as categories.",
+        code="not_a_number",
+        offers=[{"drop": [header]}, {"keep": [header]}],
+    )
 
 
 def refuse_repeating_id(table: Table, header: str) -> None:
     """One patient's rows on both sides of a split would flatter any model that remembers them."""
-    most = _FEW_INDIVIDUALS if named_like_individual(header) else _MANY
-    if _is_named_id(table, header) and len(table.text(header).values) > most:
+    if is_repeating_id(table.distinct(header), header) and not table.has_fractions(header):
         raise EvalstatsError(
             f"{header!r} in {table.name} is an id that repeats. If rows that share one belong together, name it in "
-            "groups= (--groups); otherwise in drop= (--drop), or in keep= (--keep) to learn from it."
+            "groups= (--groups); otherwise in drop= (--drop), or in keep= (--keep) to learn from it.",
+            code="repeated_id",
+            offers=[{"groups": header}, {"drop": [header]}, {"keep": [header]}],
         )
 
 
@@ -87,12 +92,10 @@ def _are_categories(table: Table, header: str, parsed: Numbers) -> bool:
 
 
 def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | None:
-    column = table.columns[header]
-    if blank(column).all():
+    if blank(table.columns[header]).all():
         return _left_out(header, "empty_column", "it is empty")
-    values = column.codes if isinstance(column, Text) else pd.factorize(column, use_na_sentinel=False)[0]
-    distinct = int(values.max()) + 1
-    if distinct > 0.9 * len(table) and _is_named_id(table, header):
+    distinct = table.distinct(header)
+    if distinct > 0.9 * len(table) and names_id(header) and not table.has_fractions(header):
         return _left_out(header, "row_id_column", "it is a row id")
     if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (finding := _like_row_id(table, header)):
         return finding
@@ -109,14 +112,12 @@ def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | No
 
 def _like_row_id(table: Table, header: str) -> Finding | None:
     """For a column in which no value repeats."""
-    if counts_rows(table, header) or names_rows(table, header):
+    if table.counts_rows(header) or table.parsed(header).foreign.mean() > 0.5:
         _refuse_amounts(table, header)  # they too are text that differs in every row
         return _left_out(header, "row_id_column", "it is different in every row, like a row id")
     parsed = table.parsed(header)
     if parsed.has_fractions or not np.isfinite(parsed.values).all():
         return None
-    if named_like_id(f"{header} number"):  # 'record' and 'serial' are ids only where they hold such numbers
-        return _left_out(header, "row_id_column", "it is a row id")
     steps = np.diff(parsed.values)
     steps *= np.sign(steps[0])
     if steps.min() == 1 and np.median(steps) <= _ID_STEP:
@@ -128,10 +129,6 @@ def _like_row_id(table: Table, header: str) -> Finding | None:
 def _left_out(header: str, code: str, reason: str, *, in_verdict: bool = False) -> Finding:
     text = f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep)."
     return Finding(code, text, {"column": header}, in_verdict=in_verdict)
-
-
-def _is_named_id(table: Table, header: str) -> bool:
-    return (named_like_id(header) or named_like_individual(header)) and not table.parsed(header).has_fractions
 
 
 def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,7 +16,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.spelling import BOOLEANS, PLAIN_NUMBER, loose
 from evalstats.reading.tables.numbers import MISSING, is_number
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, first, natural, plain, quoted
+from evalstats.reading.tables.text import Text, first, natural, quoted
 
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
 _CODE = re.compile(r"[0-9]+(\.0*[1-9][0-9]*)?")
@@ -114,6 +114,12 @@ def _equations(groups: Iterable[list[str]]) -> str:
     return listing(" = ".join(quoted(group)) for group in groups)
 
 
+def translate(text: Text, labels: Mapping[str, str]) -> Text:
+    """Predicted labels in the truth's classes, where the user has said which is which."""
+    meanings = {loose(predicted): true for predicted, true in labels.items()}
+    return text.map(lambda label: meanings.get(loose(label), label)) if labels else text
+
+
 def is_gap(label: str) -> bool:
     return label.casefold() in MISSING or bool(_NEVER_LABELS.fullmatch(label))
 
@@ -127,7 +133,8 @@ def read_labels(table: Table, header: str) -> Text:
     if len(fractions) > min(20, len(text) / 2):
         raise EvalstatsError(
             f"{header!r} in {table.name} holds continuous values such as {fractions[0]}, not classes. "
-            "Name the column that holds the true classes (--truth or --target)."
+            "Name the column that holds the true classes (--truth or --target).",
+            code="bad_truth",
         )
     return text
 
@@ -145,22 +152,9 @@ def _refuse_gaps(table: Table, header: str, text: Text) -> None:
         gaps |= strays
     if gaps.any():
         raise EvalstatsError(
-            f"{table.cell(header, first(gaps))}, which seems to be no class. Correct it or remove the row."
+            f"{table.cell(header, first(gaps))}, which seems to be no class. Correct it or remove the row.",
+            code="bad_truth",
         )
-
-
-def without_totals(table: Table, header: str) -> Table:
-    """Leave out a last row of totals, unless it has a class in `header` like any other row."""
-    last = len(table) - 1
-    columns = [column for column in (table.index, *table.columns.values()) if isinstance(column, Text)]
-    for column in columns:
-        if plain(column.at(last)) in ("total", "totals", "grandtotal", "sum", "mean") and last:
-            truth = table.text(header)
-            if column.counts[column.codes[last]] == 1 and truth.counts[truth.codes[last]] == 1:
-                text = f"Left out the summary row {column.at(last)!r} of {table.name}."
-                finding = Finding("summary_rows_left_out", text, {"table": table.name, "rows": [column.at(last)]})
-                return table.take(np.arange(last), finding)
-    return table
 
 
 def _group(labels: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

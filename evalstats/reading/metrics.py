@@ -1,135 +1,109 @@
-"""Which metric a column of scores is: its direction, its range and its scale."""
+"""Which metric a column of scores is: its name, its direction, its range and its scale."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import BoolArray
+from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
-from evalstats.reading.layouts.headers import names_training
-from evalstats.reading.layouts.records import UNNAMED, Records, Values
+from evalstats.core.spelling import folded
+from evalstats.reading.exports.export import Export
+from evalstats.reading.names import PARTS, SPREADS, UNNAMED_VALUES, metric_in, names_training
 from evalstats.reading.pairing import Pairing
-from evalstats.reading.tables.text import first, plain
+from evalstats.reading.tables.text import first, plain, words
 
+UNNAMED = "score"  # the metric of a source that does not say what it measures
 _ROUNDING = 1e-6
-_GENERIC = (UNNAMED, "scores", "value", "result", "performance", "estimate", "test")
-_CHECKPOINT = re.compile(r"^(best|final|last)[\W_]+", re.IGNORECASE)
-_CONFUSION = re.compile(r"(num_)?(true|false)_(positive|negative)(s|_rate)")
-_ONLY_WEKA_WRITES = ("IR_precision", "IR_recall", "F_measure", "Area_under_ROC", "Area_under_PRC")
+_CHECKPOINT = re.compile(r"^(best|final|last|mean|avg|cv)[\W_]+", re.IGNORECASE)
 
 
-def choose_metric(records: Records, metric: str | None, higher_is_better: bool | None) -> tuple[Records, str | None]:
-    """The default metric's name in the records. `metric` picks one, or names scores that are unnamed."""
-    names = list(records.metrics)
+def matching_metrics(names: Sequence[str], metric: str) -> list[str]:
+    """The names that mean this metric: the same one, a synonym, or one that has it as a part, as cv_accuracy does."""
+
+    def synonym(name: str) -> str:
+        return WEKA_NAMES.get(plain_name(name), plain_name(name))
+
+    held_out = [name for name in names if not names_training(name) and SPREADS.isdisjoint(words(name))]
+    found = [name for name in names if name == metric] or [name for name in names if folded(name) == folded(metric)]
+    found = found or [name for name in held_out if synonym(name) == synonym(metric)]
+    found = found or [name for name in held_out if synonym((metric_in(name) or ("", ""))[1]) == synonym(metric)]
+    tested = [name for name in found if "test" in map(PARTS.get, words(name))]
+    return tested if len(found) > 1 and len(tested) == 1 else found
+
+
+def choose_metric(names: Sequence[str], metric: str | None, *, required: bool = False) -> str | None:
+    """The name that `metric` picks, or that of the scores which it names. Without it, the only one there is."""
     if metric is None:
-        chosen = records.default or _only_metric(records)
-        if chosen is None and higher_is_better is not None:
-            raise EvalstatsError(
-                f"The scores hold several metrics: {listing(names)}. Say which one the direction is for "
-                "with metric= (--metric)."
-            )
-        return records, chosen
-    for spelling in (str, plain, plain_name):
-        found = [name for name in names if spelling(name) == spelling(metric)]
-        if len(found) == 1:
-            return _renamed(records, found[0], metric if "%" in metric else found[0])
-    for name in names:
-        if WEKA_NAMES.get(plain_name(name)) == plain_name(metric):
-            if not is_about_first_class(records, name):
-                return _renamed(records, name, metric)
-            raise EvalstatsError(
-                f"Weka's {name} describes the first class only, so it is not taken for {metric}. If you want that, "
-                "name it in metric= (--metric); the columns that start with Weighted_avg_ cover all classes."
-            )
-    generic = [name for name in names if plain_name(name) in _GENERIC]
-    if len(generic) != 1 or any(map(recognise, names)):
-        raise unknown("single metric", metric, found) if found else _no_such_metric(metric, records)
-    known, positive = recognise(metric), (records.metrics[generic[0]].numbers > 0).any()
-    if records.maximised and positive and known and not known.higher_is_better and higher_is_better is None:
-        raise EvalstatsError(
-            f"Higher is better for scikit-learn's scores, so these do not seem to be {metric}. Name the scorer that "
-            "made them, or confirm with higher_is_better=False (--lower-is-better)."
-        )
-    return _renamed(records, generic[0], metric)
+        found = [name for name in names if not names_training(name)] or list(names)
+        if len(found) > 1 and not required:
+            return None
+    else:
+        found = matching_metrics(names, metric)
+        others = [name for name in names if not metric_in(name) and not names_training(name)]
+        found = found or [
+            name for name in others if plain_name(name) in UNNAMED_VALUES or plain(name) in UNNAMED_VALUES
+        ]
+        found = found or (others if len(others) == len(names) == 1 else [])
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        error = unknown("metric", metric, names)
+        offers = [{"columns": {"value": name}} if name in others else {"metric": name} for name in names[:3]]
+        raise EvalstatsError(error.message, code=error.code, offers=offers)
+    message = f"The scores hold several metrics: {listing(found)}. Choose one with metric= (--metric)."
+    raise EvalstatsError(message, code="ambiguous_metric", offers=[{"metric": name} for name in found[:3]])
 
 
-def _no_such_metric(metric: str, records: Records) -> EvalstatsError:
-    error = unknown("metric", metric, records.metrics)
-    if all(map(recognise, records.metrics)) or not records.layout.startswith("long"):
-        return error
-    return EvalstatsError(f"{error} If one of these holds {metric}, name it with --column value=NAME.")
-
-
-def is_about_first_class(records: Records, name: str) -> bool:
-    """Whether a column is one that Weka computes for the first class, with all the others as negatives."""
-    if records.from_weka:
-        return plain_name(name) in WEKA_NAMES or bool(_CONFUSION.fullmatch(plain_name(name)))
-    return name in _ONLY_WEKA_WRITES
-
-
-def _only_metric(records: Records) -> str | None:
-    """The one metric of the source, not counting training scores and columns of whole numbers, if there is one."""
-    candidates = [
-        name
-        for name, values in records.metrics.items()
-        if recognise(name) or (not names_training(name) and (np.abs(np.modf(values.numbers)[0]) > 0).any())
-    ]
-    names = candidates or list(records.metrics)
-    return names[0] if len(names) == 1 else None
-
-
-def _renamed(records: Records, old: str, new: str) -> tuple[Records, str]:
-    metrics = {new if name == old else name: values for name, values in records.metrics.items()}
-    return replace(records, metrics=metrics), new
-
-
-def identify(name: str, values: Values, higher_is_better: bool | None, *, maximised: bool) -> Metric:
-    """The metric that a column holds. `maximised` says that it comes from scikit-learn, which negates losses."""
+def identify(name: str, higher_is_better: bool | None, export: Export | None, values: FloatArray) -> Metric:
+    """The metric of this name. Its direction is the known one, the user's or the tool's."""
     known = recognise(name)
     if known is None and (at_checkpoint := recognise(_CHECKPOINT.sub("", name))):
         known = replace(at_checkpoint, name=name, label=name)
-    negated = (values.numbers < 0).any() and not (values.numbers > 0).any()
-    if known and maximised and not known.higher_is_better and negated:
+    maximised = bool(export and export.maximised)  # scikit-learn negates losses
+    if known and maximised and not known.higher_is_better and (values < 0).any() and not (values > 0).any():
         known = Metric(name, None, True, bounds=(-inf, 0), label=f"negated {known.label}")
     if known and higher_is_better not in (None, known.higher_is_better):
         raise EvalstatsError(
             f"For {name}, {'higher' if known.higher_is_better else 'lower'} is better. Leave out "
-            f"higher_is_better={higher_is_better} (--{'higher' if higher_is_better else 'lower'}-is-better), "
-            "or give the metric another name."
+            "higher_is_better=, or give the metric another name.",
+            code="metric_conflict",
+            offers=[{"higher_is_better": None}],
         )
-    if known:
-        return known
-    if higher_is_better is None:
-        higher_is_better = values.higher_is_better
-    if higher_is_better is None and not maximised:
+    if higher_is_better is None and export:
+        higher_is_better = True if maximised else export.direction(name)
+    if known is None and higher_is_better is None:
         subject = "The scores do not say what they measure" if name == UNNAMED else f"{name!r} is not a known metric"
+        named = [{"metric": "accuracy"}, {"metric": "error"}] if name == UNNAMED else []
         raise EvalstatsError(
-            f"{subject}, so it is not clear whether higher is better. Name the metric with metric= (--metric), "
-            "such as accuracy or error, or pass higher_is_better= (--higher-is-better or --lower-is-better)."
+            f"{subject}, so it is not clear whether higher is better. Name a known metric with metric= (--metric), "
+            "or give the direction with higher_is_better=.",
+            code="no_direction",
+            offers=[*named, {"higher_is_better": True}, {"higher_is_better": False}],
         )
-    return Metric(name, None, higher_is_better is not False)
+    metric = known or Metric(name, None, bool(higher_is_better))
+    return replace(metric, label=export.labels[name]) if export and name in export.labels else metric
 
 
-def with_scale(metric: Metric, values: Values, pairing: Pairing) -> Metric:
+def with_scale(metric: Metric, numbers: FloatArray, pairing: Pairing, *, percent: bool) -> Metric:
     """The metric on the scale of its values, 0.93 or 93, after checking that they share one and are in range."""
-    numbers = values.numbers
     low, high = metric.bounds
-    declared = values.percent or "%" in metric.name or metric.name.casefold().startswith("percent")
+    declared = percent or "%" in metric.name or metric.name.casefold().startswith("percent")
     sizes = pd.Series(np.abs(numbers)).replace(0, np.nan)
 
     def refuse(rows: BoolArray, problem: str) -> None:
         if rows.any():
             row = first(rows)
-            model = pairing.keys["model"].iloc[row]
-            raise EvalstatsError(f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}")
+            model = pairing.models[pairing.columns[row]]
+            message = f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}"
+            raise EvalstatsError(message, code="out_of_range")
 
-    if not declared and (high == 1 or (metric.higher_is_better and high == inf)):
+    if not declared and (high == 1 or (metric.higher_is_better and high == inf)) and sizes.max() > 1:
         _refuse_mixed_scales(metric, sizes, pairing, refuse)
     if high == 1 and (declared or sizes.median() > 1 + _ROUNDING):
         metric = replace(metric, scale=100, bounds=(low * 100, high * 100))

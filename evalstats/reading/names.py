@@ -1,57 +1,137 @@
-"""Model names from file names."""
+"""All the names that reading knows. A name only breaks a tie: the column's values must confirm it."""
 
-import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from evalstats.core.errors import EvalstatsError
-from evalstats.core.files import PathLike
-from evalstats.reading.tables.read import is_path
-from evalstats.reading.tables.text import spell
+from evalstats.core.metrics.table import plain_name, recognise
+from evalstats.reading.tables.text import plain, words
 
-_SEED = re.compile(r"(.*?)(?:^|[\W_]+|(?<=[a-z0-9])(?=[SR]))(?i:seed|run)[\W_]*(\d+)(?![^\W_])(.*)")
+_KEYS = {
+    "model": "model classifier clf algorithm algo method learner estimator system approach architecture pipeline",
+    "dataset": "dataset datasets data task problem benchmark",
+    "repeat": "repeat repetition rep replicate replication run trial",
+    "fold": "fold folds kfold cvfold",
+    "seed": "seed seeds randomstate",
+    "iteration": "iteration iter split resample cv",
+}
+KEY_NAMES = {name: role for role, names in _KEYS.items() for name in names.split()}
+LEVELS = [role for role in _KEYS if role != "model"]
+METRIC_KEYS = {"metric", "metricname", "measure"}
+SAMPLE_KEYS = {"sample", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
+_NUMBERING = {"id", "no", "nr", "num", "number", "idx", "index", "name", "version", "type"}
+
+TRUTHS = {"truth", "true", "ytrue", "y", "ytest", "label", "labels", "class", "target", "actual", "gold", "gt"}
+TRUTHS |= {"obs", "observed", "expected", "groundtruth"}
+LABELS = {"pred", "preds", "prediction", "predictions", "predicted", "ypred", "yhat", "hat", "oof"}
+PROBABILITIES = {"proba", "probas", "prob", "probs", "probability", "probabilities", "yprob", "yproba", "p"}
+LOGITS = {"logit", "logits"}
+SCORES = {"score", "scores", "yscore", "decision"}
+CONFIDENCES = {"confidence", "conf"}
+UNNAMED_VALUES = {"score", "scores", "value", "result", "performance", "estimate", "test"}
+RIGHT_OR_WRONG = dict.fromkeys(["true", "correct", "right", "pass", "passed", "yes"], "1")
+RIGHT_OR_WRONG |= dict.fromkeys(["false", "incorrect", "wrong", "fail", "failed", "no", "[invalid]"], "0")
+
+CLOCKS = {"date", "day", "week", "period", "timestamp", "datetime"}
+BIRTH = {"birth", "birthdate", "birthday", "born", "dob"}
+PARTS = {"train": "training", "training": "training", "test": "test", "testing": "test"}
+PARTS |= dict.fromkeys(["val", "valid", "validation", "dev"], "validation")
+
+AVERAGES = {"mean", "average", "avg", "median", "overall"}
+SPREADS = {"std", "sd", "stdev", "stddev", "deviation", "se", "sem", "var", "variance", "ci"}
+SUMMARIES = AVERAGES | SPREADS | {"min", "max", "total", "sum", "count", "rank", "ranks", "wins", "win", "w", "pvalue"}
+MEASURES = SUMMARIES | {
+    "time", "seconds", "secs", "ms", "duration", "runtime", "latency", "memory", "size", "n", "num", "samples", "rows",
+    "instances", "features", "attributes", "attr", "classes", "ir", "ratio", "support", "params", "epoch", "epochs",
+    "step", "year", "weight", "rate", "lr", "depth", "param", "diff", "difference", "delta",
+}  # fmt: skip
+
+_IDS = {"id", "idx", "index", "uid", "uuid", "key", "row", "rowid", "rowname", "rownames", "file", "filename", "path"}
+_THINGS = "row record case sample example item question instance serial order account image encounter"
+_PEOPLE = "subject patient participant person respondent speaker customer client user student employee author"
+_CLUSTERS = "group cluster session visit document passage query case video recording site hospital family household"
+_MODELS = re.compile(
+    r"ours?|proposed|base(line)?|candidate|model|dummy|majority|random|chance|zeror|oner|lr|svm|svc|knn|\dnn|forest|rf|"
+    r"tree|cart|j48|bayes|nb|logistic|logreg|glm|lda|mlp|cnn|lstm|\w*boost\w*|xgb|l?gbm|\w+net\d*|vgg\d*|vit|\w*bert\w*|"
+    r"gpt\w*|llama\w*"
+)
+_NUMBERED = re.compile(r"([^\W\d_]*)[ _#-]*(-?[0-9]{1,18})(?:[.,]0*)?")
+_RUN_IN_NAME = re.compile(r"(.*?)(?:^|[\W_]+|(?<=[a-z0-9])(?=[SRF]))((?i:seed|run|fold))[\W_]*(\d+)(?![^\W_])(.*)")
 
 
-def split_seed(name: str) -> tuple[str, str | None]:
-    """'ours_seed1' as ('ours', '1'), and a name without a seed as (name, None)."""
-    found = _SEED.fullmatch(name)
+def key_role(header: str) -> str | None:
+    """The key that a name suggests: 'Data set', 'model_version', 'outer_fold' and 'fold_id' all name one."""
+    parts = words(header)
+    while len(parts) > 1 and parts[-1] in _NUMBERING:
+        parts.pop()
+    return KEY_NAMES.get("".join(parts[-2:])) or KEY_NAMES.get("".join(parts[-1:]))
+
+
+def is_exact_key(header: str) -> bool:
+    """Whether a name is a key's own, as 'fold' and 'fold_id' are, and not just ends with it, as 'lasso_cv' does."""
+    return "".join(part for part in words(header) if part not in _NUMBERING) in KEY_NAMES
+
+
+def _is_one_of(header: str, things: str) -> bool:
+    return bool(re.fullmatch(f"({things.replace(' ', '|')})({'|'.join(_NUMBERING - {'type'})})?", plain(header)))
+
+
+def names_id(header: str) -> bool:
+    """True for 'id', 'PassengerId', 'customerid', 'row_num' and 'subject'; false for 'lipid' and 'education_num'."""
+    parts = words(header) or [""]
+    is_thing = _is_one_of(header, f"{_THINGS} {_PEOPLE}")
+    return plain(header) in _IDS or "id" in (parts[0], parts[-1]) or parts[-1] in ("idx", "uuid", "path") or is_thing
+
+
+def names_cluster(header: str) -> bool:
+    """True for 'patient_id' and 'hospital': something that may hold several rows. False for 'age_group'."""
+    return _is_one_of(header, f"{_PEOPLE} {_CLUSTERS}")
+
+
+def names_truth(header: str) -> bool:
+    parts = set(words(header))
+    return plain(header) in TRUTHS or (bool(parts & TRUTHS - {"y"}) and not parts & (LABELS | PROBABILITIES | SCORES))
+
+
+def names_model(name: str) -> bool:
+    """Whether a name is one that models commonly have, such as 'Random Forest' or 'ours'."""
+    return any(map(_MODELS.fullmatch, [plain(name), *words(name)]))
+
+
+def names_measure(header: str) -> bool:
+    """Whether a name has a word for a time, a size or a summary. 'InceptionTime' is one word, and has none."""
+    return header.startswith("#") or not MEASURES.isdisjoint(words(header.casefold()))
+
+
+def names_training(name: str) -> bool:
+    """Whether a metric's name says that it was measured on the training rows."""
+    return not {"train", "training", "insample", "resubstitution"}.isdisjoint(words(name))
+
+
+def metric_in(header: str) -> tuple[str, str] | None:
+    """The rest of a header and the metric that ends or starts it: 'forest_auc' is ('forest', 'auc')."""
+    if recognise(header):
+        return "", header
+    gaps = list(re.finditer(r"[\W_]+", header))
+    for gap in gaps:
+        if recognise(header[gap.end() :]):
+            return header[: gap.start()], header[gap.end() :].strip(" )]")
+    for gap in reversed(gaps):
+        if recognise(header[: gap.start()]) and not plain_name(header).startswith("neg_"):
+            return header[gap.end() :].strip(" )]"), header[: gap.start()]
+    return None
+
+
+def split_number(text: str) -> tuple[str, int] | None:
+    """'Fold 3' as ('fold', 3), and '3' as ('', 3)."""
+    if found := _NUMBERED.fullmatch(text.casefold()):
+        return found[1], int(found[2])
+    if re.fullmatch(r"\d(\.\d+)?e\+?\d{1,2}", text, re.IGNORECASE) and float(text).is_integer():
+        return "", int(float(text))
+    return None
+
+
+def split_run(name: str) -> tuple[str, str | None, str]:
+    """'ours_seed1' as ('ours', 'seed', '1'), and likewise a fold or a run. Any other name is (name, None, '')."""
+    found = _RUN_IN_NAME.fullmatch(name)
     if found is None:
-        return name, None
-    return (found[1] + found[3]).strip(" _-./()"), str(int(found[2]))
-
-
-def name_files(paths: Sequence[PathLike]) -> tuple[list[str], str]:
-    """Each file's stem without the suffix that all share, and that suffix. Equal stems keep their folders."""
-    if not paths or not all(map(is_path, paths)):
-        raise EvalstatsError("Pass a list of paths, one model each, or a mapping of model name to results.")
-    files = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 - a link keeps the name that it was given
-    for file, count in Counter(files).items():
-        if count > 1:
-            raise EvalstatsError(f"{file} is given {count} times. Give each model's file once.")
-    stems = [spell(file.stem) for file in files]
-    if len(set(stems)) < len(stems):
-        root = os.path.commonpath(files)
-        stems = [spell(file.relative_to(root).with_suffix("").as_posix()) for file in files]
-    ends = (stems[0][i:] for i in range(len(stems[0]) + 1))
-    shared = next(end for end in ends if all(stem.endswith(end) for stem in stems))
-    # Whole words only, and no number on its own: 'v1.0' and 'v2.0' keep their ends.
-    found = re.search(r"[-_ ./][^\W\d_].*", shared) if len(files) > 1 else None
-    suffix = found[0] if found and found[0] not in stems else ""
-    return distinct_names(stem.removesuffix(suffix) for stem in stems), suffix[1:]
-
-
-def distinct_names(names: Iterable[object]) -> list[str]:
-    spelled = [spell(name) for name in names]
-    for name, count in Counter(spelled).items():
-        if count > 1 or not name:
-            raise EvalstatsError(f"The model name {name!r} is empty or used twice. Give each model its own name.")
-    return spelled
-
-
-def as_list(names: str | Iterable[str] | None) -> list[str]:
-    """An argument that takes one name or several."""
-    if names is None:
-        return []
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        return name, None, ""
+    return (found[1] + found[4]).strip(" _-./()"), KEY_NAMES[found[2].casefold()], str(int(found[3]))

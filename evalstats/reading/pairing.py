@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from typing import Self
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.reading.layouts.keys import LEVELS
-from evalstats.reading.layouts.records import place
+from evalstats.reading.names import LEVELS
 from evalstats.reading.tables.limits import check_cells
 from evalstats.reading.tables.text import first, natural
 
@@ -28,21 +26,19 @@ class Pairing:
     @classmethod
     def of(cls, keys: pd.DataFrame, *, paired: bool) -> Self:
         levels = [level for level in LEVELS if level in keys]
-        _refuse_respellings(keys, "dataset")
         repeated = keys.duplicated(["model", *levels]).to_numpy()
         if repeated.any():
             record = keys.iloc[first(repeated)]
             raise EvalstatsError(
                 f"{record['model']!r} has {describe(record)} twice{place(record)}. "
-                "Remove one, or name the column that tells them apart, as in --column dataset=NAME."
+                "Remove one, or name the column that tells them apart, as in --column dataset=NAME.",
+                code="repeated_score",
             )
         columns, models = pd.factorize(keys["model"])
         rows = pd.DataFrame({level: _ranks(keys[level]) for level in levels}).groupby(levels).ngroup().to_numpy()
         distinct = keys[levels].iloc[np.unique(rows, return_index=True)[1]]
         check_cells("The table of scores", len(distinct), len(models))
         pairing = cls(keys, distinct.set_index(levels).index, pd.Index(models.tolist()), rows, columns)
-        if len(keys) < len(distinct) * len(models):
-            _refuse_respellings(keys, "model")
         if paired:
             pairing._refuse_gaps(pairing._spread(np.ones(len(keys))))
         return pairing
@@ -56,7 +52,8 @@ class Pairing:
             problem = f"no {metric}" if np.isnan(numbers[row]) else f"an infinite {metric}"
             raise EvalstatsError(
                 f"{self.keys['model'].iloc[row]!r} has {problem} in {self.where(row)}. "
-                "Fill in the score, or remove that split for all models."
+                "Fill in the score, or remove that split for all models.",
+                code="missing_score",
             )
         return values.dropna(how="all")
 
@@ -91,12 +88,17 @@ class Pairing:
         )
         if list(self.index.names) == ["iteration"]:
             message += " If no column numbers the splits, add one: a missing row may be any, and shifts all after it."
-        raise EvalstatsError(message)
+        raise EvalstatsError(message, code="missing_score")
 
 
 def describe(key: pd.Series) -> str:
     """'fold 3', or 'data set iris, repeat 2, fold 3'."""
     return ", ".join(f"{level.replace('dataset', 'data set')} {key[level]}" for level in LEVELS if level in key)
+
+
+def place(record: pd.Series) -> str:
+    """' (line 4 of scores.csv)' for a row of `keys`."""
+    return f" ({record['file'].replace('{}', str(record['line']), 1)})"
 
 
 def _ranks(column: pd.Series) -> IntArray:
@@ -105,16 +107,3 @@ def _ranks(column: pd.Series) -> IntArray:
         return np.asarray(column)
     order = sorted(range(len(distinct)), key=lambda i: natural(str(distinct[i])))
     return np.argsort(order)[codes]
-
-
-def _refuse_respellings(keys: pd.DataFrame, role: str) -> None:
-    """Refuse 'Iris' beside 'iris', which would count as two data sets with some of the scores each."""
-    seen: dict[str, str] = {}
-    for name in keys[role].unique() if role in keys else ():
-        other = seen.setdefault(normalize("NFKC", name).casefold().removesuffix("."), name)
-        if other != name:
-            record = keys[keys[role] == name].iloc[0]
-            raise EvalstatsError(
-                f"The {role} {other!r} is also spelled {name!r}{place(record)}. Spell it in one way, "
-                "or give the two clearly different names."
-            )

@@ -1,151 +1,94 @@
-"""Predictions made elsewhere: on one test set, under several seeds, or from a cross-validation."""
+"""From tables of predictions whose columns are settled to checked and aligned `Predictions`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, listing
-from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive
 from evalstats.core.predictions import Predictions
+from evalstats.core.spelling import loose
+from evalstats.reading.alignment import Alignment, Block, align
+from evalstats.reading.assembly import assemble, headers_of
 from evalstats.reading.labels import Classes, Truth
-from evalstats.reading.model_columns import ANSWER_ROLES, could_predict, find_blocks
-from evalstats.reading.per_row.alignment import Alignment, Block
-from evalstats.reading.per_row.assembly import align, assemble, select_dataset
-from evalstats.reading.per_row.inputs import Sources, load_inputs, make_request
-from evalstats.reading.per_row.key_columns import assign_given, find_keys
-from evalstats.reading.per_row.series import pair_by_index
+from evalstats.reading.names import names_truth
+from evalstats.reading.options import Options
 from evalstats.reading.raw_predictions import INVALID, RawPredictions, read_block
-from evalstats.reading.tables.arrays import is_array
-from evalstats.reading.tables.text import quoted, spell
+from evalstats.reading.rows import Rows
+from evalstats.reading.schema import Input, Role
+from evalstats.reading.tables.text import first, quoted, spell
 from evalstats.reading.thresholds import with_thresholds
-from evalstats.reading.truth import check_pairing, find_truth, read_truth, refuse_copy, refuse_unpredicted_gaps
 
 
-def read_predictions(
-    source: Sources,
-    *,
-    truth: str | PathLike | ArrayLike = "truth",
-    models: str | Iterable[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    id: str | None = None,
-    positive: Label | None = None,
-    threshold: float | Mapping[str, float] | None = None,
-    groups: str | None = None,
-    time: str | None = None,
-    weights: str | None = None,
-    keep: str | Iterable[str] | None = None,
-    dataset: str | None = None,
-    test_size: float | None = None,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
-) -> Predictions:
-    """Read each row's true class and each model's labels or scores.
-
-    Columns called ``seed``, ``fold``, ``repeat``, ``iteration`` and ``dataset`` give the design, and so does a date.
-
-    Parameters
-    ----------
-    source : path, table, list of paths, or mapping
-        One table with a column per model, or with the columns ``model`` and ``prediction``; a list of files, one per
-        model or per model and seed; or a mapping of model name to a table, an array, or a mapping of seed to either.
-        A model's own table has ``prediction``, ``score`` or both, or ``proba_CLASS`` for each class. An array holds
-        labels, scores, or a column of probabilities or logits per class, in sorted order.
-    truth : str or array, default "truth"
-        The column of true classes, or those classes as an array or a .npy file.
-    models : str or iterable of str, optional
-        The models to read. By default, all.
-    columns : mapping of str to str, optional
-        The column for any of the roles ``model``, ``dataset``, ``repeat``, ``fold``, ``seed``, ``iteration``,
-        ``prediction``, ``score`` and ``confidence``. A role that is given is never guessed.
-    id : str, optional
-        The column that names each row. Without one, rows pair by position, and the tables' truths must agree.
-    positive : str, number or bool, optional
-        The class that high scores stand for and that binary metrics are about. 1 and True need no naming.
-    threshold : float or mapping of model name to float, optional
-        Gives the positive label to each row whose score is at least this.
-    groups : str, optional
-        The column that says which rows belong together, such as one patient's.
-    time : str, optional
-        The column of dates or numbers that puts the rows in time order. By default, a column of dates.
-    weights : str, optional
-        The column that weighs each row in the metric.
-    keep : str or iterable of str, optional
-        Columns that are neither models nor keys, such as those to slice by.
-    dataset : str, optional
-        Picks one of several data sets.
-    test_size : float, optional
-        For repeated random holdouts: the share of the rows that each tested.
-    encoding : str, default "utf-8"
-        The encoding of text files.
-    sheet : str, optional
-        The sheet of a workbook that has several.
-
-    Returns
-    -------
-    Predictions
-        The input of `compare`, `gate` and `rank`. Its ``notes`` say what was assumed or left out.
-
-    Raises
-    ------
-    EvalstatsError
-        If the source is unreadable or ambiguous. The message names the cause and the remedy.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"truth": [1, 0, 1, 0], "old": [1, 1, 0, 0], "new": [1, 0, 1, 1]})
-    >>> es.read_predictions(table)
-    <Predictions of old and new on 4 rows: one test set>
-
-    Arrays, by model and seed:
-
-    >>> es.read_predictions({"old": [1, 1, 0], "new": {0: [1, 0, 0], 1: [1, 0, 1]}}, truth=[1, 0, 0])
-    <Predictions of old and new on 3 rows: independent training seeds on one test set>
-    """
-    named = {"truth": None, "id": id, "groups": groups, "time": time, "weights": weights}
-    if not is_array(truth) and truth != "truth":
-        named["truth"] = spell(truth)
-    request = make_request("predictions", columns, ANSWER_ROLES, named, keep, models, test_size, encoding, sheet)
-    inputs = load_inputs(source, request)
-    pair_by_index(inputs, truth)
-    assign_given(inputs, request)
-    inputs, true_classes = find_truth(inputs, truth)
-    for each in inputs:
-        find_keys(each, request, partial(could_predict, classes=true_classes))
-    inputs = select_dataset(inputs, dataset)
-    holders = [each for each in inputs if "truth" in each.roles]
-    truth_only = holders if len(holders) == 1 < len(inputs) and not holders[0].free and not holders[0].export else []
-    blocks = [block for each in inputs if each not in truth_only for block in find_blocks(each, request, true_classes)]
-    alignment = align(inputs, blocks, request)
-    check_pairing(alignment)
+def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
+    alignment = align(inputs, options.models)
+    rows = alignment.rows
+    pairing = _check_pairing(rows, options)
     alignment.check()
-
-    known = read_truth(alignment.rows)
-    raw = {block: _read(block, alignment, known) for series in alignment.each_series() for block in series}
+    known = Truth.of(rows.text(headers_of(list(rows.of_lines), Role.TRUTH)))
+    raw = {
+        block: read_block(block, known.take(rows.of_lines[block.input][block.lines]), options)
+        for series in alignment.each_series()
+        for block in series
+    }
     predicted = sorted({label for own in raw.values() for label in own.classes})
-    refuse_unpredicted_gaps(alignment.rows, predicted)
+    _refuse_unpredicted_gaps(rows, predicted)
     classes = known.classes.including(predicted)
     own_positive = next((each.export.positive for each in inputs if each.export), None)
     codes = compact(classes.codes(known.text), len(classes) + 1)
-    target, findings = _target(classes, codes, positive, own_positive)
-    findings += [finding for own in raw.values() for finding in own.findings]
-    findings += _invalid_findings(raw)
+    target, findings = _target(classes, codes, options.positive, own_positive)
+    findings += [*pairing, *(finding for own in raw.values() for finding in own.findings), *_invalid_findings(raw)]
     by_model = {model: _gather(model, alignment, raw, classes, target.positive) for model in alignment.series}
     target, by_model = _count_invalid_as_wrong(target, by_model, alignment)
-    predictions = assemble(alignment, request, target, by_model, findings)
-    return predictions if threshold is None else with_thresholds(predictions, threshold)
+    predictions = assemble(alignment, options, target, by_model, findings)
+    return predictions if options.threshold is None else with_thresholds(predictions, options.threshold)
 
 
-def _read(block: Block, alignment: Alignment, known: Truth) -> RawPredictions:
-    truth = known.take(alignment.rows.of_lines[block.input][block.lines])
-    raw = read_block(block, truth)
-    refuse_copy(block, raw, truth)
-    return raw
+def _check_pairing(rows: Rows, options: Options) -> list[Finding]:
+    """Tables without ids pair by position only if each has the truth, which must then agree row by row."""
+    inputs = list(rows.of_lines)
+    tables = [each for each in inputs if not each.is_array]
+    if rows.ids is not None or not tables:
+        return []
+    if (ids := headers_of(tables, Role.ID)) and all(rows.of_lines[each].max() + 1 == rows.count for each in ids):
+        rows.text(ids)  # those that there are must agree
+    if len(tables) == 1 and not any(role in tables[0].roles for role in (Role.MODEL, Role.SEED)):
+        return []
+    # The user who gives the truth apart says that it is in the order of the predictions.
+    is_apart = any(each.only_truth and (each.is_array or Role.ID not in each.roles) for each in inputs)
+    for each in () if is_apart else tables:
+        if Role.TRUTH not in each.roles:
+            given = options.truth if isinstance(options.truth, list) else ["truth"]
+            shared = [header for header in each.free if all(other.table.find(header) for other in tables)]
+            raise EvalstatsError(
+                f"{each.table.name} has neither the truth nor ids that all files share, so its rows cannot be paired. "
+                "Name its truth with another --truth, or the ids with --id.",
+                code="no_ids",
+                offers=[
+                    *({"truth": [*given, header]} for header in each.free if names_truth(header)),
+                    *({"id": header} for header in shared if each.table.distinct(header) == len(each.table)),
+                    *([{"id": "index"}] if each.table.index is not None else []),
+                ],
+            )
+    text = "Without ids, rows were paired by their position. To pair them by a column, name it in id= (--id)."
+    return [Finding("paired_by_position", text, in_verdict=True)]
+
+
+def _refuse_unpredicted_gaps(rows: Rows, predicted: Iterable[str]) -> None:
+    """Refuse 'NA' and its like in the truth as missing values, unless a model predicts them."""
+    known = set(map(loose, predicted))
+    for each, header in headers_of(list(rows.of_lines), Role.TRUTH).items():
+        text = each.table.text(header)
+        if gaps := {label for label in text.values if text.is_missing(label) and loose(label) not in known}:
+            raise EvalstatsError(
+                f"{each.table.cell(header, first(text.where(gaps.__contains__)))}, which no model predicts. "
+                "Leave out the rows without a true class, or rename the class if it is one.",
+                code="bad_truth",
+                offers=[{"where": {f"{header}!": sorted(gaps)}}],
+            )
 
 
 def _target(
@@ -182,7 +125,8 @@ def _gather(
             if part.arrays.keys() != arrays.keys():
                 raise EvalstatsError(
                     f"{block.who} has {listing(part.arrays)} in {block.input.table.name}, but {listing(arrays)} "
-                    "elsewhere. Give a model the same kind of predictions throughout."
+                    "elsewhere. Give a model the same kind of predictions throughout.",
+                    code="unlike_predictions",
                 )
             slots = alignment.slots([block]) + np.int64(seed * alignment.size)
             for name, own in part.arrays.items():

@@ -1,14 +1,15 @@
 """A model's scores, as one column or as a column per class."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.reading.labels import Classes, Truth
+from evalstats.reading.labels import Classes, Truth, translate
+from evalstats.reading.schema import Column
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import first
+from evalstats.reading.tables.text import Text, first, natural, quoted
 
 
 def read_score(table: Table, header: str) -> FloatArray:
@@ -16,36 +17,59 @@ def read_score(table: Table, header: str) -> FloatArray:
     if not np.isfinite(values).all():
         raise EvalstatsError(
             f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
-            "Correct it, or remove the row for all models."
+            "Correct it, or remove the row for all models.",
+            code="missing_prediction",
         )
-    return values
+    return _as_typed(values)
 
 
-def read_class_scores(table: Table, headers: Mapping[str, str], truth: Truth) -> FloatArray:
-    """A column for each of the classes in `headers`, which must include every true one unless there are two."""
-    classes, keys = truth.classes, set(map(truth.classes.key, headers))
-    if len(keys) < len(headers):
-        raise EvalstatsError(f"{table.name} has two columns of scores for one class. Remove one.")
+def _as_typed(values: FloatArray) -> FloatArray:
+    """A float32 0.7 is 0.69999999, and would miss a threshold of 0.7 that a float64 0.7 reaches."""
+    with np.errstate(over="ignore"):
+        if (values[:1000] != values[:1000].astype(np.float32)).any():
+            return values
+        rounded = values.round(6)
+        return np.where(rounded.astype(np.float32) == values, rounded, values)
+
+
+def read_class_scores(
+    table: Table, columns: Sequence[Column], truth: Truth, labels: Mapping[str, str]
+) -> tuple[list[str], FloatArray]:
+    """Some classes, and a column of scores for each. They must include every true class, unless there are two."""
+    classes, header = truth.classes, columns[0].header
+    if (matrix := table.matrix(header)) is not None:
+        if not np.isfinite(matrix).all():
+            place = table.place(first(~np.isfinite(matrix).all(axis=1)))
+            raise EvalstatsError(f"A score on {place} is not finite. Correct it.", code="missing_prediction")
+        matrix = matrix.astype(float, copy=False)
+        return _classes_in_order(table, matrix.shape[1], classes), _as_typed(matrix) if len(classes) == 2 else matrix
+    named = Text.of(np.array([column.label for column in columns], dtype=object))
+    scored = list(translate(named, labels).cells)
+    keys = set(map(classes.key, scored))
+    if len(keys) < len(columns):
+        raise EvalstatsError(f"{table.name} has two columns of scores for one class. Remove one.", code="bad_header")
     present = np.bincount(truth.codes, minlength=len(classes)) > 0
-    lacking = [
-        label for (key, label), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys
-    ]
-    if lacking and not (len(headers) == 1 and len(classes) == 2):
-        label, header = next(iter(headers.items()))
-        names = [header.removesuffix(label) + each for each in lacking]
-        raise EvalstatsError(f"{table.name} lacks {listing(names)}. Give a column for each of {classes}.")
-    return np.column_stack([read_score(table, header) for header in headers.values()])
+    lacking = [name for (key, name), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys]
+    if lacking and not (len(columns) == 1 and len(classes) == 2):
+        in_order = dict(zip(sorted(named.values, key=natural), classes.spellings.values(), strict=False))
+        raise EvalstatsError(
+            f"{table.name} has columns such as {header!r}, but none for the class {listing(quoted(lacking))}.",
+            code="unknown_labels",
+            offers=[{"labels": in_order}] if len(columns) == len(classes) else [],
+        )
+    return scored, np.column_stack([read_score(table, column.header) for column in columns])
 
 
-def check_probabilities(table: Table, headers: Mapping[str, str], matrix: FloatArray) -> None:
-    for header, values in zip(headers.values(), matrix.T, strict=True):
-        if (outside := (values < 0) | (values > 1 + 1e-6)).any():
-            raise EvalstatsError(f"{table.cell(header, first(outside))}. A probability lies between 0 and 1.")
+def check_probabilities(table: Table, matrix: FloatArray) -> None:
+    if (outside := (matrix.min(axis=1) < 0) | (matrix.max(axis=1) > 1 + 1e-6)).any():
+        message = f"A probability on {table.place(first(outside))} does not lie between 0 and 1. Correct it."
+        raise EvalstatsError(message, code="out_of_range")
     sums = matrix.sum(axis=1)
-    if len(headers) > 1 and (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
+    if matrix.shape[1] > 1 and (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
         raise EvalstatsError(
             f"The probabilities on {table.place(first(wrong))} sum to {sums[first(wrong)]:.4g}, not 1. "
-            "Give every class's probability, not logits or the top few."
+            "Give every class's probability, not logits or the top few.",
+            code="out_of_range",
         )
 
 
@@ -54,16 +78,17 @@ def softmax(logits: FloatArray) -> FloatArray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-def classes_of_array(table: Table, classes: Classes) -> dict[str, str]:
-    """The header for each class, of an array whose columns are the sorted classes or the classes 0, 1, 2, ..."""
-    headers = list(table.columns)
-    if len(headers) == len(classes):
-        return dict(zip(classes.spellings.values(), headers, strict=True))
-    if len(headers) > len(classes) and set(classes.spellings) <= set(headers):
-        return dict(zip(headers, headers, strict=True))
+def _classes_in_order(table: Table, count: int, classes: Classes) -> list[str]:
+    """The columns of an array are the sorted classes, or the classes 0, 1, 2, ..."""
+    if count == len(classes):
+        return list(classes.spellings.values())
+    numbers = [str(number) for number in range(count)]
+    if count > len(classes) and set(classes.spellings) <= set(numbers):
+        return numbers
     raise EvalstatsError(
-        f"{table.name} has {len(headers)} columns, but the truth holds {classes}. Give a column per class, in sorted "
-        "order; for several seeds, a mapping of seed to array."
+        f"{table.name} has {count} scores for each row, but the truth holds {classes}. Give one per class, in sorted "
+        "order; for several seeds, a mapping of seed to array.",
+        code="unknown_labels",
     )
 
 

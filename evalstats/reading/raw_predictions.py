@@ -6,24 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact
-from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.errors import EvalstatsError, Offer, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
-from evalstats.reading.labels import Classes, Truth
-from evalstats.reading.per_row.alignment import Block
-from evalstats.reading.probabilities import (
-    check_probabilities,
-    classes_of_array,
-    read_class_scores,
-    read_score,
-    softmax,
-)
-from evalstats.reading.roles import flag, unsettled
+from evalstats.reading.alignment import Block
+from evalstats.reading.labels import Classes, Truth, translate
+from evalstats.reading.names import names_truth
+from evalstats.reading.options import Options
+from evalstats.reading.probabilities import check_probabilities, read_class_scores, read_score, softmax
+from evalstats.reading.schema import Column, Origin, Role
 from evalstats.reading.tables.table import Table, blank
 from evalstats.reading.tables.text import Text, first, quoted, spell
-from evalstats.reading.unknown_labels import invalid_answers
+from evalstats.reading.unknown_labels import invalid_answers, label_offers
 
 INVALID = -1  # the label of an answer that is no class, until all classes are known
+_FEWEST_FOR_NEAR_COPY = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,9 @@ class RawPredictions:
         if positive is None or len(classes) != 2:
             raise EvalstatsError(
                 f"{model!r} holds scores. Name the class that high scores stand for with positive= (--positive); "
-                f"there must be two classes, and these are {classes}."
+                f"there must be two classes, and these are {classes}.",
+                code="no_positive",
+                offers=[{"positive": label} for label in reversed(classes.spellings.values()) if len(classes) == 2],
             )
         probabilities = bool(self.score.min() >= 0 and self.score.max() <= 1)
         negative = 1 - self.score if probabilities else -self.score
@@ -74,59 +73,67 @@ class RawPredictions:
         return ModelPredictions(labels, np.column_stack(columns), probabilities)
 
 
-def read_block(block: Block, truth: Truth) -> RawPredictions:
+def read_block(block: Block, truth: Truth, options: Options) -> RawPredictions:
     """`truth` is that of the block's lines. In a long table, a model may leave the columns that it lacks empty."""
     table, raw = block.table(), RawPredictions()
-    filled = [header for header in block.headers if not blank(table.columns[header]).all()] or block.headers
-    columns = {role: header for role, header in block.columns.items() if header in filled}
-    if set(block.by_class.values()) & set(filled):
-        raw = _read_by_class(block, table, truth)
+    filled = [column for column in block.columns if not blank(table.columns[column.header]).all()]
+    block = replace(block, columns=filled or block.columns)
+    by_class = [each for each in block.columns if each.label is not None or table.matrix(each.header) is not None]
+    if by_class:
+        raw = _read_by_class(block, by_class, truth, options)
+        block = replace(block, columns=[column for column in block.columns if column not in by_class])
         if len(raw.scored_classes) > 1:
             truth = Truth(truth.text, truth.classes.including(raw.scored_classes))
-    if "prediction" in columns:
-        own = _read_column(block, table, columns["prediction"], truth)
-        if own.labels is None and (raw.class_scores is not None or "score" in columns):
-            problem = f"{columns['prediction']!r} holds scores, and so does another column of {block.model!r}."
-            remedy = "Say which to use with --column score=NAME --column prediction=."
-            raise unsettled(problem, block.input.table, block.input.taken_for, remedy)
+    if header := block.header(Role.PREDICTION):
+        own = _read_column(block, table, header, truth, options)
+        if own.labels is None and (by_class or block.header(Role.SCORE)):
+            message = f"{header!r} holds scores, and so does another column of {block.model!r}. Leave one out."
+            raise EvalstatsError(message, code="ambiguous_predictions", offers=[{"drop": [header]}])
+        _refuse_copy(block, header, own, truth)
         findings = raw.findings + own.findings
         raw = replace(raw, labels=own.labels, invalid=own.invalid, score=own.score, findings=findings)
-    if "decision" in columns:
-        raw = replace(raw, decision_values=read_score(table, columns["decision"]))
-    header = columns.get("score") or columns.get("confidence")
-    if header is None or raw.class_scores is not None:
-        return raw
-    return _with_score(raw, block, table, header, truth.classes)
+    if header := block.header(Role.DECISION):
+        raw = replace(raw, decision_values=read_score(table, header))
+    header = block.header(Role.SCORE) or block.header(Role.CONFIDENCE)
+    return raw if header is None or by_class else _with_score(raw, block, table, header, truth.classes)
 
 
-def _read_by_class(block: Block, table: Table, truth: Truth) -> RawPredictions:
-    headers = classes_of_array(table, truth.classes) if block.kind == "array" else block.by_class
-    matrix = read_class_scores(table, headers, truth)
-    raw = RawPredictions(scored_classes=list(headers), class_scores=matrix, probabilities=block.kind != "score")
-    if block.kind == "logit" or (block.kind == "array" and (matrix.min() < 0 or matrix.max() > 1 + 1e-6)):
+def _read_by_class(block: Block, columns: Sequence[Column], truth: Truth, options: Options) -> RawPredictions:
+    table, role = block.table(), columns[0].role
+    classes, matrix = read_class_scores(table, columns, truth, options.labels)
+    raw = RawPredictions(scored_classes=classes, class_scores=matrix, probabilities=True)
+    is_list = columns[0].label is None  # only its values say what it holds
+    if role == Role.LOGIT or (is_list and (matrix.min() < 0 or matrix.max() > 1 + 1e-6)):
         text = f"The scores of {block.model!r} were read as logits, and turned into probabilities by softmax."
         return replace(raw, class_scores=softmax(matrix), findings=(Finding("logits", text, {"model": block.model}),))
-    if raw.probabilities:
-        check_probabilities(table, headers, matrix)
+    if role == Role.SCORE and not is_list:
+        return replace(raw, probabilities=False)
+    check_probabilities(table, matrix)
     return raw
 
 
-def _read_column(block: Block, table: Table, header: str, truth: Truth) -> RawPredictions:
+def _read_column(block: Block, table: Table, header: str, truth: Truth, options: Options) -> RawPredictions:
     """Read a column as labels if it holds classes, and otherwise as scores."""
     classes, column = truth.classes, table.columns[header]
     name = table.name if block.input.is_array else repr(header)
+    leave_out: list[Offer] = [] if block.input.is_array or options.models else [{"drop": [header]}]
     if (gaps := blank(column)).any():
         whose = "" if block.model == header and block.seed is None else f" {block.who} needs one for every row."
         raise EvalstatsError(
             f"{name} has no prediction on {table.place(first(gaps))}.{whose} "
-            "Fill it in, write [invalid] to count it as wrong, or remove the row for all models."
+            "Fill it in, write [invalid] to count it as wrong, or remove the row for all models.",
+            code="missing_prediction",
         )
     if _holds_scores(table, header, classes):
         if len(classes) > 2:
-            problem = f"{name} holds scores, which need two classes, but the truth holds {classes}."
-            raise _no_model(block, header, problem, "Give labels, or a proba_CLASS column for each class.")
+            raise EvalstatsError(
+                f"{name} holds scores, which need two classes, but the truth holds {classes}. "
+                "Give labels, or a proba_CLASS column for each class.",
+                code="unknown_labels",
+                offers=leave_out,
+            )
         return RawPredictions(score=read_score(table, header))
-    text = table.text(header)
+    text = translate(table.text(header), options.labels)
     labels = replace(text, codes=compact(text.codes, len(text.values)))
     if all(label in classes for label in text.values):
         return RawPredictions(labels)
@@ -137,19 +144,30 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth) -> RawPr
         return RawPredictions(score=read_score(table, header), findings=(finding,))
     invalid = invalid_answers(text, unknown, truth)
     if invalid is None:
-        problem = (
+        raise EvalstatsError(
             f"{name} predicts {listing(quoted(sorted(text[unknown].values)), 4)} (first on "
-            f"{table.place(first(unknown))}), but the truth holds {classes}."
+            f"{table.place(first(unknown))}), but the truth holds {classes}. Say which class each stands for.",
+            code="unknown_labels",
+            offers=[*label_offers(table.text(header), truth), *leave_out],
         )
-        raise _no_model(block, header, problem, "Use the truth's labels.")
     return RawPredictions(labels, invalid)
 
 
-def _no_model(block: Block, header: str, problem: str, remedy: str) -> EvalstatsError:
-    if block.input.is_array:
-        return EvalstatsError(f"{problem} {remedy}")
-    remedy = f"{remedy} If the column is no model, pass {flag('keep', header)} (keep=), or name the models (--models)."
-    return unsettled(problem, block.input.table, block.input.taken_for | {header: "?"}, remedy)
+def _refuse_copy(block: Block, header: str, raw: RawPredictions, truth: Truth) -> None:
+    """Refuse a column that was only guessed to hold the predictions, if it equals the truth or nearly does."""
+    if raw.labels is None or not any(finding.code == "prediction_column_guessed" for finding in block.input.findings):
+        return
+    rows, differing = len(truth.codes), int((truth.classes.codes(raw.labels) != truth.codes).sum())
+    # Under a name that suits the truth, it may be an older copy, which differs where labels were corrected.
+    if differing and not (names_truth(header) and rows >= _FEWEST_FOR_NEAR_COPY and differing <= max(1, rows / 50)):
+        return
+    where = f"all but {counted(differing, 'row')}" if differing else "every row"
+    raise EvalstatsError(
+        f"{header!r} in {block.input.table.name} equals the truth on {where}. Say whether it is a copy of the truth, "
+        "or the model's labels.",
+        code="copy_of_truth",
+        offers=[{"keep": [header]}, {"columns": {"prediction": header}}],
+    )
 
 
 def _holds_scores(table: Table, header: str, classes: Classes) -> bool:
@@ -175,15 +193,16 @@ def _with_score(raw: RawPredictions, block: Block, table: Table, header: str, cl
         return replace(raw, score=read_score(table, header))
     if len(classes) == 2 and not raw.invalid:
         score, second = read_score(table, header), classes.codes(raw.labels) == 1
-        stated = block.columns.get("confidence") == header
-        if not stated and (block.input.roles.get("score") == header or not _is_confidence(score, second)):
+        stated = block.header(Role.CONFIDENCE) == header
+        declared = Column(header, Role.SCORE, Origin.DECLARED) in block.columns
+        if not stated and (declared or not _is_confidence(score, second)):
             return replace(raw, score=score)
         if stated and score.min() >= 0.5 - 1e-6 and score.max() <= 1:
             matrix = np.column_stack([np.where(second, 1 - score, score), np.where(second, score, 1 - score)])
             return replace(raw, scored_classes=list(classes.spellings.values()), class_scores=matrix)
     text = f"{header!r} in {table.name} was left out: it is the confidence in the predicted label, not a class score."
-    if len(classes) == 2 and "score" in block.columns:
-        text += f" To turn it into one, pass {flag('column', f'confidence={header}')}."
+    if len(classes) == 2 and block.header(Role.SCORE):
+        text += f" To turn it into one, pass --column confidence={header}."
     finding = Finding("confidence_left_out", text, {"table": table.name, "column": header})
     return replace(raw, findings=(*raw.findings, finding))
 

@@ -11,17 +11,19 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.reading.labels import merge_spellings
+from evalstats.reading.names import BIRTH, CLOCKS
 from evalstats.reading.tables.numbers import is_number
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, first, words
+from evalstats.reading.tables.text import Text, first, plain, words
 
 BLANK = "(blank)"  # the slice of rows that have no value
 
 _YEAR_FIRST = re.compile(r"(1[89]|2[01])\d\d([-/.]\d\d?[-/.]\d\d?([T ].*)?|-(0\d|1[0-2]))")
 _YEAR_LAST = re.compile(r"\d\d?([-/.])\d\d?\1(\d\d|\d{4})( .*)?")
 _MONTH_NAMED = re.compile(r"(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ ,\d-]+\d\d.*", re.I)
-_NAMES_OF_NUMBERED_TIMES = (["date"], ["day"], ["week"], ["period"], ["timestamp"], ["datetime"])
-_NOT_WHEN_OBSERVED = {"birth", "birthdate", "birthday", "born", "dob", "expiry"}
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+_FEWEST_TIMES = 10
+_LEAST_UNIX_TIME = 1e8  # in 1973; no duration in seconds or milliseconds is as long
 
 
 def read_slices(table: Table, header: str) -> tuple[pd.Categorical, tuple[Finding, ...]]:
@@ -36,32 +38,53 @@ def as_slices(text: Text, header: str) -> tuple[pd.Categorical, tuple[Finding, .
 def read_weights(table: Table, header: str) -> FloatArray:
     weights = table.numbers(header)
     if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
-        raise EvalstatsError(f"{table.cell(header, first(bad))}. A weight is a number from 0 up: correct it.")
+        raise EvalstatsError(
+            f"{table.cell(header, first(bad))}. A weight is a number from 0 up: correct it.", code="bad_weights"
+        )
     if not weights.any():
-        raise EvalstatsError(f"All the weights in {header!r} are 0. Name another column with weights= (--weights).")
+        raise EvalstatsError(
+            f"All the weights in {header!r} are 0. Name another column with weights= (--weights).", code="bad_weights"
+        )
     return weights
 
 
-def is_time_column(table: Table, header: str) -> bool:
-    """Whether a column holds dates, or numbers under a name such as 'day'. A date of birth does not count."""
-    column = table.columns[header]
-    if _NOT_WHEN_OBSERVED & set(words(header)):
+def holds_dates(table: Table, header: str) -> bool:
+    """Whether a column holds real dates, also as 20240131. A date of birth does not say when a row was observed."""
+    if not BIRTH.isdisjoint(words(header)) or table.has_fractions(header):
         return False
-    named = words(header) in _NAMES_OF_NUMBERED_TIMES
-    if not isinstance(column, Text):
-        return named
-    sample = [value for value in column.values[:20] if value]
-    dated = sum(any(form.fullmatch(value) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAMED)) for value in sample)
-    return dated > len(sample) / 2 or (named and all(map(is_number, sample)))
+    column = table.columns[header]
+    head = [
+        value for value in (column if isinstance(column, Text) else Text.of(column.ravel()[:20])).values[:20] if value
+    ]
+    forms = (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAMED)
+    dated = sum(any(form.fullmatch(value) for form in forms) for value in head)
+    return dated > len(head) / 2 or (bool(head) and all(map(_COMPACT_DATE.fullmatch, head)))
+
+
+def is_numbered_clock(table: Table, header: str) -> bool:
+    """Whether many numbers under a name such as 'day' say when a row happened. Under fit_time, they are durations."""
+    parts = words(header)
+    if not {*CLOCKS, "month", "time", "at", "ts"} & set(parts[-1:]) or not BIRTH.isdisjoint(parts):
+        return False
+    values = table.parsed(header).values
+    if np.isnan(values).any() or table.distinct(header) < _FEWEST_TIMES:
+        return False
+    is_plain = plain(header) in CLOCKS and not table.has_fractions(header)
+    return bool(is_plain or values.min() >= _LEAST_UNIX_TIME or (np.diff(values) >= 0).all())
 
 
 def read_times(table: Table, header: str) -> NDArray[Any]:
     """Numbers, or dates as datetime64 in UTC."""
-    text = table.filled(header)
+    text = table.text(header)
+    if text.blank.any():
+        message = f"{header!r} is empty on {table.place(first(text.blank))}. Fill it in, or leave the column out."
+        raise EvalstatsError(message, code="bad_time", offers=[{"drop": [header], "time": None}])
     if all(map(is_number, text.values[:20])):
         numbers = table.numbers(header)
         if not np.isfinite(numbers).all():
-            raise EvalstatsError(f"{table.cell(header, first(~np.isfinite(numbers)))}, which is no time. Correct it.")
+            raise EvalstatsError(
+                f"{table.cell(header, first(~np.isfinite(numbers)))}, which is no time. Correct it.", code="bad_time"
+            )
         if not (numbers.min() >= 19_000_101 and numbers.max() <= 21_001_231):
             return numbers
         dates = _dates(text, format="%Y%m%d")
@@ -75,7 +98,9 @@ def read_times(table: Table, header: str) -> NDArray[Any]:
     if np.isnat(dates).any():
         raise EvalstatsError(
             f"{table.cell(header, first(np.isnat(dates)[text.codes]))}, which is no date or number. "
-            "Write dates as 2024-12-31."
+            "Write dates as 2024-12-31, or leave the column out.",
+            code="bad_time",
+            offers=[{"drop": [header], "time": None}],
         )
     return dates[text.codes]
 
@@ -87,7 +112,9 @@ def _day_and_month(table: Table, header: str, text: Text) -> NDArray[Any]:
     if day_first == month_first:
         raise EvalstatsError(
             f"{table.cell(header, 0)}, and the column does not show whether the day or the month comes first. "
-            "Write dates as 2024-12-31."
+            "Write dates as 2024-12-31, or leave the column out.",
+            code="bad_time",
+            offers=[{"drop": [header], "time": None}],
         )
     return _dates(text, format="mixed", dayfirst=day_first)
 

@@ -1,240 +1,221 @@
-"""Scores made elsewhere, in any layout, as one checked and paired `Scores`."""
+"""From tables of scores whose columns are settled to one checked and paired `Scores`."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from evalstats.core.design import Design
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.core.scores import Scores, ScoreTable
-from evalstats.reading.designs import DesignOptions, find_design, simplify_keys
-from evalstats.reading.layouts.detect import ScoreSource, read_records
-from evalstats.reading.layouts.headers import names_training
-from evalstats.reading.layouts.keys import LEVELS
-from evalstats.reading.layouts.named_seeds import with_named_seeds
-from evalstats.reading.layouts.records import Records
-from evalstats.reading.layouts.request import SCORE_ROLES, Request
-from evalstats.reading.metrics import choose_metric, identify, is_about_first_class, with_scale
-from evalstats.reading.names import as_list, distinct_names
+from evalstats.core.spelling import find_name
+from evalstats.reading.designs import find_designs, simplify_keys
+from evalstats.reading.exports.export import Export
+from evalstats.reading.metrics import UNNAMED, choose_metric, identify, with_scale
+from evalstats.reading.names import LEVELS, metric_in, names_training
+from evalstats.reading.options import Options
 from evalstats.reading.pairing import Pairing
-from evalstats.reading.roles import check_columns
-from evalstats.reading.tables.table import ReadSource
-from evalstats.reading.tables.text import plain, spell
+from evalstats.reading.records import Records
+from evalstats.reading.rules.models import runs_in_names
+from evalstats.reading.schema import Input, Role, source_of
+from evalstats.reading.summaries import doubtful_averages
+from evalstats.reading.tables.text import plain, quoted
 
-_FEWEST_ITEMS = 10
 
-
-def read_scores(
-    source: ScoreSource,
-    *,
-    metric: str | None = None,
-    higher_is_better: bool | None = None,
-    folds: int | None = None,
-    test_size: float | None = None,
-    dataset: str | None = None,
-    models: str | Iterable[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    paired_seeds: bool = False,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
-) -> Scores:
-    """Read scores that were computed elsewhere: a value per model and fold, seed or data set.
-
-    Parameters
-    ----------
-    source : path, DataFrame, list of paths, mapping or fitted search
-        A table with a row or a column per model; another tool's export; a list of paths with one model each;
-        a mapping of model name to a vector, a table or the result of ``cross_validate``; or a fitted scikit-learn
-        search or its ``cv_results_``. Files may be CSV, TSV, xlsx, ARFF or Parquet.
-    metric : str, optional
-        Picks one of several metrics, or names the one that the source leaves unnamed.
-    higher_is_better : bool, optional
-        The direction of a metric whose name does not give it.
-    folds : int, optional
-        The scores come from cross-validation with this many folds. Needed only if the source does not show it.
-    test_size : float, optional
-        The scores come from random holdouts of this share of the rows. Give this or `folds`, not both.
-    dataset : str, optional
-        Picks one of several data sets.
-    models : str or iterable of str, optional
-        The models to read. In a table with a column per model, these columns are models and no others are.
-    columns : mapping of str to str, optional
-        The column for each role that you want to state: ``model``, ``dataset``, ``repeat``, ``fold``, ``seed``,
-        ``iteration``, ``metric`` or ``value``. A name may be ``"index"`` for the column without a header,
-        ``"a+b"`` for two columns together, or ``""`` for no column.
-    paired_seeds : bool, default False
-        Whether runs of different models with the same seed belong together.
-    encoding : str, default "utf-8"
-        The encoding of text files.
-    sheet : str, optional
-        The sheet of a workbook that has several.
-
-    Returns
-    -------
-    Scores
-        The input of `compare`, `rank` and `gate`. Its ``notes`` say what was assumed or left out.
-
-    Raises
-    ------
-    EvalstatsError
-        If the source is unreadable or ambiguous. The message names the cause and the remedy.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"fold": [1, 2, 3], "forest": [0.91, 0.88, 0.93], "knn": [0.88, 0.87, 0.89]})
-    >>> print(es.read_scores(table, metric="accuracy").design)
-    3-fold cross-validation
-
-    Vectors do not show their design, so state it:
-
-    >>> vectors = {"forest": [0.91, 0.88, 0.93], "knn": [0.88, 0.87, 0.89]}
-    >>> print(es.read_scores(vectors, metric="accuracy", test_size=0.25).design)
-    3 × holdout of 25%
-    """
-    options = DesignOptions(folds, test_size, bool(paired_seeds))
-    if higher_is_better not in (None, True, False) or not isinstance(metric, str | None):
-        raise EvalstatsError("Pass the name of a metric as metric=, and True or False as higher_is_better=.")
-    wanted = distinct_names(as_list(models))
-    request = Request(check_columns(columns, SCORE_ROLES), wanted, metric, split_rows=bool(folds or test_size))
-    records, files = read_records(source, request, encoding, sheet)
-    records = _select_models(with_named_seeds(records, wanted), wanted)
-    records, name = _select_dataset(records, dataset)
-    records, chosen = choose_metric(records, metric, higher_is_better)
+def to_scores(inputs: Sequence[Input], options: Options) -> Scores:
+    export = inputs[0].export
+    findings = [
+        finding for each in inputs for finding in (*each.table.findings, *each.findings, *_unused(each, options))
+    ]
+    records = _with_runs_from_names(Records.of(inputs), options, findings)
+    if options.models:
+        names = records.keys["model"]
+        chosen = [find_name("model", name, dict.fromkeys(names)) for name in options.models]
+        records = records.take(np.concatenate([np.flatnonzero(names == name) for name in chosen]))
+    records, name = _of_one_dataset(records, options, findings)
+    records, metric = _with_default_metric(records, inputs, options)
     keys = simplify_keys(records.keys, options)
     pairing = Pairing.of(keys, paired="seed" not in keys or options.paired_seeds)
-    _refuse_items(records, keys, chosen, options)
-    tables, unusable = _tables(records, pairing, chosen, higher_is_better)
-    design, designs, findings = _designs(tables[chosen or next(iter(tables))].values.index, records, name, options)
+    tables, unusable = _tables(records, pairing, metric, options, export)
+    table = tables[metric or next(iter(tables))]
+    design, designs, assumed = find_designs(table.values.index, export, name, options)
+    findings += [*assumed, *_dataset_findings(pairing, table), *_order_findings(inputs, records)]
     return Scores(
         tables,
-        metric=chosen,
+        metric=metric,
         design=design,
-        source=ReadSource(records.layout, tuple(table.path for table in files if table.path), records.columns),
+        source=source_of(_layout(inputs), inputs),
         name=name,
-        findings=(*(each for each in records.findings if each.values.get("metric", chosen) == chosen), *findings),
-        searched=records.searched,
+        findings=tuple(dict.fromkeys(each for each in findings if each.values.get("metric", metric) == metric)),
+        searched=bool(export and export.searched),
         designs=designs,
         unusable=unusable,
     )
 
 
-def _select_models(records: Records, wanted: list[str]) -> Records:
-    """Only the models that were asked for, in that order. What is wrong with the others does not matter."""
-    if not wanted:
-        return records
-    names = records.keys["model"]
-    rows = [np.flatnonzero(names == _match("model", name, list(names.unique()))) for name in wanted]
-    return records.take(np.concatenate(rows))
+def _with_runs_from_names(records: Records, options: Options, findings: list[Finding]) -> Records:
+    """Names such as 'ours_seed1' and 'ours_seed2' are one model's runs, and not rival models."""
+    names = list(records.keys["model"].unique())
+    roles = [role for role in (Role.SEED, Role.REPEAT, Role.FOLD) if role not in records.keys]
+    parts = runs_in_names(names, options.models, roles if options.infer or options.models else ())
+    numbered = {name: keys for name, keys in parts.items() if len(keys) > 1 and keys[Role.MODEL]}
+    used = {role for keys in numbered.values() for role in keys} - {Role.MODEL}
+    models = list(dict.fromkeys(keys[Role.MODEL] for keys in numbered.values()))
+    if len(used) != 1 or (used == {Role.REPEAT} and len(models) == 1 and len(numbered) == len(names)):
+        return records  # as for 'results_run1' against 'results_run2'
+    (role,) = used
+    numbers = {name: int(keys[role]) for name, keys in numbered.items()}
+    keys = records.keys.copy()
+    keys[str(role)] = keys["model"].map(numbers).fillna(min(numbers.values())).astype(int)
+    keys["model"] = keys["model"].map(lambda name: numbered.get(name, {}).get(Role.MODEL, name))
+    if "iteration" in keys and keys["iteration"].nunique() == 1:
+        keys = keys.drop(columns="iteration")
+    text = (
+        f"Names such as {next(iter(numbered))!r} were read as the {role}s of {listing(quoted(models))}. "
+        "To compare them as rival models, list them in models= (--models)."
+    )
+    findings.append(Finding("runs_from_names", text, {"key": str(role), "models": models}, in_verdict=True))
+    return replace(records, keys=keys)
 
 
-def _match(kind: str, name: str, names: list[str]) -> str:
-    found = [each for each in names if each == name] or [each for each in names if plain(each) == plain(name)]
-    if len(found) != 1:
-        raise unknown(kind, name, names)
-    return found[0]
-
-
-def _refuse_items(records: Records, keys: pd.DataFrame, chosen: str | None, options: DesignOptions) -> None:
-    """Scores that are all 0 or 1 are right and wrong answers. As splits they get a wrong test, but in leave-one-out."""
-    numbers = records.metrics[chosen or next(iter(records.metrics))].numbers
-    if set(LEVELS) & set(keys) != {"iteration"} or set(np.unique(numbers)) != {0, 1}:
-        return
-    rows = keys["iteration"].nunique()
-    if rows >= _FEWEST_ITEMS and options.folds != rows:
-        raise EvalstatsError(
-            f"Every score is 0 or 1, so the {rows:,} rows seem to be test items, not splits. "
-            "If one column holds the true classes, name it with read_predictions (--truth NAME). Otherwise read them "
-            f"with read_items (--items), or pass folds={rows} (--folds {rows}) after leave-one-out."
-        )
-
-
-def _select_dataset(records: Records, dataset: str | None) -> tuple[Records, str | None]:
-    """The records of the chosen data set, and its name. With only one data set, `dataset` is dropped as a key."""
+def _of_one_dataset(records: Records, options: Options, findings: list[Finding]) -> tuple[Records, str | None]:
+    """With only one data set, it is no key but a name. The models that have no scores on it are left out."""
     if "dataset" not in records.keys:
-        if dataset is not None:
-            raise EvalstatsError("The scores have no dataset column. Leave out dataset= (--dataset).")
         return records, None
     names = list(records.keys["dataset"].unique())
-    if dataset is not None:
-        names = [_match("data set", spell(dataset), names)]
+    if options.dataset is not None:
+        names = [find_name("data set", options.dataset, names, "dataset")]
     if len(names) > 1:
         return records, None
     records = records.take((records.keys["dataset"] == names[0]).to_numpy())
-    if dataset is not None:
-        records = _without_absent_models(records, names[0])
+    models = records.keys["model"]
+    scored = np.any([~np.isnan(values.numbers) for values in records.metrics.values()], axis=0)
+    present = models.isin(models[scored]).to_numpy()
+    if options.dataset is not None and present.any() and not present.all():
+        absent = list(models[~present].unique())
+        text = f"Left out, having no scores on {names[0]}: {listing(absent)}."
+        findings.append(Finding("models_without_scores", text, {"dataset": names[0], "models": absent}))
+        records = records.take(present)
     keys = records.keys.drop(columns="dataset")
     if not set(LEVELS) & set(keys):
         keys["iteration"] = keys.groupby("model").cumcount() + 1
     return replace(records, keys=keys), names[0]
 
 
-def _without_absent_models(records: Records, dataset: str) -> Records:
-    models = records.keys["model"]
-    scored = np.any([~np.isnan(values.numbers) for values in records.metrics.values()], axis=0)
-    present = models.isin(models[scored]).to_numpy()
-    if present.all() or not present.any():
-        return records
-    absent = list(models[~present].unique())
-    text = f"Left out, having no scores on {dataset}: {listing(absent)}."
-    finding = Finding("models_without_scores", text, {"dataset": dataset, "models": absent})
-    return replace(records.take(present), findings=(*records.findings, finding))
+def _with_default_metric(records: Records, inputs: Sequence[Input], options: Options) -> tuple[Records, str | None]:
+    """The default metric's name. `metric=` picks one, or names the scores where the source does not."""
+    export, metric, names = inputs[0].export, options.metric, list(records.metrics)
+    if export and metric and metric not in names and (reason := export.not_for.get(plain_name(metric))):
+        raise EvalstatsError(reason, code="metric_conflict")
+    if metric is None and export and export.default_metric in names:
+        return records, export.default_metric
+    if metric is None:  # whole numbers under an unknown name are seldom scores
+        names = [n for n in names if recognise(n) or (np.modf(records.metrics[n].numbers)[0] > 0).any()] or names
+    chosen = choose_metric(names, metric, required=options.higher_is_better is not None)
+    if chosen == UNNAMED and metric is None and len(inputs) > 1:
+        metric = _metric_in_file_names(inputs)
+    if metric is None or chosen is None or (plain_name(chosen) == plain_name(metric) and "%" not in metric):
+        return records, chosen
+    known, positive = recognise(metric), (records.metrics[chosen].numbers > 0).any()
+    is_loss = known and not known.higher_is_better
+    if export and export.maximised and positive and is_loss and options.higher_is_better is None:
+        raise EvalstatsError(
+            f"Higher is better for scikit-learn's scores, so these do not seem to be {metric}. Name the scorer "
+            "that made them, or confirm with higher_is_better=False.",
+            code="metric_conflict",
+            offers=[{"higher_is_better": False}],
+        )
+    renamed = {metric if name == chosen else name: values for name, values in records.metrics.items()}
+    return replace(records, metrics=renamed), metric
+
+
+def _metric_in_file_names(inputs: Sequence[Input]) -> str | None:
+    """The metric at the end of names such as forest_accuracy.csv."""
+    ends = {(metric_in(each.table.path.stem) or ("", None))[1] if each.table.path else None for each in inputs}
+    return ends.pop() if len(ends) == 1 else None
 
 
 def _tables(
-    records: Records, pairing: Pairing, chosen: str | None, higher_is_better: bool | None
+    records: Records, pairing: Pairing, chosen: str | None, options: Options, export: Export | None
 ) -> tuple[dict[str, ScoreTable], dict[str, str]]:
     """Every usable metric, and what is wrong with the others. A fault in the chosen one is an error."""
-    tables, unusable = {}, {}
+    tables, errors = {}, {}
     for name, values in records.metrics.items():
         try:
             if values.problem:
-                raise EvalstatsError(values.problem)
-            if names_training(name):
+                raise values.problem
+            if names_training(name) and name != options.columns.get(Role.VALUE):
                 raise EvalstatsError(
                     f"{name!r} is measured on the training rows, and does not show how a model does on new ones. "
-                    "Choose a held-out score with metric= (--metric)."
+                    "Choose a held-out score with metric= (--metric).",
+                    code="training_results",
+                    offers=[{"metric": other} for other in records.metrics if not names_training(other)][:3],
                 )
             frame = pairing.table(values.numbers, "score" if len(records.metrics) == 1 else name)
-            metric = identify(name, values, higher_is_better if name == chosen else None, maximised=records.maximised)
-            if is_about_first_class(records, name):
-                metric = replace(metric, label=f"{metric.label} of the first class")
-            tables[name] = ScoreTable(with_scale(metric, values, pairing), frame)
+            metric = identify(name, options.higher_is_better if name == chosen else None, export, values.numbers)
+            tables[name] = ScoreTable(with_scale(metric, values.numbers, pairing, percent=values.percent), frame)
         except EvalstatsError as error:
             if name == chosen:
                 raise
-            unusable[name] = str(error)
+            errors[name] = error
     if not tables:
-        raise EvalstatsError(
-            next(iter(unusable.values()), "There are no scores beside the keys. Add a column of them.")
+        raise next(iter(errors.values()))
+    return tables, {name: error.message for name, error in errors.items()}
+
+
+def _dataset_findings(pairing: Pairing, table: ScoreTable) -> Iterator[Finding]:
+    if "dataset" not in pairing.index.names:
+        return
+    datasets = table.datasets
+    yield from doubtful_averages(datasets, "data set")
+    if lacking := sorted(set(pairing.index.unique("dataset")) - set(datasets)):
+        text = f"Left out, as no model has {table.metric.name} there: {listing(lacking)}."
+        yield Finding("datasets_without_scores", text, {"datasets": lacking}, in_verdict=True)
+
+
+def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Finding]:
+    each = inputs[0]
+    has_splits = each.has(*map(Role, LEVELS)) or any(Role.ITERATION in column.keys for column in each.columns)
+    if (
+        Role.MODEL in each.roles
+        and not has_splits
+        and "iteration" in records.keys
+        and records.keys["iteration"].max() > 1
+    ):
+        text = (
+            f"{each.table.name} has no fold column, so each model's scores pair in their order. "
+            "If a column says which belong together, name it, as in --column fold=NAME."
         )
-    return tables, unusable
+        yield Finding("paired_by_order", text, {"table": each.table.name}, in_verdict=True)
 
 
-def _designs(
-    index: pd.Index, records: Records, name: str | None, options: DesignOptions
-) -> tuple[Design, dict[str, Design], list[Finding]]:
-    """The most common design, those of the data sets that differ from it, and findings."""
-    keys = index.to_frame(index=False)
-    parts = keys.groupby("dataset", sort=False).indices if "dataset" in keys else {name: np.arange(len(keys))}
-    splits = np.array([pd.factorize(keys[level])[0] for level in keys if level != "dataset"], dtype=int)
-    splits = splits.reshape(-1, len(keys)).T
-    designs, found = {}, {}
-    for dataset, rows in parts.items():
-        stated = records.designs.get(dataset)
-        case = splits[rows].tobytes(), stated  # data sets with the same splits have the same design
-        if case not in found:
-            try:
-                found[case] = find_design(index[rows], stated, options)
-            except EvalstatsError as error:
-                raise EvalstatsError(f"In the data set {dataset}: {error}" if len(parts) > 1 else str(error)) from None
-        designs[dataset] = found[case][0]
-    common = Counter(designs.values()).most_common(1)[0][0]
-    differing = {str(dataset): design for dataset, design in designs.items() if design != common}
-    findings = list(dict.fromkeys(finding for _, finding in found.values() if finding))
-    if len(parts) > 1:  # a ranking over data sets does not rest on how each was split
-        findings = [replace(finding, level="note") for finding in findings]
-    return common, differing, findings
+def _unused(each: Input, options: Options) -> Iterator[Finding]:
+    table = each.table
+    for header in each.free if not each.has(*map(Role, LEVELS)) and options.infer and not each.export else ():
+        steps = np.diff(np.unique(table.parsed(header).values))
+        if plain(header) in ("epoch", "step", "globalstep") and len(steps) > 1 and np.ptp(steps) == 0:
+            raise EvalstatsError(
+                f"The rows of {table.name} are checkpoints of one training run, which cannot be tested. "
+                "Give each model's final score for several seeds or folds, or its predictions.",
+                code="checkpoints",
+            )
+    named = {header for finding in each.findings for header in finding.values.get("columns", ())}  # type: ignore[attr-defined]
+    headers = [header for header in each.free if header not in named]
+    if (headers or table.index is not None) and table.path and not each.export:
+        text = f"Left out of {table.name}, as not being scores: {listing(quoted(headers) or ['the index'])}."
+        yield Finding(
+            "columns_left_out", text, {"table": table.name, "columns": headers, "index": table.index is not None}
+        )
+
+
+def _layout(inputs: Sequence[Input]) -> str:
+    each = inputs[0]
+    if each.export:
+        return f"table written by {each.export.tool}"
+    if len(inputs) > 1:
+        return "file per model" if each.table.path else "mapping of model to scores"
+    roles = {role for column in each.results for role in column.keys} - {Role.METRIC}
+    if not roles or Role.MODEL in roles:
+        return "wide table" if roles else "long table"
+    return "table with a row per model" if Role.DATASET in roles else "table with a column per split"

@@ -8,31 +8,32 @@ from numbers import Real
 import numpy as np
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.predictions import Predictions
-from evalstats.core.spelling import loose
+from evalstats.core.spelling import find_name
 
 
 def with_thresholds(predictions: Predictions, threshold: float | Mapping[str, float]) -> Predictions:
     """Label a row as positive where its score is at least the threshold. One number is for every model with scores."""
     by_model, positive = dict(predictions.by_model), predictions.target.positive
     if isinstance(threshold, Mapping):
-        names = {loose(model): model for model in by_model}
-        given = {name if name in by_model else names.get(loose(str(name)), name): threshold[name] for name in threshold}
+        given = {find_name("model", name, by_model): cut for name, cut in threshold.items()}
     else:
         given = {model: threshold for model, own in by_model.items() if own.scores is not None}
     if len(predictions.target.classes) != 2 or positive is None:
-        raise EvalstatsError("threshold= (--threshold) needs two classes, and one of them named in positive=.")
+        raise EvalstatsError(
+            "threshold= (--threshold) needs two classes, and one of them named in positive=.", code="bad_threshold"
+        )
     for model, cut in (given or dict.fromkeys(by_model, 0.5)).items():
-        if model not in by_model:
-            raise unknown("model", model, by_model)
         own = by_model[model]
         if own.scores is None:
-            raise EvalstatsError(f"{model!r} has no scores to cut. Leave it out of threshold= (--threshold).")
+            raise EvalstatsError(
+                f"{model!r} has no scores to cut. Leave it out of threshold= (--threshold).", code="bad_threshold"
+            )
         if not isinstance(cut, Real) or not isfinite(cut) or (own.probabilities and not 0 <= float(cut) <= 1):
             kind = "a number from 0 to 1, as its scores are" if own.probabilities else "a number"
-            raise EvalstatsError(f"The threshold of {model!r} must be {kind}, not {cut!r}.")
+            raise EvalstatsError(f"The threshold of {model!r} must be {kind}, not {cut!r}.", code="bad_threshold")
         _refuse_outside_scores(predictions, model, own.scores[:, positive], float(cut))
         labels = np.where(own.scores[:, positive] >= cut, positive, 1 - positive).astype(np.int8)
         by_model[model] = replace(own, labels=labels)
@@ -58,5 +59,6 @@ def _refuse_outside_scores(predictions: Predictions, model: str, scores: FloatAr
         remedy = "Give a probability in that range; 0.5 is where the two logits are equal."
     raise EvalstatsError(
         f"The threshold {cut:g} would label {'every' if cut <= low else 'no'} row {predictions.target.positive_label} "
-        f"for {model!r}, whose scores are {kind} from {low:.3g} to {high:.3g}. {remedy}"
+        f"for {model!r}, whose scores are {kind} from {low:.3g} to {high:.3g}. {remedy}",
+        code="bad_threshold",
     )

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from evalstats.core.arrays import BoolArray
+from evalstats.core.errors import Offer
 from evalstats.core.spelling import PLAIN_NUMBER
 from evalstats.reading.labels import Classes, Truth, is_gap
 from evalstats.reading.tables.text import Text, plain
@@ -61,3 +62,18 @@ def _is_off_by_one(text: Text, rows: BoolArray, truth: Truth) -> bool:
     numbers = np.array([float(truth.classes.key(label)) for label in valid.values])[valid.codes]
     offsets = numbers - truth.classes.labels[truth.codes[rows]]
     return bool(max((offsets == 1).sum(), (offsets == -1).sum()) > (offsets == 0).sum())
+
+
+def label_offers(text: Text, truth: Truth) -> list[Offer]:
+    """The translation of a model's labels under which it is right most often, if it has no more than the classes."""
+    from scipy.optimize import linear_sum_assignment
+
+    classes = list(truth.classes.spellings.values())
+    if not len(text.values) <= len(classes) <= 100:
+        return []
+    counts = np.zeros((len(text.values), len(classes)))
+    np.add.at(counts, (text.codes, truth.codes), 1)
+    # Against what chance would give, so that a rare class does not lose its label to the common one.
+    excess = counts - np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(text)
+    pairs = sorted(zip(*linear_sum_assignment(excess, maximize=True), strict=True), key=lambda pair: -pair[1])
+    return [{"labels": {text.values[label]: classes[true] for label, true in pairs}}]

@@ -1,14 +1,24 @@
 """Other tools' predictions and items, from the files to the command's numbers."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import LeaveOneGroupOut, TimeSeriesSplit
+from sklearn.naive_bayes import GaussianNB
 
+import evalstats as es
 from evalstats.cli.main import main
 from tests.reading.samples import csv
+
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    from backports.zstd import zipfile
 
 TRUTH = np.arange(40) % 2
 _NOISE = np.random.default_rng(3).normal(size=(2, 40))
@@ -47,6 +57,57 @@ def tsml(model):
         f"toy,{model},TEST,0,MILLISECONDS,PREDICTIONS,made up\nno parameters\n{RIGHT[model].mean()},1,2,-1,-1,2,,-1,-1"
     )
     return "csv", csv(head, [(truth, label, "", no, yes) for _, truth, label, no, yes, _ in lines(model)])
+
+
+def tsml_in_europe(model):
+    return "csv", tsml(model)[1].replace(",", ";").replace(".", ",").replace("\n", "\r\n")
+
+
+def weka_folds(model):
+    coded = ["1:no", "'2:oh yes'"]
+    rows = [
+        (row % 8 + 1, coded[truth], coded[label], "", f"*{no}", yes) for row, truth, label, no, yes, _ in lines(model)
+    ]
+    head = "=== Predictions under cross-validation ===\n\ninst#,actual,predicted,error,distribution,"
+    return "txt", csv(head, rows) + "\n=== Summary ===\nCorrectly Classified Instances 2\n"
+
+
+def weka_printed(model):
+    coded = ["1:no", "2:oh yes"]
+    rows = [
+        [f"{row % 8 + 1:9} {coded[truth]:>10} {coded[label]:>10}   {' +'[int(truth != label)]}   *{no}", yes]
+        for row, truth, label, no, yes, _ in lines(model)
+    ]
+    return "txt", csv("\n    inst#     actual  predicted error distribution", rows)
+
+
+def caret(model):
+    rows = [
+        (WORDS[label], WORDS[truth], row + 1, no, yes, 5, f"Fold{row // 8 + 1}")
+        for row, truth, label, no, yes, _ in lines(model)
+    ]
+    return "csv", csv("pred,obs,rowIndex,no,yes,k,Resample", rows)
+
+
+def tidymodels(model):
+    rows = [
+        (WORDS[label], no, yes, f"Fold{row // 8 + 1}", row + 1, WORDS[truth], "m1")
+        for row, truth, label, no, yes, _ in lines(model)
+    ]
+    return "csv", csv(".pred_class,.pred_no,.pred_yes,id,.row,kind,.config", rows)
+
+
+def mlr3(model):
+    rows = [
+        (row // 8 + 1, row + 1, WORDS[truth], WORDS[label], no, yes) for row, truth, label, no, yes, _ in lines(model)
+    ]
+    return "csv", csv("iteration,row_ids,truth,response,prob.no,prob.yes", rows)
+
+
+def pycaret_without_scores(model):
+    return "csv", csv(
+        "age,churn,prediction_label", [(20 + row, truth, label) for row, truth, label, *_ in lines(model)]
+    )
 
 
 def openml(model):
@@ -99,7 +160,7 @@ def assert_mcnemar(result):
     assert result["pairs"][0]["p_value"] == pytest.approx(binomtest(wins, disagreements).pvalue)
 
 
-@pytest.mark.parametrize("tool", [pycaret, weka, tsml, harness])
+@pytest.mark.parametrize("tool", [pycaret, pycaret_without_scores, weka, tsml, tsml_in_europe, harness])
 def test_one_test_set_gets_mcnemars_test(files, compared, tool):
     assert_mcnemar(compared(*files(tool), "--metric", "accuracy"))
 
@@ -110,11 +171,12 @@ def test_auc_is_that_of_the_class_scores_and_not_of_the_confidence(files, compar
     assert means(compared(*files(tool), "--metric", "auc")) == pytest.approx(expected)
 
 
-def test_openml_is_measured_fold_by_fold(files, command, compared):
+@pytest.mark.parametrize("tool", [openml, weka_folds, weka_printed, caret, tidymodels, mlr3])
+def test_a_cross_validation_is_measured_fold_by_fold(files, compared, tool):
     folds = np.arange(40).reshape(5, 8)
     expected = {model: np.mean([roc_auc_score(TRUTH[rows], yes[rows]) for rows in folds]) for model, yes in YES.items()}
-    assert means(compared(*files(openml), "--metric", "auc")) == pytest.approx(expected)
-    assert "5-fold cross-validation" in command("read", *files(openml))
+    assert means(compared(*files(tool), "--metric", "auc")) == pytest.approx(expected)
+    assert es.read_predictions(files(tool)).design.folds == 5
 
 
 def test_oranges_header_rows_are_no_data(write, compared):
@@ -123,11 +185,81 @@ def test_oranges_header_rows_are_no_data(write, compared):
     assert_mcnemar(compared(write(csv(head, rows)), "--metric", "accuracy"))
 
 
-def test_right_and_wrong_answers_are_not_read_as_labels(files, command):
-    assert "--items" in command("compare", *files(harness), "--truth", "target", code=2)
+def orange(write, splits):
+    head = "y,rf,glm,Fold,x\nno yes,no yes,no yes,1 2 3 4 5,continuous\nclass,meta,meta,meta,"
+    labels = np.array(WORDS)[np.column_stack([TRUTH, *LABELS.values()])]
+    return write(csv(head, [(*labels[row], fold, row / 7) for fold, rows in enumerate(splits, 1) for row in rows]))
 
 
-def test_a_table_of_right_and_wrong_is_handed_the_flag_that_reads_it(write, command, compared):
-    path = write(csv("doc_id,rf,glm", zip(range(40), *(right.astype(int) for right in RIGHT.values()), strict=True)))
-    assert "Pass --items --column id=doc_id" in command("compare", path, "--metric", "accuracy", code=2)
-    assert_mcnemar(compared(path, "--items", "--column", "id=doc_id"))
+def test_oranges_folds_are_told_from_its_random_sampling(write):
+    assert es.read_predictions(orange(write, np.arange(40).reshape(5, 8))).design.folds == 5
+    rng = np.random.default_rng(0)
+    path = orange(write, [rng.permutation(40)[:14] for _ in range(5)])
+    with pytest.raises(es.EvalstatsError):
+        es.read_predictions(path)
+    design = es.read_predictions(path, test_size=0.35).design
+    assert (design.kind, design.repeats, design.test_size) == ("holdout", 5, 0.35)
+    assert es.read_predictions(path, columns={"fold": "Fold"}).design.folds == 5
+
+
+def test_carets_candidates_are_named_by_their_parameters(write):
+    text = caret("rf")[1] + caret("glm")[1].partition("\n")[2].replace(",5,Fold", ",9,Fold")
+    result = es.compare(es.read_predictions(write(text)), metric="recall")
+    first_class = {"k=5": RIGHT["rf"][TRUTH == 0].mean(), "k=9": RIGHT["glm"][TRUTH == 0].mean()}
+    assert result.summary["mean"].to_dict() == pytest.approx(first_class)
+
+
+def test_right_and_wrong_answers_are_not_read_as_labels(files):
+    with pytest.raises(es.EvalstatsError):
+        es.read_predictions(files(harness), truth="target")
+
+
+def test_the_harnesss_filters_are_metrics_and_the_folder_is_the_model(write, compared):
+    paths = []
+    for model, right in RIGHT.items():
+        samples = [
+            {"doc_id": i, "doc": {"topic": "t"}, "target": "7", "filter": name, "doc_hash": "f", "exact_match": int(x)}
+            for name, scores in {"flexible": np.ones(40), "strict": right}.items()
+            for i, x in enumerate(scores)
+        ]
+        paths.append(write("\n".join(map(json.dumps, samples)), f"{model}/samples_gsm_8k_2025-01-02T10-58-53.66.jsonl"))
+    assert_mcnemar(compared(*paths, "--metric", "exact_match,strict"))
+
+
+@pytest.mark.parametrize("suffix", [".json", ".eval"])
+def test_inspects_grades_become_numbers(tmp_path, compared, suffix):
+    paths = [tmp_path / f"log{i}{suffix}" for i in (1, 2)]
+    for path, model, grades in zip(paths, ["org/big", "org/small"], ["CCPN" * 5, "CIII" * 5], strict=True):
+        header = {"version": 2, "status": "success", "eval": {"model": model, "task": "toy"}}
+        samples = [{"id": i // 2, "epoch": i % 2 + 1, "scores": {"match": {"value": v}}} for i, v in enumerate(grades)]
+        if suffix == ".json":
+            path.write_text(json.dumps(header | {"samples": samples}, indent=2))
+        else:
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTANDARD) as archive:
+                archive.writestr("header.json", json.dumps(header))
+                archive.writestr("summaries.json", json.dumps(samples))
+    assert means(compared(*paths)) == pytest.approx({"org/big": 0.625, "org/small": 0.25})
+
+
+def run_of(cv, **options):
+    return es.evaluate({"nb": GaussianNB(), "dummy": DummyClassifier()}, YES["rf"][:, None], TRUTH, strategy=cv, **options)
+
+
+def test_a_runs_table_is_read_back():
+    run = run_of(es.KFold(4))
+    again = es.read_predictions(run.predictions())
+    assert again.design.folds == 4
+    assert es.compare(again).summary["mean"].to_dict() == pytest.approx(es.compare(run).summary["mean"].to_dict())
+
+
+def test_a_runs_splits_in_time_are_no_folds():
+    with pytest.raises(es.EvalstatsError):
+        es.read_predictions(run_of(TimeSeriesSplit(4)).predictions())
+
+
+def test_a_runs_single_groups_are_folds_only_if_declared():
+    table = run_of(LeaveOneGroupOut(), groups=np.arange(40) // 8).predictions()
+    with pytest.raises(es.EvalstatsError) as caught:
+        es.read_predictions(table)
+    assert caught.value.code == "leave_one_out"
+    assert es.read_predictions(table, **caught.value.offers[0]).design.folds == 5

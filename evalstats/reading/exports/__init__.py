@@ -1,1 +1,1 @@
-"""Other tools' exports. A file per tool knows its signature and the role of each column; `tools` lists them."""
+"""Other tools' exports. Each is a `Spec` in the file of its family, and `tools` lists them."""

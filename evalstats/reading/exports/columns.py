@@ -1,35 +1,42 @@
 """Finding, adding and stacking the columns of an export."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
-from evalstats.reading.exports.export import Roles
+from evalstats.core.arrays import IntArray
 from evalstats.reading.tables.table import Column, Table
 from evalstats.reading.tables.text import Text
 
 
-def header_of(table: Table, name: str) -> str | None:
-    """The header `name` in any letter case and spacing. Unlike in `Table.find`, '.metric' is not 'metric'."""
-    if name in table.columns:
-        return name
-    return next((header for header in table.columns if _loose(header) == _loose(name)), None)
+def header_of(table: Table, pattern: str) -> str | None:
+    """The first header that matches, in any letter case and spacing. `*` is any text, and `a|b` is a, or else b."""
+    for name in pattern.split("|"):
+        if name in table.columns:
+            return name
+        wanted = _loose(name)
+        for header in table.columns:
+            if fnmatchcase(header.casefold(), name.casefold()) if "*" in name else _loose(header) == wanted:
+                return header
+    return None
 
 
 def _loose(header: str) -> str:
-    return re.sub(r"[\s_]+", "", header.casefold())
+    """Unlike in `plain`, punctuation counts: '.metric' is not 'metric'."""
+    return "".join(header.casefold().replace("_", "").split())
 
 
-def has(table: Table, *names: str) -> bool:
-    return all(header_of(table, name) for name in names)
+def has(table: Table, *patterns: str) -> bool:
+    return all(header_of(table, pattern) for pattern in patterns)
 
 
-def present(table: Table, **names: str) -> dict[str, str]:
-    """The header for each role whose column the table has."""
-    return {role: header for role, name in names.items() if (header := header_of(table, name))}
+def present(table: Table, patterns: Iterable[str]) -> list[str]:
+    return [header for pattern in patterns if (header := header_of(table, pattern))]
 
 
 def prefixed(table: Table, prefix: str) -> dict[str, str]:
@@ -37,14 +44,16 @@ def prefixed(table: Table, prefix: str) -> dict[str, str]:
     return {header[len(prefix) :]: header for header in table.columns if header.casefold().startswith(prefix)}
 
 
-def unclaimed(table: Table, roles: Roles, others: Iterable[str] = ()) -> list[str]:
-    """The headers that have no role and are not among `others`."""
-    taken = {_loose(header) for header in (*roles.values(), *others)}
-    return [header for header in table.columns if _loose(header) not in taken]
-
-
 def varies(table: Table, header: str) -> bool:
     return len(set(table.text(header).values) - {""}) > 1
+
+
+def combinations(table: Table, headers: Iterable[str]) -> IntArray:
+    """A number from 0 up for each combination of the columns' values."""
+    codes = np.zeros(len(table), dtype=int)
+    for text in map(table.text, headers):
+        codes = pd.factorize(codes * len(text.values) + text.codes)[0]
+    return codes
 
 
 def constant(value: str, rows: int) -> Text:
@@ -55,13 +64,37 @@ def with_columns(table: Table, columns: Mapping[str, Column]) -> Table:
     return replace(table, columns={**table.columns, **columns})
 
 
-def stack_models(table: Table, headers: Mapping[str, Mapping[str, str]]) -> Table:
-    """A row per model, from columns per model. `headers[model]` gives the old header for each new one."""
-    stacked = table.take(np.tile(np.arange(len(table)), len(headers)))
-    moved = {old for own in headers.values() for old in own.values()}
-    columns = {header: column for header, column in stacked.columns.items() if header not in moved}
-    columns["model"] = Text.of(pd.Series(list(headers)).repeat(len(table)))
-    for new in dict.fromkeys(new for own in headers.values() for new in own):
-        parts = [table.text(own[new]) if new in own else constant("", len(table)) for own in headers.values()]
+def stack(table: Table, key: str, blocks: Mapping[str, Mapping[str, str]]) -> Table:
+    """The rows once per block of columns, whose name goes in `key`. A block has the old header for each new one."""
+    moved = {old for block in blocks.values() for old in block.values()}
+    rest = replace(table, columns={header: cells for header, cells in table.columns.items() if header not in moved})
+    columns = {key: Text.of(pd.Series(list(blocks)).repeat(len(table)))}
+    for new in dict.fromkeys(new for block in blocks.values() for new in block):
+        parts = [table.text(block[new]) if new in block else constant("", len(table)) for block in blocks.values()]
         columns[new] = Text.of(np.concatenate([part.cells for part in parts]))
-    return replace(stacked, columns=columns)
+    return with_columns(rest.take(np.tile(np.arange(len(table)), len(blocks))), columns)
+
+
+def parse_dictionary(text: str, *, flatten: bool = False) -> dict[str, str] | None:
+    """The entries of a printed dictionary, which is parsed and never run. `flatten` names inner ones as 'a.b'."""
+    try:
+        node = ast.parse(re.sub(r"<function (\w+) at \w+>", r"\1", " ".join(text.split())), mode="eval").body
+        return _entries(node, flatten) if isinstance(node, ast.Dict) else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _entries(node: ast.Dict, flatten: bool) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key and flatten and isinstance(value, ast.Dict):
+            entries |= {f"{_source(key)}.{name}": text for name, text in _entries(value, flatten).items()}
+        elif key:
+            entries[_source(key)] = _source(value)
+    return entries
+
+
+def _source(node: ast.expr) -> str:
+    if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("np.") and len(node.args) == 1:
+        return _source(node.args[0])
+    return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)

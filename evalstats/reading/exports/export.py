@@ -1,21 +1,17 @@
-"""What every tool's reader yields: a tidy table, and the role of each column that has one."""
+"""What describes a tool's export, and what reading one yields."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeAlias
 
+from evalstats.core.arrays import BoolArray
 from evalstats.core.design import Design
-from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
-from evalstats.reading.tables.table import Table
+from evalstats.reading.exports.columns import has, header_of, prefixed, present, with_columns
+from evalstats.reading.tables.table import Column, Table
 
 Roles: TypeAlias = Mapping[str, str]  # the header of the column that has each role
-
-_READERS = {
-    "scores": "read_scores (leave out --truth and --items)",
-    "predictions": "read_predictions (leave out --items)",
-    "items": "read_items (--items)",
-}
+Holds: TypeAlias = Literal["scores", "predictions", "items"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +21,22 @@ class Export:
     Columns without a role are neither models nor keys. They stay in the table, so that the user can name them.
     """
 
+    name: str  # the spec's short name
     tool: str
-    holds: Literal["scores", "predictions", "items"]
+    holds: Holds
     table: Table
     columns: Roles
     probabilities: Mapping[str, str] = field(default_factory=dict)  # the header for each class
     metrics: Mapping[str, str] = field(default_factory=dict)  # the header for each metric
     higher_is_better: Mapping[str, bool] = field(default_factory=dict)  # for metrics that the tool defines
     default_metric: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # what reports call a metric whose name would mislead
+    not_for: Mapping[str, str] = field(default_factory=dict)  # by a metric's plain name, why no column holds it
+    maximised: bool = False  # scikit-learn's rule holds: higher is better, and losses are negated
     model: str | None = None  # the tool's name for the one model of a table without a model column
+    wide: bool = False  # the columns without a role are inferred as in any table
     design: Design | None = None
+    designs: Mapping[str, Design] = field(default_factory=dict)  # by data set, where they may differ
     positive: str | None = None  # the class that the tool takes for the positive one
     searched: bool = False  # the models are the candidates of a tuning run
     findings: tuple[Finding, ...] = ()
@@ -44,7 +46,50 @@ class Export:
         """Whether higher is better, for a metric that the tool defines."""
         return {name.casefold(): higher for name, higher in self.higher_is_better.items()}.get(metric.casefold())
 
-    def wrong_reader(self) -> EvalstatsError:
-        return EvalstatsError(
-            f"{self.table.name} holds {self.holds} from {self.tool}. Read it with {_READERS[self.holds]}."
-        )
+    def others(self, *known: str) -> list[str]:
+        """The headers that have no use yet, and are not among the `known` ones."""
+        used = {*self.columns.values(), *self.probabilities.values(), *self.metrics.values()}
+        used.update(present(self.table, known))
+        return [header for header in self.table.columns if header not in used]
+
+    def with_roles(self, **roles: str | None) -> Self:
+        """With these headers in these roles, and in no others. None takes a role away."""
+        kept = {role: header for role, header in self.columns.items() if header not in roles.values()}
+        return replace(self, columns={role: header for role, header in (kept | roles).items() if header})
+
+    def with_columns(self, columns: Mapping[str, Column]) -> Self:
+        return replace(self, table=with_columns(self.table, columns))
+
+    def with_finding(self, finding: Finding) -> Self:
+        return replace(self, findings=(*self.findings, finding))
+
+    def without(self, rows: BoolArray, finding: Finding) -> Self:
+        """Without these rows, of which the finding tells. It stays whole if they are none or all."""
+        if rows.all() or not rows.any():
+            return self
+        return replace(self, table=self.table.take(~rows)).with_finding(finding)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One kind of export. Columns are given as patterns for `header_of`."""
+
+    name: str
+    tool: str
+    holds: Holds
+    signature: Sequence[str]  # the columns that every such table has
+    # Takes the export as the other fields describe it, and the user's roles. None says that it is not this tool's.
+    hook: Callable[[Export, Roles], Export | None]
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role; any may be absent
+    probabilities: str | None = None  # what stands before each class in the header of its probability
+    higher_is_better: Mapping[str, bool] = field(default_factory=dict)
+
+    def read(self, table: Table, given: Roles) -> Export | None:
+        if not has(table, *self.signature):
+            return None
+        roles = {role: header for role, pattern in self.columns.items() if (header := header_of(table, pattern))}
+        classes = prefixed(table, self.probabilities) if self.probabilities else {}
+        classes = {label: header for label, header in classes.items() if header not in roles.values()}
+        export = Export(self.name, self.tool, self.holds, table, roles, classes, {}, self.higher_is_better)
+        found = self.hook(export.with_roles(**given), given)
+        return found.with_roles(**given) if found else None

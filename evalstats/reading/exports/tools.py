@@ -1,51 +1,49 @@
-"""The tools whose exports are known.
-
-A tool is a module of this package, named in `TOOLS`. Its `read(table, given)` gives an `Export`, or None for a table
-without the tool's signature. If its files are no plain tables, it also has a pattern `START` that finds them by their
-first lines, and `parse(name, text)`, which makes a table of one.
-"""
+"""The tools whose exports are known, and the formats of their own that are no plain tables."""
 
 import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
-from evalstats.reading.exports import inspect_ai
+from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.reading.exports import benchmarks, language_models, r, scikit_learn, trackers, weka, workbenches
 from evalstats.reading.exports.export import Export, Roles
+from evalstats.reading.exports.scikit_learn import export_of_search
 from evalstats.reading.tables.read import decode, is_path, read_bytes, read_table
 from evalstats.reading.tables.table import Table
 
-TOOLS = [
-    "amlb",
-    "caret",
-    "inspect_ai",
-    "lm_eval",
-    "mlflow",
-    "mlr3",
-    "openml",
-    "optuna",
-    "orange",
-    "pycaret",
-    "tidymodels",
-    "tsml",
-    "wandb",
-    "weka",
+__all__ = ["SPECS", "export_of_search", "load_table", "recognise_export"]
+
+# The first that matches reads the table.
+SPECS = [
+    spec
+    for family in (benchmarks, r, language_models, weka, trackers, workbenches, scikit_learn)
+    for spec in family.SPECS
 ]
-_MODULES = [import_module(f"{__package__}.{name}") for name in TOOLS]
+# What a file's first lines look like, and the function that makes a table of it.
+_FORMATS = {
+    language_models.INSPECT_START: language_models.parse_inspect,
+    language_models.HARNESS_START: language_models.parse_harness,
+    benchmarks.TSML_START: benchmarks.parse_tsml,
+    weka.START: weka.parse_predictions,
+}
 _START_LENGTH = 2**16
 
 
-def recognise_export(table: Table, given: Roles) -> Export | None:
-    """The table as a known tool's export, if it is one. The user's roles, in `given`, overrule the tool's."""
+def recognise_export(table: Table, given: Roles, tool: str | None = None) -> Export | None:
+    """The table as a known tool's export, if it is one. The user's roles, in `given`, overrule the tool's.
+
+    With `tool`, the short name of a spec, it must be that tool's.
+    """
     given = {role: table.require(name, "column") for role, name in given.items()}
-    for tool in _MODULES:
-        export: Export | None = tool.read(table, given)
-        if export:
-            kept = {role: header for role, header in export.columns.items() if header not in given.values()}
-            return replace(export, columns={**kept, **given})
-    return None
+    specs = [spec for spec in SPECS if tool in (None, spec.name)]
+    if not specs:
+        raise unknown("tool", tool, sorted({spec.name for spec in SPECS}))
+    export = next(filter(None, (spec.read(table, given) for spec in specs)), None)
+    if tool and not export:
+        raise EvalstatsError(f"{table.name} lacks the columns that {specs[0].tool} writes.", code="not_this_tool")
+    return export
 
 
 def load_table(
@@ -55,19 +53,20 @@ def load_table(
     sheet: str | None = None,
     as_typed: Collection[str] = (),
     name: str = "the DataFrame",
+    header_rows: int = 1,
 ) -> Table:
     """A table as `read_table` gives it, or from a file in one of the tools' own formats."""
     if is_path(source):
         name = os.fsdecode(source)
         path = Path(name).expanduser()
         if path.suffix.casefold() == ".eval":
-            return replace(inspect_ai.unpack(name, read_bytes(name, path)), path=path.absolute())
+            return replace(language_models.unpack_inspect(name, read_bytes(name, path)), path=path.absolute())
         start = _start(path, encoding)
-        for tool in _MODULES:
-            if hasattr(tool, "START") and tool.START.search(start):
-                table: Table = tool.parse(name, decode(name, read_bytes(name, path), encoding))
-                return replace(table, path=path.absolute())
-    return read_table(source, encoding=encoding, sheet=sheet, as_typed=as_typed, name=name)
+        for pattern, parse in _FORMATS.items():
+            if pattern.search(start):
+                return replace(parse(name, decode(name, read_bytes(name, path), encoding)), path=path.absolute())
+    table = read_table(source, encoding=encoding, sheet=sheet, as_typed=as_typed, name=name, header_rows=header_rows)
+    return trackers.unpack_wandb(table)
 
 
 def _start(path: Path, encoding: str) -> str:

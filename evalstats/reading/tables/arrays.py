@@ -14,6 +14,8 @@ from evalstats.reading.tables.read import is_path, is_table, read_bytes
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text
 
+VALUES = "values"
+
 
 def is_array(source: object) -> bool:
     """Whether something is a .npy file, a list, or no table but convertible to an array, as a tensor is."""
@@ -23,7 +25,7 @@ def is_array(source: object) -> bool:
 
 
 def read_array(source: object, name: str) -> Table:
-    """A table with the columns '0', '1', ..., and with the index of a Series."""
+    """A table with the one column `VALUES`, and with the index of a Series."""
     path = None
     try:
         if is_path(source):
@@ -47,7 +49,9 @@ def read_array(source: object, name: str) -> Table:
     matrix = array.reshape(len(array), -1)
     check_cells(name, *matrix.shape)
     cells = matrix.astype(str) if matrix.dtype.kind == "S" else matrix
-    columns = {str(i): column_of(cells[:, i]) for i in range(cells.shape[1])}
+    if cells.shape[1] > 1 and cells.dtype.kind not in "biuf":
+        raise EvalstatsError(f"{name} has several columns of text. Give a value per row, or a row of class scores.")
+    columns = {VALUES: cells if cells.shape[1] > 1 else column_of(cells[:, 0])}
     index = None
     if isinstance(source, pd.Series) and not source.index.equals(pd.RangeIndex(len(source))):
         index = Text.of(source.index.to_series())

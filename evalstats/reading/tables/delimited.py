@@ -14,7 +14,7 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.spelling import PLAIN_NUMBER
-from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, find_header, title_findings, usual
+from evalstats.reading.tables.header import SAMPLE_ROWS, Rows, read_header, usual
 from evalstats.reading.tables.limits import check_cells
 from evalstats.reading.tables.numbers import decimal_marks, is_number
 from evalstats.reading.tables.table import Column, Table, blank, build
@@ -53,15 +53,14 @@ class Body:
         return Body(self.name, b"".join(rest), line + 1, self.dialect)
 
 
-def read_delimited(name: str, text: str, as_typed: Collection[str]) -> Table:
+def read_delimited(name: str, text: str, as_typed: Collection[str], header_rows: int = 1) -> Table:
     weka = "Key_Scheme" in text[:1000] and re.search(r"[,;\t]'", text) and not re.search(r"[,;\t]\"", text)
     data = text.encode()
     options = [Body(name, data, 1, {"delimiter": mark, **(WEKA_QUOTING if weka else {})}) for mark in SEPARATORS]
     whole = max(options, key=_count_even_rows)
-    rows = whole.sample()
-    header = find_header(name, rows)
-    findings = title_findings(name, rows, header)
-    return read_body(whole.after(header + 1), rows[header], as_typed, findings=findings)
+    header = read_header(name, whole.sample(), header_rows)
+    body = whole.after(header.end) if header.end else whole
+    return read_body(body, header.names, as_typed, findings=header.findings, levels=header.levels)
 
 
 def read_body(body: Body, headers: Sequence[str], as_typed: Collection[str], **facts: Any) -> Table:

@@ -1,6 +1,7 @@
 """DataFrames, and Parquet files through them."""
 
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.reading.tables.header import join_levels
 from evalstats.reading.tables.limits import check_cells
 from evalstats.reading.tables.table import Column, Table, build
 from evalstats.reading.tables.text import Text, spell
@@ -15,9 +17,11 @@ from evalstats.reading.tables.text import Text, spell
 
 def read_frame(name: str, frame: pd.DataFrame) -> Table:
     check_cells(name, *frame.shape)
+    headers, parts = [spell(header) for header in frame.columns], {}
     if frame.columns.nlevels > 1:
-        raise EvalstatsError(f"{name} has several levels of column names. Select one level, or join them into one.")
-    headers = [spell(header) for header in frame.columns]
+        names = [spell(level) for level in frame.columns.names]
+        parts = join_levels([[*map(spell, header)] for header in frame.columns], names if all(names) else None)
+        headers = list(parts)
     cells = [column for _, column in frame.items()]
     nominal = frozenset(header for header, column in zip(headers, cells, strict=True) if column.dtype == "category")
     index = frame.index
@@ -25,7 +29,8 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
         levels = [i for i, level in enumerate(index.names) if spell(level) not in headers]
         headers = [spell(index.names[i]) for i in levels] + headers
         cells = [index.get_level_values(i) for i in levels] + cells
-    return build(name, headers, [*map(column_of, cells)], 1 + np.arange(len(frame)), unit="row", nominal=nominal)
+    lines = 1 + np.arange(len(frame))
+    return build(name, headers, [*map(column_of, cells)], lines, unit="row", nominal=nominal, levels=parts)
 
 
 def is_other_frame(source: object) -> bool:
@@ -49,7 +54,8 @@ def read_other_frame(name: str, source: Any) -> Table:
     return read_frame(name, pd.DataFrame(columns, copy=False))
 
 
-def read_parquet(name: str, data: bytes) -> Table:
+def read_parquet(name: str, data: bytes | Path) -> Table:
+    """One file's bytes, or a folder of parts as Spark and Dask write them."""
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
@@ -57,9 +63,11 @@ def read_parquet(name: str, data: bytes) -> Table:
             f"Reading {name} needs pyarrow. Install it with `pip install pyarrow`, or save the table as CSV."
         ) from None
     try:
-        file = parquet.ParquetFile(BytesIO(data))
-        check_cells(name, file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas()
+        parts = [BytesIO(data)] if isinstance(data, bytes) else sorted(data.rglob("*.parquet"))
+        sizes = [parquet.read_metadata(part) for part in parts]
+        check_cells(name, sum(size.num_rows for size in sizes), sizes[0].num_columns)
+        whole = parquet.ParquetFile(parts[0]).read() if isinstance(data, bytes) else parquet.read_table(data)
+        frame = whole.to_pandas()
     except (ArrowException, OSError) as error:
         raise EvalstatsError(f"{name} is not a readable Parquet file ({error}). Save it again.") from None
     return read_frame(name, frame)
@@ -71,6 +79,19 @@ def column_of(cells: pd.Series | pd.Index | NDArray[Any]) -> Column:
         return series.to_numpy(dtype=float, na_value=np.nan)
     if series.dtype.kind in "iu" and not series.hasnans:
         return np.asarray(series, dtype=getattr(series.dtype, "numpy_dtype", series.dtype))
+    if series.dtype == object and (matrix := _stacked(series)) is not None:
+        return matrix
     # Cells of mixed types may be unhashable, and True would be taken for 1.
     mixed = series.dtype == object and pd.api.types.infer_dtype(series) != "string"
     return Text.of(series.map(spell) if mixed else series)
+
+
+def _stacked(series: pd.Series) -> NDArray[Any] | None:
+    """Cells that are lists of fractions, or Spark's dense vectors, as a matrix."""
+    if not len(series) or not isinstance(series.iloc[0], list | tuple | dict | np.ndarray):
+        return None
+    try:
+        matrix = np.array([cell["values"] if isinstance(cell, dict) else cell for cell in series])
+    except (KeyError, ValueError):
+        return None
+    return matrix if matrix.ndim == 2 and matrix.shape[1] > 1 and matrix.dtype.kind == "f" else None

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.spelling import PLAIN_NUMBER
 
 MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"])
@@ -29,6 +29,9 @@ class Numbers:
     foreign: BoolArray  # neither a number nor missing
     ambiguous: BoolArray  # such as 1,234 where the decimal mark is not known
     percent: BoolArray  # written with a percent sign, which does not change the value
+
+    def __getitem__(self, rows: IntArray) -> "Numbers":
+        return Numbers(self.values[rows], self.foreign[rows], self.ambiguous[rows], self.percent[rows])
 
     @property
     def has_fractions(self) -> bool:

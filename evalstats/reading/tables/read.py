@@ -40,6 +40,7 @@ def read_table(
     sheet: str | None = None,
     as_typed: Collection[str] = (),
     name: str = "the DataFrame",
+    header_rows: int = 1,
 ) -> Table:
     """A file or a DataFrame. The columns in `as_typed` stay text even where they look like fractions."""
     if isinstance(source, pd.DataFrame):
@@ -57,17 +58,17 @@ def read_table(
         raise EvalstatsError(
             f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF, Parquet or JSON Lines."
         )
-    data = read_bytes(name, path)
-    if suffix in (".xlsx", ".xlsm"):
-        table = read_workbook(name, data, sheet)
-    elif suffix in (".parquet", ".pq"):
+    data = path if path.is_dir() and any(path.rglob("*.parquet")) else read_bytes(name, path)
+    if isinstance(data, Path) or suffix in (".parquet", ".pq"):
         table = read_parquet(name, data)
+    elif suffix in (".xlsx", ".xlsm"):
+        table = read_workbook(name, data, sheet, header_rows)
     elif suffix in (".jsonl", ".ndjson"):
         table = read_json_lines(name, decode(name, data, encoding))
     elif suffix == ".arff":
         table = read_arff(name, decode(name, data, encoding), as_typed)
     else:
-        table = read_delimited(name, decode(name, data, encoding), as_typed)
+        table = read_delimited(name, decode(name, data, encoding), as_typed, header_rows)
     return replace(table, path=path.absolute())
 
 
@@ -86,7 +87,7 @@ def read_bytes(name: str, path: Path) -> bytes:
         with path.open("rb") as stream:
             data = stream.read(size or MAX_BYTES + 1)  # a pipe has no size
     except OSError as error:
-        raise EvalstatsError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        raise EvalstatsError(f"Cannot read {name}: {error.strerror}. Check the path.", code="unreadable_file") from None
     check_bytes(name, len(data))
     if path.suffix.casefold() != ".gz":
         return data
@@ -103,14 +104,17 @@ def read_bytes(name: str, path: Path) -> bytes:
 
 def decode(name: str, data: bytes, encoding: str) -> str:
     remedy = "Save it as UTF-8, or name its encoding with encoding= (--encoding), such as cp1252 or utf-16."
+    offers = [{"encoding": "cp1252"}, {"encoding": "utf-16"}]
     try:
         text = TextIOWrapper(BytesIO(data), encoding).read().removeprefix("\ufeff")
     except LookupError:
         raise EvalstatsError(f"There is no text encoding {encoding!r}. Correct encoding= (--encoding).") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise EvalstatsError(f"{name} is not {encoding} text (line {line}). {remedy}") from None
+        message = f"{name} is not {encoding} text (line {line}). {remedy}"
+        raise EvalstatsError(message, code="wrong_encoding", offers=offers) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise EvalstatsError(f"{name} has a NUL character on line {line}, so it is not plain {encoding} text. {remedy}")
+        message = f"{name} has a NUL character on line {line}, so it is not plain {encoding} text. {remedy}"
+        raise EvalstatsError(message, code="wrong_encoding", offers=offers)
     return text

@@ -2,22 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.findings import Finding
-from evalstats.core.source import Source
+from evalstats.core.spelling import match_name
 from evalstats.reading.tables.numbers import Numbers, parse
-from evalstats.reading.tables.text import Text, first, plain, quoted, spell
+from evalstats.reading.tables.text import Text, first, quoted, spell
 
-Column = Text | NDArray[Any]  # an array holds numbers, with NaN for a blank cell
+Column = Text | NDArray[Any]  # an array holds numbers, with NaN for a blank cell, or a row of numbers for each cell
+_SAMPLE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Table:
     nominal: frozenset[str] = frozenset()  # columns that the source declares to be categories
     path: Path | None = None
     findings: tuple[Finding, ...] = ()
-    _texts: dict[str, Text] = field(default_factory=dict, init=False, repr=False)  # columns of numbers, as text
+    levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each header's parts, if it has several rows
+    _known: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -41,49 +44,85 @@ class Table:
         return f"{self.unit} {self.lines[row]} of {self.name}"
 
     def find(self, name: object) -> str | None:
-        """The header that `name` means, whatever its letter case and spacing."""
-        name = spell(name)
-        if name in self.columns:
-            return name
-        matches = [header for header in self.columns if plain(header) == plain(name)]
-        if len(matches) > 1:
-            raise EvalstatsError(
-                f"{name!r} could mean {listing(quoted(matches), last='or')} in {self.name}. Rename one."
-            )
-        return matches[0] if matches else None
+        """The header that `name` means."""
+        return match_name(spell(name), self.columns)
 
     def require(self, name: object, argument: str) -> str:
         header = self.find(name)
         if header is None:
-            error = unknown("column", name, self.columns)
-            raise EvalstatsError(f"{self.name}: {error} Name it with {argument}= (--{argument}).")
+            error = unknown("column", name, self.columns, None if argument == "column" else argument)
+            message = f"{self.name}: {error.message} Name it with {argument}= (--{argument})."
+            raise EvalstatsError(message, code="unknown_column", offers=error.offers)
         return header
+
+    def _once(self, what: str, header: str, compute: Callable[[], Any]) -> Any:
+        if (what, header) not in self._known:
+            self._known[what, header] = compute()
+        return self._known[what, header]
 
     def text(self, header: str) -> Text:
         column = self.columns[header]
         if isinstance(column, Text):
             return column
-        if header not in self._texts:
-            self._texts[header] = Text.of(column)
-        return self._texts[header]
+        cells = column if column.ndim == 1 else pd.Series(column.tolist()).map(str)
+        return self._once("text", header, lambda: Text.of(cells))
+
+    def codes(self, header: str) -> IntArray:
+        """A number for each distinct value. It is quicker than `text`, which has to spell them."""
+        column = self.columns[header]
+        if isinstance(column, Text):
+            return column.codes
+        cells = column if column.ndim == 1 else column[:, 0]
+        return self._once("codes", header, lambda: pd.factorize(cells, use_na_sentinel=False)[0])
+
+    def distinct(self, header: str) -> int:
+        return int(self.codes(header).max()) + 1
+
+    def sample(self) -> Self:
+        """Up to a few thousand rows, in their order, by which to judge what a column holds."""
+        if len(self) <= _SAMPLE_ROWS:
+            return self
+        rows = np.unique(np.random.default_rng(0).integers(len(self), size=_SAMPLE_ROWS))
+        return self._once("sample", "", lambda: self.take(rows))
+
+    def holds_numbers(self, header: str) -> bool:
+        parsed = self.sample().parsed(header)
+        return bool((~np.isnan(parsed.values) | parsed.ambiguous).any())
+
+    def has_fractions(self, header: str) -> bool:
+        return self.sample().parsed(header).has_fractions
+
+    def counts_rows(self, header: str) -> bool:
+        """Whether a column holds whole numbers without a gap or a repeat, in any order."""
+        if not self.holds_numbers(header) or self.has_fractions(header) or self.distinct(header) < len(self):
+            return False
+        return bool(np.ptp(self.parsed(header).values) == len(self) - 1)
+
+    def matrix(self, header: str) -> NDArray[Any] | None:
+        """A row of numbers for each cell, if the cells are lists such as [0.2, 0.8] of one length."""
+        column = self.columns[header]
+        if isinstance(column, Text):
+            return self._once("matrix", header, lambda: _lists(column))
+        return column if column.ndim == 2 else None
 
     def filled(self, header: str) -> Text:
         """A column in which no cell may be blank."""
         text = self.text(header)
         if text.blank.any():
             raise EvalstatsError(
-                f"{header!r} is empty on {self.place(first(text.blank))}. Fill it in or remove the row."
+                f"{header!r} is empty on {self.place(first(text.blank))}. Fill it in or remove the row.",
+                code="empty_cell",
             )
         return text
 
     def parsed(self, header: str) -> Numbers:
         column = self.columns[header]
-        if not isinstance(column, Text):
-            none = np.zeros(len(self), dtype=bool)
-            return Numbers(column.astype(float, copy=False), none, none, none)
-        distinct = parse(column.values, self.decimal)
-        rows = column.codes
-        return Numbers(distinct.values[rows], distinct.foreign[rows], distinct.ambiguous[rows], distinct.percent[rows])
+        if isinstance(column, Text):
+            return self._once("parsed", header, lambda: parse(column.values, self.decimal))[column.codes]
+        none = np.zeros(len(self), dtype=bool)
+        if column.ndim == 2:
+            return Numbers(np.full(len(self), np.nan), ~none, none, none)
+        return Numbers(column.astype(float, copy=False), none, none, none)
 
     def numbers(self, header: str, parsed: Numbers | None = None) -> FloatArray:
         """A column in which every cell is a number or missing (NaN)."""
@@ -95,7 +134,7 @@ class Table:
             (bare, "while other cells have a percent sign. Write them all in one way"),
         ]:
             if rows.any():
-                raise EvalstatsError(f"{self.cell(header, first(rows))}, {problem}.")
+                raise EvalstatsError(f"{self.cell(header, first(rows))}, {problem}.", code="not_a_number")
         return parsed.values
 
     def fractions(self, header: str) -> FloatArray:
@@ -117,26 +156,26 @@ class Table:
             findings=(*self.findings, *findings),
         )
 
+    def with_columns(self, columns: Mapping[str, Column], without: Sequence[str] = ()) -> Self:
+        """The table with these columns added or replaced."""
+        kept = {header: column for header, column in self.columns.items() if header not in without}
+        return replace(self, columns={**kept, **columns})
+
 
 def blank(column: Column) -> BoolArray:
-    return column.blank if isinstance(column, Text) else np.isnan(column)
+    if isinstance(column, Text):
+        return column.blank
+    return np.isnan(column if column.ndim == 1 else column[:, 0])
 
 
-@dataclass(frozen=True)
-class ReadSource(Source):
-    """A source that also says what each column was taken for: by table and header."""
-
-    roles: Mapping[str, Mapping[str, str]] = field(default_factory=dict, compare=False)
-
-
-def source_of(layout: str, tables: Iterable[Table], taken_for: Iterable[Mapping[str, str]] = ()) -> Source:
-    """`taken_for` has, for each table, the role of each column that was used."""
-    tables = list(tables)
-    roles = {
-        table.name: {header: used.get(header, "not used") for header in table.columns}
-        for table, used in zip(tables, taken_for, strict=False)
-    }
-    return ReadSource(layout, tuple(table.path for table in tables if table.path), roles)
+def _lists(text: Text) -> FloatArray | None:
+    if not all(value[:1] == "[" and value[-1:] == "]" for value in text.values):
+        return None
+    try:
+        lists = np.array([value[1:-1].replace(",", " ").split() for value in text.values], dtype=float)
+    except ValueError:
+        return None
+    return lists[text.codes] if lists.shape[1] > 1 else None
 
 
 def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: IntArray, **facts: Any) -> Table:
@@ -147,12 +186,13 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
         if filled.all():
             break
     if not filled.any():
-        raise EvalstatsError(f"{name} has no rows of data. Check that it was saved in full.")
+        raise EvalstatsError(f"{name} has no rows of data. Check that it was saved in full.", code="empty_table")
     named = [(header, column) for header, column in zip(headers, columns, strict=True) if _is_name(header)]
     table = Table(name, dict(named), lines, **facts)
     for header, count in Counter(header for header, _ in named).items():
         if count > 1:
-            raise EvalstatsError(f"The header of {name} has {header!r} {count} times. Give each column its own name.")
+            message = f"The header of {name} has {header!r} {count} times. Give each column its own name."
+            raise EvalstatsError(message, code="bad_header", offers=[{"header_rows": 2}, {"header_rows": 3}])
     for position, (header, column) in enumerate(zip(headers, columns, strict=True)):
         if _is_name(header) or blank(column).all() or (header and table.index is not None):
             continue
@@ -161,7 +201,9 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
             row = first(~text.blank)
             raise EvalstatsError(
                 f"Column {position + 1} has no header but holds {quoted([text.at(row)])[0]} on {table.place(row)}. "
-                "Name the column or remove it."
+                "Name the column or remove it.",
+                code="bad_header",
+                offers=[{"header_rows": 2}],
             )
         table = replace(table, index=text)
     return table if filled.all() else table.take(filled)

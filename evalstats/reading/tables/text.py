@@ -30,6 +30,10 @@ class Text:
             codes, raw = np.where(codes < 0, len(raw), codes), [*raw, None]
         return cls(codes, np.fromiter(raw, object, len(raw))).map(spell)
 
+    @classmethod
+    def constant(cls, value: str, rows: int) -> Self:
+        return cls(np.zeros(rows, dtype=np.int8), np.array([value], dtype=object))
+
     def map(self, change: Callable[[Any], str]) -> Self:
         values = np.fromiter(map(change, self.values), object, len(self.values))
         if np.array_equal(values, self.values):

@@ -9,16 +9,17 @@ from zlib import error as ZlibError
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
-from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.spelling import find_name
 from evalstats.reading.tables.delimited import table_mark
 from evalstats.reading.tables.frames import column_of
-from evalstats.reading.tables.header import SAMPLE_ROWS, find_header, title_findings
+from evalstats.reading.tables.header import SAMPLE_ROWS, read_header
 from evalstats.reading.tables.limits import check_bytes, check_cells
 from evalstats.reading.tables.table import Table, build
-from evalstats.reading.tables.text import plain, quoted, spell
+from evalstats.reading.tables.text import quoted, spell
 
 
-def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
+def read_workbook(name: str, data: bytes, sheet: str | None, header_rows: int) -> Table:
     try:
         _check_size(name, data)
         rows = _rows(name, CalamineWorkbook.from_filelike(BytesIO(data)), sheet)
@@ -27,28 +28,28 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
             f"{name} is not a readable xlsx workbook ({error}). Save it again, without a password, or as CSV."
         ) from None
     sample = [[spell(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
-    header = find_header(name, sample)
-    cells = np.array(rows, dtype=object)[header + 1 :]
+    header = read_header(name, sample, header_rows)
+    cells = np.array(rows, dtype=object)[header.end :]
     cells[cells == ""] = None
     # Only cells of text can be in doubt about their decimal mark.
     decimal = table_mark([[cell for cell in row if isinstance(cell, str)] for row in cells[:SAMPLE_ROWS]])
-    lines = header + 2 + np.arange(len(cells))
-    findings = title_findings(name, sample, header)
-    return build(
-        name, sample[header], [*map(column_of, cells.T)], lines, unit="row", decimal=decimal, findings=findings
-    )
+    lines = header.end + 1 + np.arange(len(cells))
+    facts = {"unit": "row", "decimal": decimal, "findings": header.findings, "levels": header.levels}
+    return build(name, header.names, [*map(column_of, cells.T)], lines, **facts)
 
 
 def _rows(name: str, book: CalamineWorkbook, sheet: str | None) -> list[list[Any]]:
     titles = book.sheet_names
     if sheet is not None:
-        titles = [sheet] if sheet in titles else [title for title in titles if plain(title) == plain(str(sheet))]
-        if not titles:
-            raise unknown("sheet", sheet, book.sheet_names)
+        titles = [find_name("sheet", sheet, titles, "sheet")]
     sheets = [each for title in titles if (each := book.get_sheet_by_name(title, load_merged_cells=False)).height]
     if len(sheets) > 1:
         names = listing(quoted(each.name for each in sheets))
-        raise EvalstatsError(f"{name} has the sheets {names}. Choose one with sheet= (--sheet).")
+        raise EvalstatsError(
+            f"{name} has the sheets {names}. Choose one.",
+            code="several_sheets",
+            offers=[{"sheet": each.name} for each in sheets],
+        )
     return sheets[0].to_python(skip_empty_area=False) if sheets else []
 
 

@@ -1,1 +1,0 @@
-"""The layouts of score tables. Each turns its source into `Records`."""

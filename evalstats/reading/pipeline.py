@@ -1,0 +1,86 @@
+"""The one way from a source to results: load the tables, settle what each column is, then read the values."""
+
+from dataclasses import replace
+from functools import partial
+
+from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
+from evalstats.reading.declared import select, select_dataset, with_declared_roles
+from evalstats.reading.items import to_items
+from evalstats.reading.options import Kind, Options
+from evalstats.reading.predictions import to_predictions
+from evalstats.reading.rules.item_columns import could_score, with_item_columns
+from evalstats.reading.rules.kind import declared_kind, find_kind, refuse_other_export, refuse_test_rows
+from evalstats.reading.rules.models import with_file_names
+from evalstats.reading.rules.parts import held_out_rows
+from evalstats.reading.rules.prediction_columns import could_be_labels
+from evalstats.reading.rules.predictions import with_predictions
+from evalstats.reading.rules.row_keys import with_row_keys, with_shared_ids
+from evalstats.reading.rules.score_columns import with_score_columns
+from evalstats.reading.rules.score_keys import refuse_missing_key, with_score_keys
+from evalstats.reading.rules.truth import classes_of, with_truth, with_truth_files
+from evalstats.reading.schema import Input
+from evalstats.reading.scores import to_scores
+from evalstats.reading.series import pair_by_index
+from evalstats.reading.sources import load
+
+
+def read_results(source: object, options: Options, kind: Kind | None) -> Predictions | Scores:
+    kind = kind or declared_kind(options)
+    if kind:
+        options.check_for(kind)
+    inputs = pair_by_index(with_truth_files(load(source, options, kind), options))
+    declared = with_declared_roles(select(inputs, options), options)
+    if options.infer:
+        declared = [each if each.export else held_out_rows(each, options) for each in declared]
+    kind = kind or find_kind(declared, options)
+    for each in declared:
+        refuse_other_export(each, kind)
+    if kind == "scores":
+        return to_scores(_scores_schema(declared, options), options)
+    options.check_for(kind)
+    if kind == "items":
+        return to_items(_items_schema(declared, options), options)
+    return to_predictions(_predictions_schema(declared, options), options)
+
+
+def _scores_schema(inputs: list[Input], options: Options) -> list[Input]:
+    for each in inputs:
+        refuse_test_rows(each, options)
+    options.check_for("scores")
+    alone = len(inputs) == 1
+    inputs = [
+        _as_scores(each) if each.export and not each.export.wide else with_score_keys(each, options, alone=alone)
+        for each in inputs
+    ]
+    inputs = [with_score_columns(each, options, alone=alone) for each in inputs]
+    for each in inputs:
+        if not each.export and options.infer:
+            refuse_missing_key(each)
+    return select_dataset(with_file_names(inputs, options, "scores"), options.dataset)
+
+
+def _as_scores(each: Input) -> Input:
+    """Some tools' predictions are compared by their scores."""
+    export = each.export and each.export.as_scores
+    if not export:
+        return each
+    columns = tuple(column for column in each.columns if column.role in export.columns)
+    return replace(each, table=export.table, export=export, columns=columns)
+
+
+def _items_schema(inputs: list[Input], options: Options) -> list[Input]:
+    if options.infer:
+        inputs = with_shared_ids([with_row_keys(each, options, "items", could_score) for each in inputs])
+    inputs = [with_item_columns(each, options, alone=len(inputs) == 1) for each in inputs]
+    return select_dataset(with_file_names(inputs, options, "items"), options.dataset)
+
+
+def _predictions_schema(inputs: list[Input], options: Options) -> list[Input]:
+    inputs = with_truth(inputs, options)
+    classes = classes_of(inputs)
+    if options.infer:
+        could_predict = partial(could_be_labels, classes=classes, labels=options.labels)
+        inputs = with_shared_ids([with_row_keys(each, options, "predictions", could_predict) for each in inputs])
+    inputs = with_predictions(inputs, options, classes)
+    return select_dataset(with_file_names(inputs, options, "predictions"), options.dataset)

@@ -1,0 +1,1 @@
+"""The rules that infer what nobody has declared. docs/reading.md states them for users."""

@@ -1,0 +1,84 @@
+"""Whether tables hold scores, predictions or items."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalstats.core.errors import EvalstatsError, Offer
+from evalstats.reading import names
+from evalstats.reading.options import Kind, Options
+from evalstats.reading.rules.item_columns import as_numbers
+from evalstats.reading.rules.truth import TRUTH, truth_offers
+from evalstats.reading.schema import Input, Role
+from evalstats.reading.tables.text import plain, words
+
+_FEWEST_ROWS = 10  # fewer ones and zeros could be the scores of splits
+
+
+def declared_kind(options: Options) -> Kind | None:
+    roles = {Role.TRUTH, Role.PREDICTION, Role.SCORE, Role.CONFIDENCE}
+    return "predictions" if options.truth is not None or roles & options.columns.keys() else None
+
+
+def find_kind(inputs: Sequence[Input], options: Options) -> Kind:
+    if export := inputs[0].export:
+        # Several splits without ids share no rows, so only their scores can be paired.
+        splits = {each.table.text(each.roles[Role.ITERATION]).at(0) for each in inputs if Role.ITERATION in each.roles}
+        return "scores" if export.as_scores and len(splits) > 1 else export.holds
+    has_truth = any(each.table.find(TRUTH) or each.keys.get(Role.MODEL) == TRUTH for each in inputs)
+    return "predictions" if (options.infer and has_truth) or any(each.is_array for each in inputs) else "scores"
+
+
+def refuse_other_export(each: Input, kind: Kind) -> None:
+    export = each.export
+    if export and export.holds != kind and not (export.as_scores and kind == "scores"):
+        raise EvalstatsError(
+            f"{each.table.name} holds {export.holds} from {export.tool}. Read it with read or read_{export.holds}.",
+            code="wrong_kind",
+            offers=[{"items": None, "truth": None}],
+        )
+
+
+def refuse_test_rows(each: Input, options: Options) -> None:
+    """Stop where a table that is read as scores has a line per test row. As splits, such lines get a wrong test."""
+    table = each.table
+    headers = [header for header in each.free if not table.has_fractions(header)]
+    if each.export or each.results or not options.infer:
+        return
+    outputs = names.LABELS | names.PROBABILITIES | names.LOGITS | {"score"}
+    for header in headers:
+        if names.names_truth(header) and 1 < table.distinct(header) <= max(len(table) / 2, 2):
+            classes = set(table.sample().text(header).values)
+            others = [other for other in each.free if other != header]
+            shared = any(
+                set(table.sample().text(other).values) <= classes and table.distinct(other) > 1
+                for other in others
+                if other in headers
+            )
+            marked = any(not (outputs - {"score", "p"}).isdisjoint(words(other)) for other in others)
+            is_crowded = len(table) > 5 * _FEWEST_ROWS and not any(map(names.metric_in, others)) and len(classes) == 2
+            if shared or marked or is_crowded or plain(header) == TRUTH:
+                raise _test_rows(each, f"has a column {header!r}, so it seems to hold predictions", [])
+    numeric = [header for header in each.free if as_numbers(table.sample(), header).holds_numbers(header)]
+    binary = [h for h in numeric if np.isin(as_numbers(table.sample(), h).parsed(h).values, (0, 1)).all()]
+    varied = [header for header in binary if table.distinct(header) > 1 and not names.key_role(header)]
+    has_scores = any(table.has_fractions(header) and not names.names_measure(header) for header in numeric)
+    if len(table) < _FEWEST_ROWS or has_scores or options.folds == len(table):
+        return
+    if varied:
+        raise _test_rows(
+            each, "has only ones and zeros for scores, so its rows seem to be test items", [{"items": True}]
+        )
+    if not [header for header in numeric if not (names.key_role(header) or table.counts_rows(header))]:
+        raise _test_rows(each, "holds words and no scores, so they seem to be answers", [{"items": True}])
+
+
+def _test_rows(each: Input, problem: str, offers: list[Offer]) -> EvalstatsError:
+    truths = truth_offers(each.table, each.free)
+    is_named = bool(truths) and names.names_truth(truths[0]["truth"])
+    return EvalstatsError(
+        f"{each.table.name} {problem}. For predictions, name the true classes with --truth (read_predictions); "
+        "for a score per item, pass --items (read_items).",
+        code="wrong_kind",
+        offers=[{**offer, "folds": None} for offer in ([*truths, *offers] if is_named else [*offers, *truths[:1]])],
+    )

@@ -1,0 +1,215 @@
+"""Which columns are keys, in a table with a line per test row: a key has both the name and the values of one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.findings import Finding
+from evalstats.reading import names
+from evalstats.reading.declared import INDEX, with_column
+from evalstats.reading.options import Kind, Options
+from evalstats.reading.row_values import holds_dates, is_numbered_clock
+from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role
+from evalstats.reading.tables.table import Table, blank
+from evalstats.reading.tables.text import Text, plain, quoted
+
+CouldBeResults = Callable[[Table, str], bool]  # whether a column's values could be a model's
+_LINE_KEYS = (*RUN_KEYS, Role.SAMPLE)
+_FEWEST_IN_STACK = 10
+
+
+def with_row_keys(each: Input, options: Options, kind: Kind, could_be_results: CouldBeResults) -> Input:
+    if each.is_array or each.export:
+        return each
+    table = each.table
+    models = [header for name in options.models if (header := table.find(name))]
+    # Slicing by the folds or the data sets does not take them out of the design.
+    free = [h for h in [*each.free, *map(table.find, options.by)] if h and h not in (*models, *each.roles.values())]
+    free = [header for header in dict.fromkeys(free) if names.key_role(header) or names.names_id(header)]
+    free = [header for header in free if not table.has_fractions(header)]
+    ids = [h for h in free if names.names_id(h) and (plain(h) == "id" or not could_be_results(table, h))]
+    ids.sort(key=lambda header: (plain(header) != "id", -table.distinct(header)))
+    row = each.roles.get(Role.ID) or next((header for header in ids if not names.key_role(header)), None)
+    for role in (Role.DATASET, Role.FOLD, Role.ITERATION, Role.MODEL, Role.SEED, Role.REPEAT):
+        if options.infers(role) and not each.has(role) and not (role == Role.MODEL and models):
+            named = [header for header in free if header != row and _role_of(header, ids) == role]
+            named = [
+                header
+                for header in named
+                if plain(header) == role or not could_be_results(table, header) or role in (Role.SEED, Role.REPEAT)
+            ]
+            each = _with_key(each, role, [header for header in named if _behaves_like(each, role, header, row)])
+    each = _settle_repeats(each, options, kind)
+    if options.infers(Role.TIME):
+        each = _with_time(each, [header for header in each.free if header not in models])
+    if options.infers(Role.ID):
+        each = _with_id(each, [header for header in ids if header in each.free], kind)
+    return each
+
+
+def _role_of(header: str, ids: Sequence[str]) -> str | None:
+    """Among test rows, task_id numbers the rows and 'data' or 'problem' is their text."""
+    role = names.key_role(header)
+    is_about_rows = (
+        role == Role.DATASET
+        and "dataset" not in plain(header)
+        and plain(header) not in ("task", "taskname", "benchmark")
+    )
+    return None if is_about_rows else role
+
+
+def _with_key(each: Input, role: Role, headers: list[str]) -> Input:
+    """Of several columns for one key, such as seed and data_seed, those that tell more lines apart are joined."""
+    needed: list[str] = []
+    for header in sorted(headers, key=lambda header: (each.table.distinct(header) == 1, plain(header) != role)):
+        if not needed or each.count(RUN_KEYS, *needed, header) > each.count(RUN_KEYS, *needed):
+            needed.append(header)
+    if not needed:
+        return each
+    name = "+".join(needed)
+    return replace(each, table=with_column(each.table, name)).add(Column(name, role))
+
+
+def _behaves_like(each: Input, role: Role, header: str, row: str | None) -> bool:
+    table = each.table
+    count = table.distinct(header)
+    if count == 1:
+        return names.is_exact_key(header) and not blank(table.columns[header]).all()
+    if role == Role.DATASET:
+        return count <= len(table) / 2 and not blank(table.columns[header]).any()
+    if role in (Role.FOLD, Role.ITERATION):
+        return _numbers_splits(table, header)
+    if row is not None and each.count([Role.DATASET], row) < len(table) and _covers_same_ids(each, header, row):
+        return True
+    if row is not None and table.distinct(row) == len(table) and role != Role.MODEL:
+        return False
+    return repeats_truths(each, header) or (names.is_exact_key(header) and _is_stacked(table, header))
+
+
+def _numbers_splits(table: Table, header: str) -> bool:
+    """Splits are numbered from 0 or 1, perhaps with one missing, or are named and about equally large."""
+    text = table.text(header)
+    numbered = [names.split_number(value) for value in text.values]
+    if all(numbered):
+        numbers = [found[1] for found in numbered if found]
+        return -1 <= min(numbers) <= 1 and max(numbers) - min(numbers) <= len(numbers)
+    return names.is_exact_key(header) and 1 < text.counts.max() / 2 <= text.counts.min() and not text.blank.any()
+
+
+def _covers_same_ids(each: Input, header: str, row: str) -> bool:
+    """Whether the ids recur under the column's values, each time with the same truth."""
+    ids, pairs = each.count([Role.DATASET], row), each.count([Role.DATASET], row, header)
+    same_truth = each.count([Role.DATASET, Role.TRUTH], row) <= 1.1 * ids
+    is_holdout = names.key_role(header) != Role.MODEL and np.ptp(np.bincount(each.table.codes(header))) == 0
+    return same_truth and pairs > ids and (is_holdout or pairs >= ids * each.table.distinct(header) / 2)
+
+
+def repeats_truths(each: Input, header: str) -> bool:
+    """Whether each value of a column has the same classes in the same shares, as one test set scored again has."""
+    if Role.TRUTH not in each.roles:
+        counts = np.bincount(each.table.codes(header))
+        return bool(np.ptp(counts) == 0 and counts[0] > 1)
+    table, truth = each.table, each.roles[Role.TRUTH]
+    shape = table.distinct(header), table.distinct(truth)
+    if shape[0] * shape[1] > len(table):
+        return False
+    counts = np.bincount(
+        np.ravel_multi_index([table.codes(header), table.codes(truth)], shape), minlength=np.prod(shape)
+    )
+    counts = counts.reshape(shape)
+    return np.array_equal(counts * len(table), np.outer(counts.sum(axis=1), counts.sum(axis=0)))
+
+
+def _is_stacked(table: Table, header: str) -> bool:
+    """Whether the lines of each value stand together, in blocks of about one size."""
+    codes = table.codes(header)
+    counts = np.bincount(codes)
+    blocks = np.count_nonzero(np.diff(codes)) + 1
+    return bool(len(table) >= blocks * _FEWEST_IN_STACK and counts.min() >= 0.9 * counts.max())
+
+
+def _settle_repeats(each: Input, options: Options, kind: Kind) -> Input:
+    """Without folds, a column of runs numbers seeds, and one of repeats numbers the samples of an item."""
+    if kind == "items" and options.infers(Role.SAMPLE):
+        named = [header for header in each.free if plain(header) in names.SAMPLE_KEYS]
+        each = _with_key(each, Role.SAMPLE, [h for h in named if each.table.distinct(h) <= len(each.table) / 2])
+    header = each.roles.get(Role.REPEAT)
+    if header is None or Role.REPEAT in options.columns or each.has(Role.FOLD, Role.ITERATION):
+        return each
+    if each.has(Role.SEED) and _determines(each, [Role.MODEL, Role.SEED], header):
+        return each.without(Role.REPEAT)
+    if not each.has(Role.SEED) and plain(header).endswith(("run", "trial", "runid", "runnumber")):
+        each = each.without(Role.REPEAT).add(Column(header, Role.SEED))
+        if _determines(each, [Role.MODEL], header):
+            return each
+        text = f"Each {header!r} was taken for a retraining with another seed. If not, say what it is with --column."
+        return each.note(Finding("runs_read_as_seeds", text, {"column": header}, in_verdict=True))
+    if kind == "items" and not each.has(Role.SAMPLE):
+        return each.without(Role.REPEAT).add(Column(header, Role.SAMPLE))
+    return each
+
+
+def time_columns(table: Table, headers: Sequence[str]) -> list[str]:
+    """Those that hold real dates, or else those that have the name and the values of a clock."""
+    dates = [header for header in headers if holds_dates(table, header)]
+    return dates or [header for header in headers if is_numbered_clock(table, header)]
+
+
+def _with_time(each: Input, headers: list[str]) -> Input:
+    # A date that the model and seed determine says when the run was made.
+    runs = [Role.MODEL, Role.SEED, *(SPLIT_KEYS if Role.REPEAT in each.roles else ())]
+    clocks = [header for header in time_columns(each.table, headers) if not _determines(each, runs, header)]
+    if not clocks:
+        return each
+    if len(clocks) > 1:
+        raise EvalstatsError(
+            f"{listing(quoted(clocks))} could each put the rows in time order. Say which does, or drop them.",
+            code="ambiguous_time",
+            offers=[*({"time": header} for header in clocks[:2]), {"drop": clocks}],
+        )
+    text = (
+        f"{clocks[0]!r} was taken to put the rows in time order, so that nearby rows may be alike. "
+        f"If they are independent, pass --keep {clocks[0]} (keep=)."
+    )
+    finding = Finding("assumed_time", text, {"column": clocks[0]}, in_verdict=True)
+    return each.add(Column(clocks[0], Role.TIME)).note(finding)
+
+
+def _with_id(each: Input, headers: list[str], kind: Kind) -> Input:
+    """The id tells a model's lines apart. That of an item may repeat, because an item may have several samples."""
+    for header in headers:
+        if plain(header) == "id" or each.count(_LINE_KEYS, header) == len(each.table):
+            return each.add(Column(header, Role.ID))
+    repeating = [header for header in headers if kind == "items" and not names.names_cluster(header)]
+    return each.add(Column(repeating[0], Role.ID)) if repeating else each
+
+
+def with_shared_ids(inputs: list[Input]) -> list[Input]:
+    """Tables without ids are joined on a column, or the index, that names the same rows once in each of them."""
+    if len(inputs) < 2 or any(each.is_array for each in inputs) or all(Role.ID in each.roles for each in inputs):
+        return inputs
+    for name in (INDEX, *inputs[0].free):
+        tables = [with_column(each.table, name) for each in inputs]
+        if not all(name in table.columns and _names_rows(table, name) for table in tables):
+            continue
+        first, *others = (table.text(name) for table in tables)
+        if all(set(other.values) == set(first.values) for other in others):
+            joined = [replace(each, table=table) for each, table in zip(inputs, tables, strict=True)]
+            return [each.without(Role.ID).add(Column(name, Role.ID)) for each in joined]
+    return inputs
+
+
+def _names_rows(table: Table, header: str) -> bool:
+    """A column that counts the lines in their order says no more than their position."""
+    if table.has_fractions(header) or table.distinct(header) < len(table):
+        return False
+    column = table.columns[header]
+    is_list = table.matrix(header) is not None if isinstance(column, Text) else column.ndim == 2
+    return not is_list and not (table.counts_rows(header) and (np.diff(table.parsed(header).values) == 1).all())
+
+
+def _determines(each: Input, roles: Sequence[Role], header: str) -> bool:
+    """Whether lines with the same values in these roles have the same value in a column."""
+    return each.count(roles, header) == each.count(roles)

@@ -1,0 +1,270 @@
+"""Which columns of a table hold scores, and whose: each is a model, a metric, a data set or a split."""
+
+import re
+from collections.abc import Mapping, Sequence
+from math import inf
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import EvalstatsError, Offer, listing, unknown
+from evalstats.core.findings import Finding
+from evalstats.core.metrics.table import plain_name, recognise
+from evalstats.core.spelling import folded
+from evalstats.reading import names
+from evalstats.reading.metrics import UNNAMED, matching_metrics
+from evalstats.reading.options import Options
+from evalstats.reading.rules.models import left_out
+from evalstats.reading.rules.score_keys import LEVELS, split_in
+from evalstats.reading.schema import Column, Input, Origin, Role
+from evalstats.reading.summaries import doubtful_averages, find_summaries
+from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import plain, quoted, words
+
+_FAR = 4  # the ratio of typical scores beyond which a column is out of line
+_FAR_IF_NAMED = 2  # the same where its name is that of a time, a size or a spread
+_FEWEST_TO_CORRELATE = 8
+_UNREAD = re.compile(r"\W*\d*[.,]\d+[^.\d]")  # a score with something after it, which must not just drop out
+
+
+def with_score_columns(each: Input, options: Options, *, alone: bool) -> Input:
+    table = each.table
+    if Role.VALUE in each.roles and (each.has(Role.MODEL) or not alone):
+        header = each.roles[Role.VALUE]
+        is_named = not each.has(Role.METRIC) and (recognise(header) or not options.metric)
+        return _as_metrics(each.without(Role.VALUE), {header if is_named else UNNAMED: header}, Origin.DECLARED)
+    if each.export:
+        if alone and not each.has(Role.MODEL):
+            raise _no_models(each, list(each.export.metrics.values()))
+        return _as_metrics(each, each.export.metrics, Origin.TOOL)
+    if not each.has(Role.MODEL) and any(_columns_of(name, each.free) for name in options.models):
+        return _declared_models(each, options)
+    numeric = [header for header in each.free if _holds_scores(table, header)]
+    if not options.infer:
+        numeric = [header for header in numeric if options.metric and header == table.find(options.metric)]
+    splits = {header: split for header in numeric if (split := split_in(header))}
+    if len(splits) > 1 and (
+        each.has(Role.MODEL) or not alone or any(role != Role.ITERATION for role, _ in splits.values())
+    ):
+        return each.add(*(Column(header, Role.VALUE, keys=dict([split])) for header, split in splits.items()))
+    metrics = [header for header in numeric if _names_scores(header, options.metric)]
+    if each.has(Role.MODEL) or (not alone and (metrics or len(numeric) < 2)):
+        return _beside_models(each, numeric, metrics, options)
+    if (
+        each.results
+        or not numeric
+        or all(recognise(h) or names.names_measure(h) or plain(h) in names.UNNAMED_VALUES for h in numeric)
+    ):
+        raise _no_models(each, numeric)
+    if not alone and not each.has(Role.DATASET) and not any(map(names.names_model, numeric)):
+        offers: list[Offer] = [{"models": numeric}, *({"columns": {"value": header}} for header in numeric[:2])]
+        message = f"The columns of {table.name} could be models, or metrics of the one model that the file holds."
+        raise EvalstatsError(message, code="ambiguous_models", offers=offers)
+    return _column_per_model(each, numeric, options)
+
+
+def _holds_scores(table: Table, header: str) -> bool:
+    if names.is_exact_key(header) and not table.has_fractions(header):
+        return False  # a key that tells nothing apart
+    if table.holds_numbers(header):
+        return not (len(table) > 2 and table.counts_rows(header) and table.parsed(header).values.min() in (0, 1))
+    return table.text(header).where(_UNREAD.match).mean() > 0.5
+
+
+def _names_scores(header: str, metric: str | None) -> bool:
+    return bool(names.metric_in(header) or plain(header) in {*names.UNNAMED_VALUES, plain(metric or "")})
+
+
+def _as_metrics(each: Input, headers: Mapping[str, str], origin: Origin = Origin.INFERRED) -> Input:
+    return each.add(*(Column(header, Role.VALUE, origin, {Role.METRIC: name}) for name, header in headers.items()))
+
+
+def _beside_models(each: Input, numeric: list[str], metrics: list[str], options: Options) -> Input:
+    """Where each row is one model's, the columns are metrics, or else data sets."""
+    table = each.table
+    if each.has(Role.METRIC):
+        unnamed = [header for header in numeric if plain(header) in {*names.UNNAMED_VALUES, "mean"}]
+        numeric = unnamed[:1] or [header for header in numeric if table.has_fractions(header)] or numeric
+    is_paper = not each.has(*(role for role in LEVELS if role != Role.SEED))
+    is_paper &= each.count([Role.MODEL, Role.SEED, Role.METRIC]) == len(table)
+    asked = [header for header in metrics if plain(header) in names.UNNAMED_VALUES or not options.metric]
+    asked = asked or matching_metrics(metrics, options.metric or "")
+    shared = _shared_metric([header for header in numeric if names.metric_in(header)])
+    if is_paper and (not asked or (shared and not any(map(recognise, asked)))):
+        others = [header for header in numeric if not recognise(header)]
+        datasets, out = _in_line(each, others, options) if len(others) > 1 else (others, [])
+        if len(datasets) > 1:
+            return _column_per_dataset(each, datasets, [*out, *(h for h in numeric if h not in others)], options)
+    if not numeric or (each.has(Role.METRIC) and len(numeric) > 1):
+        raise EvalstatsError(
+            f"{table.name} has {'several columns' if numeric else 'no column'} of scores. Name the one to read.",
+            code="ambiguous_scores" if numeric else "no_scores",
+            offers=[{"columns": {"value": header}} for header in numeric[:3]] or [{"items": True}],
+        )
+    if each.has(Role.METRIC):
+        return _as_metrics(each, {UNNAMED: numeric[0]})
+    plausible = [h for h in numeric if h in metrics or not (names.names_measure(h) and not _is_average(h))]
+    return _as_metrics(each, {header: header for header in plausible or numeric})
+
+
+def _is_average(header: str) -> bool:
+    return not names.AVERAGES.isdisjoint(words(header)) and set(words(header)).isdisjoint(
+        names.MEASURES - names.AVERAGES
+    )
+
+
+def _shared_metric(headers: Sequence[str]) -> str | None:
+    """The metric that several names all have beside something else, which is no part such as train or test."""
+    parts = [names.metric_in(header) or ("", "") for header in headers]
+    qualifiers = {*names.PARTS, *names.SUMMARIES}
+    own = [(rest, metric) for rest, metric in parts if not set(words(rest)) <= qualifiers]
+    return (
+        own[0][1]
+        if len(own) > 1 and len({plain_name(metric) for _, metric in own}) == 1 and all(m for _, m in parts)
+        else None
+    )
+
+
+def _column_per_dataset(each: Input, datasets: list[str], out: list[str], options: Options) -> Input:
+    keys = {} if options.metric or not (metric := _shared_metric(datasets)) else {Role.METRIC: metric}
+    text = (
+        f"The columns {listing(quoted(datasets), 4)} were read as data sets. If they are metrics, they cannot be "
+        f"ranked over; choose one, as in --column value={datasets[0]}."
+    )
+    text += f" Not taken for data sets: {listing(quoted(out))}." if out else ""
+    values = {"table": each.table.name, "columns": datasets, "left_out": out}
+    each = each.note(Finding("columns_read_as_datasets", text, values, in_verdict=True))
+    return each.add(*(Column(header, Role.VALUE, keys={Role.DATASET: header, **keys}) for header in datasets))
+
+
+def _columns_of(name: str, headers: Sequence[str]) -> list[str]:
+    """A model is a column, or the columns of its seeds or its metrics."""
+    if name in headers:
+        return [name]
+
+    def model_in(header: str) -> str:
+        return names.split_run((names.metric_in(header) or ("", ""))[0] or header)[0]
+
+    return [h for h in headers if folded(h) == folded(name)] or [
+        h for h in headers if folded(model_in(h)) == folded(name)
+    ]
+
+
+def _declared_models(each: Input, options: Options) -> Input:
+    headers = []
+    for name in options.models:
+        if not (own := _columns_of(name, each.free)):
+            raise unknown("model", name, [header for header in each.free if each.table.holds_numbers(header)])
+        headers += own
+    as_named = all(each.table.find(name) for name in options.models)
+    return _with_models(each, headers, {} if as_named else _by_metric(headers), options, Origin.DECLARED)
+
+
+def _column_per_model(each: Input, numeric: list[str], options: Options) -> Input:
+    table = each.table
+    twins = [header for header in numeric if _has_held_out_twin(header, numeric)]
+    numeric = [header for header in numeric if header not in twins]
+    by_metric = _by_metric(numeric) if not each.has(Role.METRIC) else {}
+    models, out = (
+        (list(by_metric), [h for h in numeric if h not in by_metric]) if by_metric else _in_line(each, numeric, options)
+    )
+    metric = None if by_metric else _shared_metric(models)
+    if metric and recognise(options.metric or "") and plain_name(options.metric or "") != plain_name(metric):
+        raise EvalstatsError(
+            f"The columns of {table.name} are named after {metric}, not {options.metric}. Say which they hold.",
+            code="metric_conflict",
+            offers=[{"metric": metric}, {"models": models}],
+        )
+    each = _with_models(each, models, by_metric, options, Origin.INFERRED, None if options.metric else metric)
+    return each.note(*left_out([*out, *twins], "models"), *doubtful_averages(models, "model"))
+
+
+def _with_models(
+    each: Input,
+    headers: Sequence[str],
+    by_metric: Mapping[str, tuple[str, str]],
+    options: Options,
+    origin: Origin,
+    metric: str | None = None,
+) -> Input:
+    for header in headers:
+        model, own = by_metric.get(header, (header, metric))
+        keys = {Role.MODEL: model} | ({Role.METRIC: own} if own else {})
+        each = each.add(Column(header, Role.VALUE, origin, keys))
+    return each
+
+
+def _by_metric(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The model and the metric of each column, if the columns are every model with each of several metrics."""
+    parts = {header: found for header in headers if (found := names.metric_in(header)) and found[0]}
+    parts = {h: part for h, part in parts.items() if names.SPREADS.isdisjoint(words(part[0]))}
+    models, metrics = ({part[i] for part in parts.values()} for i in (0, 1))
+    return parts if len(metrics) > 1 and len(models) > 1 and len(models) * len(metrics) == len(parts) else {}
+
+
+def _has_held_out_twin(header: str, headers: Sequence[str]) -> bool:
+    """True for forest_train and forest_val beside forest_test."""
+    parts = [names.PARTS.get(word, word) for word in words(header)]
+    better = {"training": ("test", "validation"), "validation": ("test",)}
+    twins = [[*parts[:i], other, *parts[i + 1 :]] for i, part in enumerate(parts) for other in better.get(part, ())]
+    return bool(twins) and any([names.PARTS.get(word, word) for word in words(other)] in twins for other in headers)
+
+
+def _in_line(each: Input, headers: list[str], options: Options) -> tuple[list[str], list[str]]:
+    """The columns that hold scores, and those that do not. Values decide, and a name only breaks a tie."""
+    values = pd.DataFrame({header: each.table.parsed(header).values for header in headers})
+    values = values.replace([inf, -inf], np.nan)
+    named = [h for h in headers if names.names_measure(h) or names.names_training(h) or recognise(h)]
+    odd = _compare_with_usual(values, [header for header in headers if header not in named] or named, options)
+    is_out = odd["outside"] | (odd["unlike"] & odd.index.isin(named) & (len(named) < len(headers)))
+    kept = list(odd.index[~is_out])
+    kept = list(np.array(kept)[~find_summaries(values[kept].to_numpy().T, kept, are_columns=True)]) if kept else []
+    kept = [str(header) for header in kept]
+    doubtful = [header for header in kept if odd["far"][header] and not names.names_model(header)]
+    if doubtful and len(kept) - len(doubtful) > 1:
+        others = [header for header in kept if header not in doubtful]
+        raise EvalstatsError(
+            f"In {each.table.name}, {doubtful[0]!r} is mostly near {values[doubtful[0]].median():.3g}, and the "
+            f"other columns near {values[others].median().median():.3g}. Say whether it holds scores.",
+            code="ambiguous_models",
+            offers=[{"drop": doubtful}, {"models": kept}],
+        )
+    if len(kept) < 2 <= len(headers) - len(named):  # reading them will say what is wrong
+        return headers, []
+    return kept, [header for header in headers if header not in kept]
+
+
+def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options) -> pd.DataFrame:
+    """For each column: whether it is `outside` the metric's range, `far` from the usual columns, or `unlike` them."""
+    sizes, spreads = values.abs().median(), values.std()
+    whole = (values.fillna(0) % 1 == 0).all() & (values.count() > 2) & (spreads > 0)
+    usual = [header for header in usual if not whole[header]] or usual
+    size, spread, is_count = sizes[usual].median(), spreads[usual].median(), whole & ~whole[usual].any()
+    metric = recognise(options.metric or "")
+    top = (100 if size > 1 else 1) if metric and metric.bounds[1] == 1 else inf
+    ratios = pd.concat([sizes / size, size / sizes], axis=1).max(axis=1)
+    in_percent = (top == 1) & (sizes / 100).between(size / 1.5, 1) & ~is_count  # reading will say that scales are mixed
+    is_fixed = (spreads == 0) & (spread > 0) & (sizes != top)
+    unlike = (ratios > _FAR_IF_NAMED) | is_count | is_fixed | (spreads > _FAR * spread)
+    if len(values) >= _FEWEST_TO_CORRELATE and len(usual) > 1:  # hard data sets are hard for every model
+        with np.errstate(invalid="ignore", divide="ignore"):
+            related = values.corrwith(values[usual].median(axis=1))
+        unlike |= (related < 0.5) & (related[usual].min() > 0.95)
+    # An error may well be several times another's, but an accuracy seldom is.
+    far = (ratios > _FAR) & (is_count | bool(metric and metric.higher_is_better and top < inf)) & ~in_percent
+    outside = ((sizes > top) & ~in_percent) | ((values.max() > top) & is_count)
+    return pd.DataFrame({"outside": outside, "far": far, "unlike": unlike})
+
+
+def _no_models(each: Input, numeric: Sequence[str]) -> EvalstatsError:
+    table = each.table
+    texts = [header for header in each.free if not table.holds_numbers(header) and table.distinct(header) > 1]
+    offers: list[Offer] = [{"columns": {"model": header}} for header in texts[:3]]
+    offers += [{"columns": {"model": "index"}}] if table.index is not None else []
+    offers += [{"models": list(numeric)}] if len(numeric) > 1 and not (offers or each.export) else []
+    return EvalstatsError(
+        f"{table.name} has no column per model, and no column of the models' names. If it holds the metrics of one "
+        "model, pass the other models' files with it.",
+        code="no_models",
+        offers=offers,
+    )

@@ -1,0 +1,290 @@
+"""Which columns of a table of scores are keys: a key has both the name and the values of one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import EvalstatsError, Offer, listing
+from evalstats.core.findings import Finding
+from evalstats.reading import names
+from evalstats.reading.declared import INDEX, with_column
+from evalstats.reading.options import Options
+from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role, combine
+from evalstats.reading.summaries import without_summaries
+from evalstats.reading.tables.numbers import is_number
+from evalstats.reading.tables.printed import first_number
+from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import Text, plain, quoted, words
+
+KEYS = (*RUN_KEYS, Role.METRIC)
+LEVELS = RUN_KEYS[1:]
+_FIRST_TO_GO = (Role.ITERATION, Role.REPEAT, Role.SEED, Role.DATASET, Role.METRIC, Role.MODEL, Role.FOLD)
+_FOLD_AND_REPEAT = re.compile(r"Fold(\d+)\.Rep(\d+)")
+_NUMBERED_NAME = re.compile(r"(.+?)[\W_]+(?:fold[\W_]*)?(\d+)", re.IGNORECASE)
+
+
+def with_score_keys(each: Input, options: Options, *, alone: bool) -> Input:
+    each = replace(each, table=_with_plain_numbers(each))
+    if not options.infer:
+        return each
+    metrics = each.export.metrics.values() if each.export else ()
+    claims = {
+        header: role for header in each.free if header not in metrics and (role := _claimed_role(each, header, options))
+    }
+    roles = {**{role: header for header, role in claims.items() if names.is_exact_key(header)}, **each.roles}
+    each = replace(each, table=without_summaries(each.table, roles))
+    for role, headers in _needed(each, claims).items():
+        name = "+".join(headers)
+        each = replace(each, table=with_column(each.table, name)).add(Column(name, role))
+    each = _with_unnamed_keys(each, options, alone=alone)
+    return _with_folds_in_names(each, options)
+
+
+def _with_plain_numbers(each: Input) -> Table:
+    """The table with only the first number of cells such as '85.3 ± 0.4'."""
+    table, columns, spreads = each.table, {}, []
+    for header, column in table.columns.items():
+        is_key = (
+            header in {h for role, h in each.roles.items() if role != Role.VALUE} or plain(header) in names.KEY_NAMES
+        )
+        if is_key or not isinstance(column, Text) or not table.parsed(header).foreign.any():
+            continue
+        bare = column.map(first_number)
+        if bare.where(is_number).sum() > (~bare.blank).sum() / 2:
+            columns[header] = bare
+            spreads += [header] if column.where(re.compile(r"[±(\[]|\+/?-|\\pm").search).any() else []
+    if not spreads:
+        return table.with_columns(columns)
+    text = f"In {listing(quoted(spreads))}, only the first number of each cell was read; what follows it is unused."
+    finding = Finding("spreads_left_out", text, {"table": table.name, "columns": spreads})
+    return replace(table.with_columns(columns), findings=(*table.findings, finding))
+
+
+def _claimed_role(each: Input, header: str, options: Options) -> Role | None:
+    table = each.table
+    if header in map(table.find, options.models) and table.holds_numbers(header):
+        return None
+    if plain(header) in names.METRIC_KEYS:
+        name: str | None = None if table.holds_numbers(header) else Role.METRIC
+    elif table.has_fractions(header) and plain(header) not in (Role.MODEL, Role.DATASET):
+        name = None  # a model called 'benchmark' or 'system'
+    else:
+        name = _role_in_values(table.columns[header]) or names.key_role(header)
+    if name == Role.MODEL and table.has_fractions(header) and table.distinct(header) > len(table) / 2:
+        return None
+    return Role(name) if name and options.infers(Role(name)) and not each.has(Role(name)) else None
+
+
+def _role_in_values(column: object) -> str | None:
+    """Values such as 'Fold01' and 'Repeat2' say what they are."""
+    if not isinstance(column, Text):
+        return None
+    prefixes = [found[0] if (found := names.split_number(value)) else None for value in column.values[:50]]
+    usual = max(prefixes, key=prefixes.count)
+    role = names.KEY_NAMES.get(usual or "")
+    return role if role in (*SPLIT_KEYS, Role.SEED) else None
+
+
+def _needed(each: Input, claims: dict[str, Role]) -> dict[Role, list[str]]:
+    """The claimed keys that tell rows apart, or that give the table its regular structure."""
+    table, declared = each.table, [header for role, header in each.roles.items() if role != Role.VALUE]
+    kept = dict(claims)
+    has_metrics = any(names.metric_in(h) or plain(h) in names.UNNAMED_VALUES for h in table.columns) or each.results
+    for header in sorted(
+        claims, key=lambda h: (names.is_exact_key(h), _FIRST_TO_GO.index(claims[h]), plain(h) == claims[h])
+    ):
+        role, others = claims[header], [*declared, *(other for other in kept if other != header)]
+        counts = np.bincount(table.codes(header))
+        if combine(table, [*others, header]).max() > combine(table, others).max():
+            continue
+        is_only = [kept[other] for other in kept].count(role) == 1 and (
+            names.is_exact_key(header) or role == Role.METRIC
+        )
+        names_all = len(counts) == 1 and role in (Role.DATASET, Role.METRIC) and table.text(header).at(0) != ""
+        in_blocks = role in (Role.DATASET, Role.REPEAT) and counts.min() == counts.max() > 1 < len(counts)
+        is_sorted = np.count_nonzero(np.diff(table.codes(header))) < len(counts)
+        if not (
+            is_only
+            and (names_all or (in_blocks and is_sorted) or (role == Role.MODEL and has_metrics) or len(table) == 1)
+        ):
+            del kept[header]
+    by_role: dict[Role, list[str]] = {}
+    for header, role in kept.items():
+        by_role.setdefault(role, []).append(header)
+    return by_role
+
+
+def _with_unnamed_keys(each: Input, options: Options, *, alone: bool) -> Input:
+    """A column of names that the rows need in order to differ is a key, if it can be only one."""
+    keyed, table = each.has(*LEVELS), each.table
+    if not keyed and table.index is not None and not all(map(_is_bare_number, table.index.values)):
+        each = replace(each, table=with_column(table, INDEX))
+        table = each.table
+    numeric = [header for header in each.free if table.has_fractions(header)] + [c.header for c in each.results]
+    is_long = any(names.metric_in(header) or plain(header) in names.UNNAMED_VALUES for header in numeric)
+    has_splits = sum(split_in(header) is not None for header in each.free) > 1
+    needs_model = alone and not each.has(Role.MODEL) and options.infers(Role.MODEL)
+    needs_model &= not any(map(table.find, options.models))
+    only_metrics = is_long and all(_is_only_metric(header) for header in numeric if not names.names_measure(header))
+    for header in each.free:
+        if (
+            table.holds_numbers(header)
+            or each.count(KEYS, header) == each.count(KEYS)
+            or table.text(header).blank.any()
+        ):
+            continue
+        is_enough = each.count(KEYS, header) == len(table)
+        if role := _role_in_values(table.columns[header]):
+            return _noted(each, header, Role(role), in_verdict=False)
+        if needs_model and (only_metrics or has_splits or each.results) and (is_enough or not keyed):
+            return _noted(each, header, Role.MODEL)
+        if keyed or not is_enough or not options.infers(Role.DATASET):
+            continue
+        if not needs_model and not (options.folds or options.test_size):
+            return _noted(each, header, Role.DATASET) if alone or has_splits or _is_first(each, header) else each
+        if needs_model and not (options.folds or options.test_size):
+            return _noted(each, header, _rows_are(each, header, numeric))
+    return each
+
+
+def _is_first(each: Input, header: str) -> bool:
+    return header == next(iter(each.table.columns))
+
+
+def _is_only_metric(header: str) -> bool:
+    found = names.metric_in(header)
+    qualifiers = {*names.PARTS, *names.SUMMARIES, "best", "final", "last", "cv"}
+    return plain(header) in names.UNNAMED_VALUES or bool(found and set(words(found[0])) <= qualifiers)
+
+
+def _noted(each: Input, header: str, role: Role, *, in_verdict: bool = True) -> Input:
+    what = "The column without a header" if header == INDEX else repr(header)
+    text = f"{what} in {each.table.name} was read as the {role.replace('dataset', 'data set')}."
+    if in_verdict:
+        text += f" If it is another key, pass --column ROLE={header}."
+    finding = Finding("index_read_as_key", text, {"table": each.table.name, "role": str(role)}, in_verdict=in_verdict)
+    return each.add(Column(header, role)).note(finding)
+
+
+def _rows_are(each: Input, header: str, numeric: Sequence[str]) -> Role:
+    """Data sets or models? Scores differ more between data sets, and some names are usual for models."""
+    table = each.table
+    scores = pd.DataFrame({h: table.parsed(h).values for h in numeric if not names.names_measure(h)})
+    rows_differ_more = not scores.median(axis=1).std() <= scores.median().std()
+    in_rows = table.text(header).where(names.names_model).mean() >= 0.5
+    in_columns = sum(map(names.names_model, scores)) >= len(scores.columns) / 2
+    if (in_columns or rows_differ_more) and not in_rows:
+        return Role.DATASET
+    if in_rows and not in_columns:
+        return Role.MODEL
+    roles = [Role.DATASET, Role.MODEL] if rows_differ_more else [Role.MODEL, Role.DATASET]
+    raise EvalstatsError(
+        f"The rows of {table.name} could be models, data sets, or folds that were held out in turn. Say which.",
+        code="ambiguous_rows",
+        offers=[{"columns": {str(role): header}} for role in (*roles, Role.FOLD)],
+    )
+
+
+def _is_bare_number(text: str) -> bool:
+    found = names.split_number(text)
+    return found is not None and found[0] == ""
+
+
+def split_in(header: str) -> tuple[Role, str] | None:
+    """The key and its value, for a header such as 'fold 1', 'seed_2' or '0'."""
+    prefix, number = names.split_number(header) or ("model", 0)
+    role = names.KEY_NAMES.get(prefix) if prefix else Role.ITERATION
+    return (Role(role), str(number)) if role in (*SPLIT_KEYS, Role.SEED) else None
+
+
+def _with_folds_in_names(each: Input, options: Options) -> Input:
+    """caret's 'Fold1.Rep2' holds two keys, and so do data sets called iris_0 to iris_9 and wine_0 to wine_9."""
+    table = each.table
+    for role in (Role.ITERATION, Role.FOLD):
+        if role in each.roles and not each.has(Role.REPEAT):
+            text = table.text(each.roles[role])
+            if all(map(_FOLD_AND_REPEAT.fullmatch, text.values)):
+                return _split_key(each, role, _FOLD_AND_REPEAT, (Role.FOLD, Role.REPEAT))
+    if Role.DATASET not in each.roles or not options.infers(Role.DATASET) or each.has(Role.FOLD, Role.ITERATION):
+        return each
+    header = each.roles[Role.DATASET]
+    matches = [found for name in table.text(header).values if (found := _NUMBERED_NAME.fullmatch(name))]
+    stems, numbers = {found[1] for found in matches}, {int(found[2]) for found in matches}
+    is_grid = len(matches) == table.distinct(header) == len(stems) * len(numbers)
+    if not (is_grid and len(stems) > 1 < len(numbers) and min(numbers) <= 1 and max(numbers) <= len(numbers)):
+        return each
+    text = (
+        f"Names such as {matches[0][0]!r} were read as a data set and its fold. "
+        f"If each is a data set of its own, pass --column dataset={header}."
+    )
+    each = each.note(Finding("folds_from_names", text, {"column": header}, in_verdict=True))
+    return _split_key(each, Role.DATASET, _NUMBERED_NAME, (Role.DATASET, Role.FOLD))
+
+
+def _split_key(each: Input, role: Role, pattern: re.Pattern[str], parts: tuple[Role, Role]) -> Input:
+    header = each.roles[role]
+    text = each.table.text(header)
+    columns = {
+        f"{part} in {header}": text.map(partial(_group, pattern, number)) for number, part in enumerate(parts, 1)
+    }
+    each = replace(each.without(role), table=each.table.with_columns(columns, without=[header]))
+    return each.add(*map(Column, columns, parts))
+
+
+def _group(pattern: re.Pattern[str], number: int, value: str) -> str:
+    found = pattern.fullmatch(value)
+    return found[number] if found else value
+
+
+def refuse_missing_key(each: Input) -> None:
+    """Stop where a column without a role says which scores belong together, since it may be any key."""
+    table, keyed = each.table, each.has(*LEVELS)
+    runs = each.count(KEYS)
+    if runs == len(table) or (not keyed and runs == 1):
+        return
+    unsure = [
+        column.header
+        for column in each.results
+        if Role.METRIC in column.keys and not table.has_fractions(column.header)
+    ]
+    free = [h for h in (*each.free, *unsure) if not names.metric_in(h) and 1 < table.distinct(h) <= len(table) / 2]
+    telling = _telling(each, sorted(free, key=table.distinct))
+    if not telling or (not keyed and runs * np.prod([table.distinct(h) for h in telling]) > 2 * len(table)):
+        return
+    name, model = "+".join(telling), each.roles.get(Role.MODEL)
+    offers: list[Offer] = [{"columns": {"model": f"{model}+{name}" if model else name}}]
+    if len(telling) == 1 and not table.has_fractions(name):
+        roles = (
+            [Role.FOLD, Role.SEED, Role.DATASET, Role.REPEAT]
+            if table.holds_numbers(name)
+            else [Role.DATASET, Role.FOLD]
+        )
+        as_keys: list[Offer] = [{"columns": {str(role): name}} for role in roles if not each.has(role)]
+        offers = (
+            [*offers, *as_keys] if keyed and not (model is None and table.holds_numbers(name)) else [*as_keys, *offers]
+        )
+    for header in telling:
+        offers += [{"where": {header: table.text(header).at(0)}}]
+    raise EvalstatsError(
+        f"Rows of {table.name} have the same keys, and differ in {listing(quoted(telling))}. Say whether that is a "
+        "setting of the models or another key, or choose one value.",
+        code="missing_key",
+        offers=offers,
+    )
+
+
+def _telling(each: Input, headers: list[str]) -> list[str]:
+    """The fewest of the columns that, beside the keys, tell nearly all rows apart."""
+    enough = 0.9 * len(each.table)
+    if each.count(KEYS) > 0.75 * len(each.table) or each.count(KEYS, *headers) < enough:
+        return []
+    most = each.count(KEYS, *headers)
+    for header in reversed(headers):
+        rest = [other for other in headers if other != header]
+        if each.count(KEYS, *rest) == most:
+            headers = rest
+    return [header for header in each.table.columns if header in headers]

@@ -1,0 +1,156 @@
+"""What each column of a table is, and who says so."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.arrays import IntArray
+from evalstats.core.findings import Finding
+from evalstats.core.source import Source
+from evalstats.reading.exports.export import Export
+from evalstats.reading.tables.table import Table
+
+
+class Role(StrEnum):
+    # Keys, which say which results belong together:
+    MODEL = "model"
+    DATASET = "dataset"
+    REPEAT = "repeat"
+    FOLD = "fold"
+    SEED = "seed"
+    ITERATION = "iteration"
+    SAMPLE = "sample"
+    METRIC = "metric"
+    ID = "id"
+    # Facts about a test row:
+    TRUTH = "truth"
+    GROUPS = "groups"
+    TIME = "time"
+    WEIGHTS = "weights"
+    KEPT = "kept"
+    # A model's results:
+    VALUE = "value"
+    PREDICTION = "prediction"
+    SCORE = "score"
+    PROBABILITY = "probability"
+    LOGIT = "logit"
+    CONFIDENCE = "confidence"
+    DECISION = "decision"
+
+
+RUN_KEYS = (Role.MODEL, Role.DATASET, Role.REPEAT, Role.FOLD, Role.SEED, Role.ITERATION)
+SPLIT_KEYS = (Role.REPEAT, Role.FOLD, Role.ITERATION)
+RESULTS = (Role.VALUE, Role.PREDICTION, Role.SCORE, Role.PROBABILITY, Role.LOGIT, Role.CONFIDENCE, Role.DECISION)
+
+
+class Origin(StrEnum):
+    DECLARED = "declared"
+    TOOL = "from the tool"
+    INFERRED = "inferred"
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    role: Role
+    origin: Origin = Origin.INFERRED
+    keys: Mapping[Role, str] = field(default_factory=dict)  # those that its header gives, such as its model and seed
+    label: str | None = None  # the class that it scores
+
+    def __str__(self) -> str:
+        about = [f"{role} {value}" for role, value in self.keys.items()]
+        about += [] if self.label is None else [f"class {self.label}"]
+        return f"{self.role} of {', '.join(about)}" if about else str(self.role)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The roles of one table's columns. A column may have several, as when the folds are slices too."""
+
+    table: str
+    headers: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class ReadSource(Source):
+    """A source that also says what each column was taken for."""
+
+    schemas: tuple[Schema, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """One table, and what is known of it so far. Each step of reading returns a new one."""
+
+    table: Table
+    name: str = ""  # from its file's name: the model, unless something else names that
+    keys: Mapping[Role, str] = field(default_factory=dict)  # those that hold for all its lines
+    is_array: bool = False
+    only_truth: bool = False  # it holds the true classes and no results
+    index: pd.Index | None = None  # of a Series or a DataFrame, as it was given
+    export: Export | None = None
+    metric: str | None = None  # what a table of items says that its scores measure
+    columns: tuple[Column, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(self.table.name, tuple(self.table.columns), self.columns)
+
+    @cached_property
+    def roles(self) -> dict[Role, str]:
+        """The header for each role that one column has for the whole table."""
+        whole = (column for column in self.columns if not column.keys and column.label is None)
+        return {column.role: column.header for column in whole if column.role != Role.KEPT}
+
+    @property
+    def results(self) -> list[Column]:
+        return [column for column in self.columns if column.role in RESULTS]
+
+    @cached_property
+    def free(self) -> list[str]:
+        """The headers that have no role yet."""
+        used = {column.header for column in self.columns}
+        return [header for header in self.table.columns if header not in used]
+
+    def has(self, *roles: Role) -> bool:
+        """Whether a column or the table's name gives any of these keys."""
+        return any(role in self.roles or role in self.keys for role in roles)
+
+    def add(self, *columns: Column) -> Self:
+        return replace(self, columns=(*self.columns, *columns))
+
+    def without(self, role: Role) -> Self:
+        return replace(self, columns=tuple(column for column in self.columns if column.role != role))
+
+    def note(self, *findings: Finding) -> Self:
+        return replace(self, findings=(*self.findings, *findings))
+
+    def combined(self, roles: Iterable[Role], *headers: str) -> IntArray:
+        """A number for each combination of values in these roles and further columns."""
+        return combine(self.table, [*(self.roles[role] for role in roles if role in self.roles), *headers])
+
+    def count(self, roles: Iterable[Role], *headers: str) -> int:
+        """The number of such combinations."""
+        return int(self.combined(roles, *headers).max()) + 1
+
+
+def combine(table: Table, headers: Iterable[str]) -> IntArray:
+    """A number for each combination of the columns' values, without gaps."""
+    codes = None
+    for header in headers:
+        own = table.codes(header)
+        codes = own if codes is None else pd.factorize(codes * np.int64(table.distinct(header)) + own)[0]
+    return np.zeros(len(table), dtype=np.int8) if codes is None else codes
+
+
+def source_of(layout: str, inputs: Iterable[Input]) -> ReadSource:
+    inputs = list(inputs)
+    paths = tuple(each.table.path for each in inputs if each.table.path)
+    return ReadSource(layout, paths, tuple(each.schema for each in inputs))
