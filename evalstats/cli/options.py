@@ -32,7 +32,8 @@ class Command(click.Command):
 def read(files: Sequence[Path], metric: "str | Metric | None", flags: Mapping[str, Any]) -> Any:
     """The results in the files. `flags` are those of `input_options`, which are the arguments of `evalstats.read`."""
     given = {name: value for name, value in flags.items() if value not in (None, (), [], {})}
-    return es.read(list(files), metric=getattr(metric, "name", metric), **given)
+    name = metric if metric is None or isinstance(metric, str) else metric.name
+    return es.read(list(files), metric=name, **given)
 
 
 def _option_group(*options: Decorator) -> Decorator:

@@ -174,10 +174,10 @@ def _check_dates(table: "LabelledData", strategy: str | None) -> list[Finding]:
     if strategy == "forward":
         return []
     text = (
-        f"The rows are dated by {listing(map(repr, table.dates))}, and this assumes that their order does not matter. "
-        "If the models are to predict later rows, use --time."
+        f"The rows are dated by {listing(map(repr, table.dates))}, and this assumes that their order does not matter."
     )
-    return [Finding("dates_ignored", text, {"columns": list(table.dates)}, in_verdict=True)]
+    remedy = "If the models are to predict later rows, use --time."
+    return [Finding("dates_ignored", text, {"columns": list(table.dates)}, level="assumption", remedy=remedy)]
 
 
 def _strategies(flags: dict[str, Any]) -> list[Any]:

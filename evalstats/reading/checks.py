@@ -81,14 +81,14 @@ def _differences(
     slots = np.arange(alignment.size) if alignment.iterations is None else alignment.tested[1]
     outcomes = []
     for own in by_model.values():
-        values = next(each for each in (own.item_values, own.labels, own.scores) if each is not None)
+        values: np.ndarray = next(each for each in (own.item_values, own.labels, own.scores) if each is not None)
         rows = np.resize(slots, len(values))  # a model's seeds lie end to end
         if values is own.scores:  # as many rows are called positive as there are
             values = values[:, -1] > np.quantile(values[:, -1], np.mean(target.codes == 0))
         outcomes.append(_means(values if values is own.item_values else values != target.codes[rows], rows))
-    for own in [outcome - outcomes[0] for outcome in outcomes[1:]] or outcomes:
-        if (own != np.median(own)).sum() >= _FEWEST_CLUSTERS:
-            yield own - _means(own, target.codes)[target.codes]
+    for gain in [outcome - outcomes[0] for outcome in outcomes[1:]] or outcomes:
+        if (gain != np.median(gain)).sum() >= _FEWEST_CLUSTERS:
+            yield gain - _means(gain, target.codes)[target.codes]
 
 
 def _means(values: FloatArray, codes: IntArray) -> FloatArray:
@@ -147,11 +147,13 @@ def unused_column_findings(each: Input) -> Iterator[Finding]:
     """What the user may have meant to be weights, or has kept from being a key."""
     for header in each.free:
         if plain(header).removesuffix("s") in ("sampleweight", "caseweight") and not each.has(Role.WEIGHTS):
-            text = f"All rows count alike. To weigh them by {header!r}, pass --weights {header}."
-            yield Finding("weights_unused", text, {"column": header}, in_verdict=True)
+            text = f"All rows count alike, whatever their {header!r}."
+            remedy = f"To weigh them, pass --weights {header}."
+            yield Finding("weights_unused", text, {"column": header}, level="assumption", remedy=remedy)
     for header in (column.header for column in each.columns if column.role == Role.KEPT):
         role = Role.TIME if time_columns(each.table, [header]) else names.key_role(header)
         if role in (Role.TIME, Role.SEED, Role.FOLD, Role.REPEAT) and not each.has(Role(str(role))):
             use = f"--time {header}" if role == Role.TIME else f"--column {role}={header}"
-            text = f"{header!r} only slices the rows, which were taken to be independent. To allow for it, pass {use}."
-            yield Finding("key_only_kept", text, {"column": header}, in_verdict=True)
+            text = f"{header!r} only slices the rows, which were taken to be independent."
+            remedy = f"To allow for it, pass {use}."
+            yield Finding("key_only_kept", text, {"column": header}, level="assumption", remedy=remedy)

@@ -156,8 +156,9 @@ def _target(table: Table, name: str | None, otherwise_used: list[str | None]) ->
 def _missing_marks_as_classes(truth: Truth, target: str) -> Iterator[Finding]:
     for label in truth.classes.labels.tolist():
         if truth.text.is_missing(str(label)):
-            text = f"{label!r} in {target!r} was read as a class. If it marks a missing label, remove those rows."
-            yield Finding("missing_mark_as_class", text, {"column": target, "label": label})
+            text = f"{label!r} in {target!r} was read as a class."
+            remedy = "If it marks a missing label, leave those rows out with --where."
+            yield Finding("missing_mark_as_class", text, {"column": target, "label": label}, remedy=remedy)
 
 
 def _bundled(name: str) -> Table:

@@ -45,7 +45,7 @@ def find_designs(
     differing = {str(dataset): design for dataset, design in designs.items() if design != common}
     findings = list(dict.fromkeys(finding for _, finding in found.values() if finding))
     if len(parts) > 1:  # a ranking over data sets does not rest on how each was split
-        findings = [replace(finding, in_verdict=False) for finding in findings]
+        findings = [replace(finding, level="note") for finding in findings]
     return common, differing, findings
 
 
@@ -102,11 +102,11 @@ def _find_design(index: pd.Index, stated: Design | None, options: Options) -> tu
                 "A seed column on its own means retrainings scored on one test set, which {} contradicts. "
                 "Leave that out. If each score is the mean of a cross-validation, give the score of each fold instead.",
             )
-        text = (
-            "The seeds were taken as retrainings on one test set. If each seed drew its own split, "
-            "pass test_size= (--test-size)."
+        text = "The seeds were taken as retrainings on one test set."
+        remedy = "If each seed drew its own split, pass test_size= (--test-size)."
+        finding = (
+            None if options.paired_seeds else Finding("assumed_one_test_set", text, level="assumption", remedy=remedy)
         )
-        finding = None if options.paired_seeds else Finding("assumed_one_test_set", text, in_verdict=True)
         return Design("seeds", repeats=len(keys), paired=options.paired_seeds), finding
     if stated and stated.kind != "unknown":
         return _confirmed(stated, options), None
@@ -150,9 +150,10 @@ def _one_run_assumed(splits: int) -> Finding | None:
         return None
     text = (
         f"The {splits} folds were taken as one {splits}-fold cross-validation. If they are repeats, such as "
-        f"{splits // folds} × {folds}-fold, the interval is too narrow: pass folds={folds} (--folds {folds})."
+        f"{splits // folds} × {folds}-fold, the interval is too narrow."
     )
-    return Finding("assumed_one_repeat", text, {"folds": splits}, in_verdict=True)
+    remedy = f"In that case, pass folds={folds} (--folds {folds})."
+    return Finding("assumed_one_repeat", text, {"folds": splits}, level="assumption", remedy=remedy)
 
 
 def _from_options(design: Design, splits: int, options: Options) -> Design:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, counted
-from evalstats.core.findings import Finding
+from evalstats.core.findings import Finding, Level
 from evalstats.reading.checks import is_repeating_id
 from evalstats.reading.labels import Classes, Truth
 from evalstats.reading.names import names_id
@@ -106,7 +106,7 @@ def reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | No
         if differing is not None:
             # It could also be an honest feature that is very strong.
             reason = f"it is a copy of the target in all but {counted(differing, 'row')}"
-            return _left_out(header, "target_near_copy", reason, in_verdict=True)
+            return _left_out(header, "target_near_copy", reason, level="assumption")
     return None
 
 
@@ -122,13 +122,13 @@ def _like_row_id(table: Table, header: str) -> Finding | None:
     steps *= np.sign(steps[0])
     if steps.min() == 1 and np.median(steps) <= _ID_STEP:
         # It could also be an honest feature by which the rows are sorted.
-        return _left_out(header, "row_id_column", "it counts through the rows, like a row id", in_verdict=True)
+        return _left_out(header, "row_id_column", "it counts through the rows, like a row id", level="assumption")
     return None
 
 
-def _left_out(header: str, code: str, reason: str, *, in_verdict: bool = False) -> Finding:
-    text = f"{header!r} was left out: {reason}. To learn from it, name it in keep= (--keep)."
-    return Finding(code, text, {"column": header}, in_verdict=in_verdict)
+def _left_out(header: str, code: str, reason: str, *, level: Level = "note") -> Finding:
+    text = f"{header!r} was left out: {reason}."
+    return Finding(code, text, {"column": header}, remedy="To learn from it, name it in --keep.", level=level)
 
 
 def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:

@@ -40,12 +40,14 @@ def to_items(inputs: Sequence[Input], options: Options) -> Predictions:
         values[model] = np.concatenate(means)
     metric, findings = _metric(inputs[0], options, values, right_or_wrong=right_or_wrong)
     if samples > 1:
-        text = (
-            f"Lines with the same id, up to {counted(samples, 'line')}, were averaged as samples of one item. "
-            "If they are retrainings, pass --column seed=NAME."
-        )
+        text = f"Lines with the same id, up to {counted(samples, 'line')}, were averaged as samples of one item."
         stated = all(each.has(Role.SAMPLE) for each in inputs)
-        findings.append(Finding("samples_averaged", text, {"samples": samples}, in_verdict=not stated))
+        remedy = "If they are retrainings, pass --column seed=NAME."
+        findings.append(
+            Finding(
+                "samples_averaged", text, {"samples": samples}, level="note" if stated else "assumption", remedy=remedy
+            )
+        )
     by_model = {model: ModelPredictions(None, item_values=own) for model, own in values.items()}
     predictions = assemble(alignment, options, Target.of_items(alignment.rows.count), by_model, findings)
     return replace(predictions, metrics=(item_metric(metric, values.values()),))
@@ -94,8 +96,9 @@ def _metric(
     if name is None and right_or_wrong:
         name = "error" if higher_is_better is False else "accuracy"
         if higher_is_better is None:
-            text = "A 1 was taken for a right answer. If it marks an error, pass metric='error' (--metric error)."
-            findings.append(Finding("assumed_accuracy", text, in_verdict=True))
+            text = "A 1 was taken for a right answer."
+            remedy = "If it marks an error, pass metric='error' (--metric error)."
+            findings.append(Finding("assumed_accuracy", text, level="assumption", remedy=remedy))
     name = name or UNNAMED
     if higher_is_better is None and name.casefold().startswith(("exact_match", "pass@", "acc_")):
         higher_is_better = True

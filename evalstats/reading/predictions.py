@@ -73,8 +73,9 @@ def _check_pairing(rows: Rows, options: Options) -> list[Finding]:
                     *([{"id": "index"}] if each.table.index is not None else []),
                 ],
             )
-    text = "Without ids, rows were paired by their position. To pair them by a column, name it in id= (--id)."
-    return [Finding("paired_by_position", text, in_verdict=True)]
+    text = "Without ids, rows were paired by their position."
+    remedy = "To pair them by a column, name it in id= (--id)."
+    return [Finding("paired_by_position", text, level="assumption", remedy=remedy)]
 
 
 def _refuse_unpredicted_gaps(rows: Rows, predicted: Iterable[str]) -> None:
@@ -98,8 +99,9 @@ def _target(
     findings = list(classes.findings)
     if positive is None and own_positive is not None and find_positive(classes.labels, None) is None:
         positive = own_positive
-        text = f"The positive class is {positive!r}, as in the tool. To change it, pass positive= (--positive)."
-        findings.append(Finding("assumed_positive", text, {"positive": positive}))
+        text = f"The positive class is {positive!r}, as in the tool."
+        remedy = "To change it, pass positive= (--positive)."
+        findings.append(Finding("assumed_positive", text, {"positive": positive}, remedy=remedy))
     if positive is not None and spell(positive) in classes:
         target = Target(classes.labels, codes, int(classes.positions([spell(positive)])[0]))
     else:
@@ -146,7 +148,7 @@ def _invalid_findings(raw: Mapping[Block, RawPredictions]) -> list[Finding]:
             examples = listing(quoted(answers), 3)
             text = f"Counted as wrong, being no class: {counted(count, 'answer')} of {model} ({examples})."
             values = {"model": model, "count": count, "answers": answers[:10]}
-            findings.append(Finding("invalid_answers", text, values, in_verdict=True))
+            findings.append(Finding("invalid_answers", text, values, level="assumption"))
     return findings
 
 

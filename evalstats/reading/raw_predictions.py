@@ -140,7 +140,7 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
     unknown = classes.codes(text) < 0
     if len(classes) == 2 and _are_grades(table.parsed(header).values, unknown):
         message = f"{header!r} holds whole numbers that are not the classes, so they were read as scores."
-        finding = Finding("grades_read_as_scores", message, {"column": header}, in_verdict=True)
+        finding = Finding("grades_read_as_scores", message, {"column": header}, level="assumption")
         return RawPredictions(score=read_score(table, header), findings=(finding,))
     invalid = invalid_answers(text, unknown, truth)
     if invalid is None:
@@ -201,9 +201,8 @@ def _with_score(raw: RawPredictions, block: Block, table: Table, header: str, cl
             matrix = np.column_stack([np.where(second, 1 - score, score), np.where(second, score, 1 - score)])
             return replace(raw, scored_classes=list(classes.spellings.values()), class_scores=matrix)
     text = f"{header!r} in {table.name} was left out: it is the confidence in the predicted label, not a class score."
-    if len(classes) == 2 and block.header(Role.SCORE):
-        text += f" To turn it into one, pass --column confidence={header}."
-    finding = Finding("confidence_left_out", text, {"table": table.name, "column": header})
+    remedy = f"To turn it into one, pass --column confidence={header}." if len(classes) == 2 else ""
+    finding = Finding("confidence_left_out", text, {"table": table.name, "column": header}, remedy=remedy)
     return replace(raw, findings=(*raw.findings, finding))
 
 

@@ -71,11 +71,11 @@ def _with_runs_from_names(records: Records, options: Options, findings: list[Fin
     keys["model"] = keys["model"].map(lambda name: numbered.get(name, {}).get(Role.MODEL, name))
     if "iteration" in keys and keys["iteration"].nunique() == 1:
         keys = keys.drop(columns="iteration")
-    text = (
-        f"Names such as {next(iter(numbered))!r} were read as the {role}s of {listing(quoted(models))}. "
-        "To compare them as rival models, list them in models= (--models)."
+    text = f"Names such as {next(iter(numbered))!r} were read as the {role}s of {listing(quoted(models))}."
+    remedy = "To compare them as rival models, list them in models= (--models)."
+    findings.append(
+        Finding("runs_from_names", text, {"key": str(role), "models": models}, level="assumption", remedy=remedy)
     )
-    findings.append(Finding("runs_from_names", text, {"key": str(role), "models": models}, in_verdict=True))
     return replace(records, keys=keys)
 
 
@@ -171,7 +171,7 @@ def _dataset_findings(pairing: Pairing, table: ScoreTable) -> Iterator[Finding]:
     yield from doubtful_averages(datasets, "data set")
     if lacking := sorted(set(pairing.index.unique("dataset")) - set(datasets)):
         text = f"Left out, as no model has {table.metric.name} there: {listing(lacking)}."
-        yield Finding("datasets_without_scores", text, {"datasets": lacking}, in_verdict=True)
+        yield Finding("datasets_without_scores", text, {"datasets": lacking}, level="assumption")
 
 
 def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Finding]:
@@ -183,11 +183,9 @@ def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Findi
         and "iteration" in records.keys
         and records.keys["iteration"].max() > 1
     ):
-        text = (
-            f"{each.table.name} has no fold column, so each model's scores pair in their order. "
-            "If a column says which belong together, name it, as in --column fold=NAME."
-        )
-        yield Finding("paired_by_order", text, {"table": each.table.name}, in_verdict=True)
+        text = f"{each.table.name} has no fold column, so each model's scores pair in their order."
+        remedy = "If a column says which belong together, name it, as in --column fold=NAME."
+        yield Finding("paired_by_order", text, {"table": each.table.name}, level="assumption", remedy=remedy)
 
 
 def _unused(each: Input, options: Options) -> Iterator[Finding]:

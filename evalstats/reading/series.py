@@ -40,9 +40,9 @@ def _in_order(each: Input, leader: Input, *, has_one_order: bool) -> Input:
     # A Series that was made from an array has row numbers, which look like the labels of a shuffled truth.
     if not (has_one_order and index.is_unique) or index.equals(pd.RangeIndex(len(index))):
         raise _another_order(each, leader.table.name)
-    text = f"Series with the same index in another order were paired by that index. {_BY_POSITION}"
+    text = "Series with the same index in another order were paired by that index."
     each = replace(each, table=each.table.take(index.get_indexer(order)))
-    return each.note(Finding("paired_by_index", text, in_verdict=True))
+    return each.note(Finding("paired_by_index", text, remedy=_BY_POSITION, level="assumption"))
 
 
 def _has_another_order(each: Input, order: pd.Index) -> bool:

@@ -36,7 +36,7 @@ def load(source: object, options: Options, kind: Kind | None) -> list[Input]:
         return [each for model, item in named for each in _of_model(item, {Role.MODEL: model}, options, kind)]
     if is_table(source) and not is_path(source):
         return [load_one(source, options, "the DataFrame", "model")]
-    paths = list(source) if isinstance(source, list | tuple) else [source]
+    paths: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not paths or not all(map(is_path, paths)):
         raise _not_results(f"This {type(source).__name__} does not say whose results it holds.")
     return load_files(paths, options)

@@ -74,8 +74,9 @@ def _from_tested_rows(
     splitting = Splitting(design, splits, repeat, np.arange(len(sizes)) - np.searchsorted(repeat, repeat))
     if alignment.rows.ids is not None:
         return splitting
-    text = "Without ids, each line was taken for another row. If the folds repeat rows, add ids (--id)."
-    return replace(splitting, findings=(Finding("assumed_one_repeat", text, in_verdict=True),))
+    text = "Without ids, each line was taken for another row."
+    remedy = "If the folds repeat rows, add ids (--id)."
+    return replace(splitting, findings=(Finding("assumed_one_repeat", text, level="assumption", remedy=remedy),))
 
 
 def _refuse_unusable(alignment: Alignment, main: Input, sizes: IntArray, stated: Design) -> None:

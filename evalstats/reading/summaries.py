@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _BY_CHANCE = 0.001  # how rarely a real row may come so near the mean
 _NEAR = 0.05  # in standard deviations, for a row whose name says that it is the mean
 
 
-def without_summaries(table: Table, roles: Mapping[str, str]) -> Table:
+def without_summaries(table: Table, roles: Mapping[Any, str]) -> Table:
     """Leave out rows such as 'Mean' and 'Std'. `roles` has the header of each key."""
     keys = {role: table.text(header) for role, header in roles.items() if role != "value"}
     numeric = [header for header in table.columns if table.has_fractions(header)]
@@ -76,7 +77,7 @@ def find_summaries(matrix: FloatArray, names: Sequence[str], *, are_columns: boo
         if len(names) > 3 and _is_mean(matrix[0], matrix[1:][~found[1:]]):
             found[0] = True
         rest = matrix[~named & ~found]
-        for row in np.flatnonzero(named & ~found) if len(rest) > 1 else ():
+        for row in np.flatnonzero(named & ~found).tolist() if len(rest) > 1 else ():
             found[row] = _is_statistic(matrix[row], rest)
             found[row] |= not are_columns and _has_other_magnitudes(matrix[row], rest)
     return found
@@ -92,8 +93,8 @@ def doubtful_averages(names: Sequence[str], role: str) -> list[Finding]:
     if not doubtful:
         return []
     text = f"{listing(quoted(doubtful))} is not the mean of the others, so it was read as a {role}."
-    remedy = " If it is a summary, leave it out with --drop or --where."
-    return [Finding("average_kept", text + remedy, {"names": doubtful}, in_verdict=True)]
+    remedy = "If it is a summary, leave it out with --drop or --where."
+    return [Finding("average_kept", text, {"names": doubtful}, remedy=remedy, level="assumption")]
 
 
 def _last_decimal(values: FloatArray) -> float:

@@ -1,6 +1,5 @@
 """Which columns of a table hold which model's scores on the items."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -126,7 +125,7 @@ def _columns_of(each: Input, name: str) -> list[str]:
     return seeds
 
 
-def _choose(each: Input, kinds: dict[str, str]) -> Sequence[str]:
+def _choose(each: Input, kinds: dict[str, str]) -> list[str]:
     """The models' columns hold one kind of number. Words such as 'correct' and 'score' break a tie."""
     table = each.table
     headers = [header for header in kinds if not (len(table) > 4 and table.counts_rows(header))]

@@ -108,8 +108,9 @@ def _as_part(each: Input, files: Sequence[Input], kind: Kind) -> Input:
         _, role, number = split_run(each.name)
         return _with_keys(each, {Role(str(role)): number}, kind)
     shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix([other.name for other in files]))  # noqa: RUF071 - of names
-    text = "Each file was read as a data set. If they are seeds or folds, give a pattern such as 'results_{seed}.csv'."
-    finding = Finding("files_read_as_datasets", text, in_verdict=True)
+    text = "Each file was read as a data set."
+    remedy = "If they are seeds or folds, give a pattern such as 'results_{seed}.csv'."
+    finding = Finding("files_read_as_datasets", text, level="assumption", remedy=remedy)
     return _with_keys(each, {Role.DATASET: each.name.removeprefix(shared)}, kind).note(finding)
 
 
@@ -118,5 +119,5 @@ def left_out(headers: Sequence[str], taken_for: str) -> list[Finding]:
     if not headers:
         return []
     remedy = "To compare others, list the models in --models." if taken_for == "models" else "See evalstats read."
-    text = f"Not taken for {taken_for}: {listing(quoted(headers))}. {remedy}"
-    return [Finding("not_taken_for_models", text, {"columns": list(headers)}, in_verdict=True)]
+    text = f"Not taken for {taken_for}: {listing(quoted(headers))}."
+    return [Finding("not_taken_for_models", text, {"columns": list(headers)}, remedy=remedy, level="assumption")]

@@ -29,8 +29,12 @@ def held_out_rows(each: Input, options: Options) -> Input:
             rows = parts.where(best.__eq__)
             text = (
                 f"Only the {best} rows of {table.name} were read, and not those whose {header!r} is "
-                f"{listing(quoted(column[~rows].values), last='or')}. To choose others, use --where."
+                f"{listing(quoted(column[~rows].values), last='or')}."
             )
-            table = table.take(rows, Finding("held_out_rows", text, {"column": header, "kept": best}, in_verdict=True))
+            remedy = "To choose others, use --where."
+            table = table.take(
+                rows,
+                Finding("held_out_rows", text, {"column": header, "kept": best}, level="assumption", remedy=remedy),
+            )
         return replace(each, table=table.with_columns({}, without=[header]))
     return each

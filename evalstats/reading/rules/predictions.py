@@ -273,9 +273,10 @@ def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Op
         columns = [replace(columns[0], role=Role.CONFIDENCE if score.is_confidence else Role.SCORE)]
     guessed = [output.header for output in chosen[:1] if not (output.marked or output.named_score)]
     for header in guessed:
-        text = f"The predictions in {table.name} were taken from {header!r}. To name others, use --column."
+        text = f"The predictions in {table.name} were taken from {header!r}."
         values = {"table": table.name, "column": header}
-        each = each.note(Finding("prediction_column_guessed", text, values, in_verdict=True))
+        remedy = "To name others, use --column."
+        each = each.note(Finding("prediction_column_guessed", text, values, level="assumption", remedy=remedy))
     passed_over = [o.header for o in outputs if o not in chosen and (o.marked or o.named_score) and not o.by_class]
     return each.add(*columns).note(*left_out(passed_over, "predictions"))
 
@@ -296,7 +297,7 @@ def _without_marked_labels(
     if candidates and doubtful == candidates:
         header = doubtful[0].header
         raise EvalstatsError(
-            f"{header!r} in {table.name} could hold the predicted labels, the true ones, or right and wrong. Say which.",
+            f"{header!r} in {table.name} could hold predicted labels, true ones, or right and wrong. Say which.",
             code="ambiguous_predictions",
             offers=[{"items": True, "truth": None}, {"columns": {"prediction": header}}],
         )

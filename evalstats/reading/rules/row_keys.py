@@ -144,8 +144,9 @@ def _settle_repeats(each: Input, options: Options, kind: Kind) -> Input:
         each = each.without(Role.REPEAT).add(Column(header, Role.SEED))
         if _determines(each, [Role.MODEL], header):
             return each
-        text = f"Each {header!r} was taken for a retraining with another seed. If not, say what it is with --column."
-        return each.note(Finding("runs_read_as_seeds", text, {"column": header}, in_verdict=True))
+        text = f"Each {header!r} was taken for a retraining with another seed."
+        remedy = "If it is none, say what it is with --column."
+        return each.note(Finding("runs_read_as_seeds", text, {"column": header}, level="assumption", remedy=remedy))
     if kind == "items" and not each.has(Role.SAMPLE):
         return each.without(Role.REPEAT).add(Column(header, Role.SAMPLE))
     return each
@@ -169,11 +170,9 @@ def _with_time(each: Input, headers: list[str]) -> Input:
             code="ambiguous_time",
             offers=[*({"time": header} for header in clocks[:2]), {"drop": clocks}],
         )
-    text = (
-        f"{clocks[0]!r} was taken to put the rows in time order, so that nearby rows may be alike. "
-        f"If they are independent, pass --keep {clocks[0]} (keep=)."
-    )
-    finding = Finding("assumed_time", text, {"column": clocks[0]}, in_verdict=True)
+    text = f"{clocks[0]!r} was taken to put the rows in time order, so that nearby rows may be alike."
+    remedy = f"If they are independent, pass --keep {clocks[0]} (keep=)."
+    finding = Finding("assumed_time", text, {"column": clocks[0]}, level="assumption", remedy=remedy)
     return each.add(Column(clocks[0], Role.TIME)).note(finding)
 
 

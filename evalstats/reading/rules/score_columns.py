@@ -127,13 +127,11 @@ def _shared_metric(headers: Sequence[str]) -> str | None:
 
 def _column_per_dataset(each: Input, datasets: list[str], out: list[str], options: Options) -> Input:
     keys = {} if options.metric or not (metric := _shared_metric(datasets)) else {Role.METRIC: metric}
-    text = (
-        f"The columns {listing(quoted(datasets), 4)} were read as data sets. If they are metrics, they cannot be "
-        f"ranked over; choose one, as in --column value={datasets[0]}."
-    )
+    text = f"The columns {listing(quoted(datasets), 4)} were read as data sets."
     text += f" Not taken for data sets: {listing(quoted(out))}." if out else ""
     values = {"table": each.table.name, "columns": datasets, "left_out": out}
-    each = each.note(Finding("columns_read_as_datasets", text, values, in_verdict=True))
+    remedy = f"If they are metrics, they cannot be ranked over; choose one, as in --column value={datasets[0]}."
+    each = each.note(Finding("columns_read_as_datasets", text, values, level="assumption", remedy=remedy))
     return each.add(*(Column(header, Role.VALUE, keys={Role.DATASET: header, **keys}) for header in datasets))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, Offer, listing
-from evalstats.core.findings import Finding
+from evalstats.core.findings import Finding, Level
 from evalstats.reading import names
 from evalstats.reading.declared import INDEX, with_column
 from evalstats.reading.options import Options
@@ -139,7 +139,7 @@ def _with_unnamed_keys(each: Input, options: Options, *, alone: bool) -> Input:
             continue
         is_enough = each.count(KEYS, header) == len(table)
         if role := _role_in_values(table.columns[header]):
-            return _noted(each, header, Role(role), in_verdict=False)
+            return _noted(each, header, Role(role), level="note")
         if needs_model and (only_metrics or has_splits or each.results) and (is_enough or not keyed):
             return _noted(each, header, Role.MODEL)
         if keyed or not is_enough or not options.infers(Role.DATASET):
@@ -161,12 +161,13 @@ def _is_only_metric(header: str) -> bool:
     return plain(header) in names.UNNAMED_VALUES or bool(found and set(words(found[0])) <= qualifiers)
 
 
-def _noted(each: Input, header: str, role: Role, *, in_verdict: bool = True) -> Input:
+def _noted(each: Input, header: str, role: Role, *, level: Level = "assumption") -> Input:
     what = "The column without a header" if header == INDEX else repr(header)
     text = f"{what} in {each.table.name} was read as the {role.replace('dataset', 'data set')}."
-    if in_verdict:
-        text += f" If it is another key, pass --column ROLE={header}."
-    finding = Finding("index_read_as_key", text, {"table": each.table.name, "role": str(role)}, in_verdict=in_verdict)
+    remedy = f"If it is another key, pass --column ROLE={header}."
+    finding = Finding(
+        "index_read_as_key", text, {"table": each.table.name, "role": str(role)}, remedy=remedy, level=level
+    )
     return each.add(Column(header, role)).note(finding)
 
 
@@ -206,8 +207,8 @@ def _with_folds_in_names(each: Input, options: Options) -> Input:
     table = each.table
     for role in (Role.ITERATION, Role.FOLD):
         if role in each.roles and not each.has(Role.REPEAT):
-            text = table.text(each.roles[role])
-            if all(map(_FOLD_AND_REPEAT.fullmatch, text.values)):
+            splits = table.text(each.roles[role]).values
+            if all(map(_FOLD_AND_REPEAT.fullmatch, splits)):
                 return _split_key(each, role, _FOLD_AND_REPEAT, (Role.FOLD, Role.REPEAT))
     if Role.DATASET not in each.roles or not options.infers(Role.DATASET) or each.has(Role.FOLD, Role.ITERATION):
         return each
@@ -217,11 +218,9 @@ def _with_folds_in_names(each: Input, options: Options) -> Input:
     is_grid = len(matches) == table.distinct(header) == len(stems) * len(numbers)
     if not (is_grid and len(stems) > 1 < len(numbers) and min(numbers) <= 1 and max(numbers) <= len(numbers)):
         return each
-    text = (
-        f"Names such as {matches[0][0]!r} were read as a data set and its fold. "
-        f"If each is a data set of its own, pass --column dataset={header}."
-    )
-    each = each.note(Finding("folds_from_names", text, {"column": header}, in_verdict=True))
+    text = f"Names such as {matches[0][0]!r} were read as a data set and its fold."
+    remedy = f"If each is a data set of its own, pass --column dataset={header}."
+    each = each.note(Finding("folds_from_names", text, {"column": header}, level="assumption", remedy=remedy))
     return _split_key(each, Role.DATASET, _NUMBERED_NAME, (Role.DATASET, Role.FOLD))
 
 

@@ -90,7 +90,7 @@ def _in_own_file(each: Input) -> Input:
             offers = [{"truth": [table.name, header]} for header in headers]
             raise EvalstatsError(f"Name the column of true classes in {table.name}.", code="no_truth", offers=offers)
         each = each.add(Column(headers[0], Role.TRUTH, Origin.DECLARED))
-    keys = {role: value for role, value in each.keys.items() if role != Role.MODEL}
+    keys: dict[Role, str] = {role: value for role, value in each.keys.items() if role != Role.MODEL}
     return replace(each, keys=keys, only_truth=True)
 
 

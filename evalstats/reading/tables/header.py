@@ -52,9 +52,13 @@ def _of_several_rows(name: str, rows: Rows, top: int, count: int, findings: tupl
     level_names = [row[0] for row in head] if all(row[0] for row in head) else None
     parts = [row[len(index_names) :] for row in head]
     # A merged cell has its text in its first column only.
-    filled = [list(accumulate(row, lambda left, cell: cell or left)) for row in parts[:-1]]
+    filled = [list(accumulate(row, _or_left)) for row in parts[:-1]]
     levels = join_levels(list(zip(*filled, parts[-1], strict=True)), level_names)
     return Header([*index_names, *levels], end, findings, levels)
+
+
+def _or_left(left: str, cell: str) -> str:
+    return cell or left
 
 
 def join_levels(columns: Sequence[Sequence[str]], names: Sequence[str] | None) -> dict[str, dict[str, str]]:
