@@ -18,13 +18,13 @@ from .readers import read_scores as read_scores
 from .reporting import plots as plots
 from .reporting.report import report as report
 from .running.evaluate import evaluate as evaluate
+from .running.planning.strategies import Bootstrap as Bootstrap
+from .running.planning.strategies import Forward as Forward
+from .running.planning.strategies import Holdout as Holdout
+from .running.planning.strategies import KFold as KFold
+from .running.planning.strategies import LeaveOneOut as LeaveOneOut
+from .running.planning.strategies import Resubstitution as Resubstitution
 from .running.run import Run as Run
 from .running.run import load as load
-from .running.strategies import Bootstrap as Bootstrap
-from .running.strategies import Forward as Forward
-from .running.strategies import Holdout as Holdout
-from .running.strategies import KFold as KFold
-from .running.strategies import LeaveOneOut as LeaveOneOut
-from .running.strategies import Resubstitution as Resubstitution
 
 __version__: str

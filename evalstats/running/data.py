@@ -1,22 +1,29 @@
-"""The user's features, target, groups, times and weights, checked once."""
+"""The user's features and per-row arguments, checked once, and their fingerprint."""
 
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from sklearn.utils import _safe_indexing
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target
-from evalstats.running.columns import read_time, read_weights
-from evalstats.running.labels import read_groups, read_target
-from evalstats.running.units import Units
+from evalstats.core.source import fingerprint
+from evalstats.running.columns import read_groups, read_target, read_time, read_weights
+from evalstats.running.estimators.description import describe
+from evalstats.running.planning.split_plan import SamplingUnits
+
+PIECE = 250_000  # values hashed at a time; a change would change every fingerprint
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +34,8 @@ class Data:
     series: pd.Series | None  # y, if it was given as a Series
     group_names: NDArray[Any] | None = None
     time: NDArray[Any] | None = None
-    copies: IntArray | None = None  # a number that a row shares with its copies, if the data hold any
-    regrouped: bool = False  # the groups were made or joined to hold the copies
+    duplicates: IntArray | None = None  # a number that a row shares with its duplicates, if the data hold any
+    regrouped: bool = False  # the groups were made or joined to hold the duplicates
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any, positive: object, time: Any = None, weights: Any = None) -> Self:
@@ -52,8 +59,8 @@ class Data:
         return int(shape[1]) if len(shape) == 2 else None
 
     @property
-    def units(self) -> Units:
-        return Units(self.target.codes, self.groups, self.copies if self.regrouped else None, self.time)
+    def units(self) -> SamplingUnits:
+        return SamplingUnits(self.target.codes, self.groups, self.duplicates if self.regrouped else None, self.time)
 
     @cached_property
     def finite(self) -> bool:
@@ -82,6 +89,14 @@ def is_finite(X: Any) -> bool:
     return bool(type(X) is np.ndarray and X.dtype.kind == "f" and X.size and -1e38 < X.min() <= X.max() < 1e38)
 
 
+def canonical_sparse(X: Any) -> csr_array:
+    """A copy in which equal rows are stored alike."""
+    canonical = csr_array(X, copy=True)
+    canonical.sum_duplicates()
+    canonical.eliminate_zeros()
+    return canonical
+
+
 def _check_features(X: Any, rows: int) -> None:
     shape = getattr(X, "shape", None) or ((len(X),) if isinstance(X, list | tuple) else ())
     if not shape:
@@ -92,3 +107,62 @@ def _check_features(X: Any, rows: int) -> None:
         raise EvalstatsError(f"X has {counted(shape[0], 'row')} but y has {rows:,}. Give one label per row.")
     if 0 in shape:
         raise EvalstatsError("X has no columns. Give at least one feature beside the target.")
+
+
+def start_fingerprint(data: Data) -> Callable[[], str]:
+    """A function that gives the fingerprint. A large array is hashed in a thread, while the first fits run."""
+    if type(data.X) is np.ndarray and data.X.dtype.kind in "biuf" and data.X.size > PIECE:
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(data_fingerprint, data)
+        pool.shutdown(wait=False)
+        return future.result
+    digest = data_fingerprint(data)
+    return lambda: digest
+
+
+def data_fingerprint(data: Data) -> str:
+    """Of the values alone: an array and a DataFrame that hold the same ones agree."""
+    groups: Any = [] if data.groups is None else data.groups
+    optional = {"time": data.time, "weights": data.target.weights}
+    named = [part for name, column in optional.items() if column is not None for part in ([name], column)]
+    pieces = chain(_pieces(data.X), [data.target.classes, data.target.codes, groups], named)
+    return fingerprint(part for piece in pieces for part in _bytes(piece))
+
+
+def _pieces(X: Any) -> Iterator[Any]:
+    """A few columns at a time, so that dense data are never copied whole."""
+    if issparse(X):
+        canonical = canonical_sparse(X)
+        yield from (canonical.shape, canonical.indptr, canonical.indices, canonical.data)
+    elif isinstance(X, list | tuple):
+        yield pd.Series(X, dtype=object)
+    else:
+        table = X if isinstance(X, pd.DataFrame) else np.asarray(X).reshape(X.shape[0], -1)
+        width = max(1, PIECE // len(table))
+        for start in range(0, table.shape[1], width):
+            yield getattr(table, "iloc", table)[:, start : start + width]
+
+
+def _bytes(piece: Any) -> Iterator[bytes | memoryview]:
+    types = piece.dtypes if isinstance(piece, pd.DataFrame) else [np.asarray(piece).dtype]
+    if all(isinstance(each, np.dtype) and each.kind in "biuf" for each in types):
+        numbers = np.array(piece, dtype="<f8", order="F").ravel("F")
+        numbers[np.isnan(numbers)] = np.nan  # processors differ in the bits of a NaN
+        yield numbers.data
+        if (np.abs(numbers) >= 2**53).any():  # there, a double no longer holds every whole number
+            yield from (column.astype("<u8").data for column in _columns(piece) if column.dtype.kind in "iu")
+        return
+    for column in _columns(piece):
+        if column.dtype.kind in "biuf":
+            yield from _bytes(column)
+        elif column.dtype.kind in "mM":
+            yield column.astype(f"<{column.dtype.kind}8[ns]").tobytes()
+        else:
+            items = np.where(pd.isna(column), np.array(None), column.astype(object)).tolist()
+            yield json.dumps([item if isinstance(item, str) else [describe(item)] for item in items]).encode()
+
+
+def _columns(piece: Any) -> Iterator[NDArray[Any]]:
+    if isinstance(piece, pd.DataFrame):
+        return (np.asarray(column) for _, column in piece.items())
+    return iter(np.asarray(piece).reshape(len(piece), -1).T)

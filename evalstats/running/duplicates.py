@@ -1,4 +1,4 @@
-"""Rows that are copies of one another, which must not fall on both sides of a split."""
+"""Duplicate rows, which must not fall on both sides of a split."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,29 +8,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array, issparse
+from scipy.sparse import coo_array, issparse
 from scipy.sparse.csgraph import connected_components
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact, owners
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
-from evalstats.running.data import Data
-from evalstats.running.describing import describe
+from evalstats.running.data import Data, canonical_sparse
+from evalstats.running.estimators.description import describe
+from evalstats.running.planning.planner import GROUPING_OPT_OUT
 
 Hashes = NDArray[np.uint64]
-
-OPT_OUT = "If the repeats are separate observations, pass group_duplicates=False (--no-group-duplicates)."
 BLOCKS = 16  # neighbouring columns are hashed together, into at most this many blocks
-FEWEST_DISTINCT = 20  # fewer distinct rows are taken for the levels of a category
-BEYOND_CHANCE = 5  # copies must outnumber the repeats expected by chance this many times
+MIN_DISTINCT = 20  # fewer distinct rows are taken for the levels of a category
+BEYOND_CHANCE = 5  # duplicates must outnumber the repeats expected by chance this many times
 TYPICAL_ROWS = 20  # this many rows made only of common values may repeat in any data
-LUCK = 0.001  # the chance below which the agreement of the repeats' classes is no luck
+SIGNIFICANCE_LEVEL = 0.001  # of the test that repeated rows agree in class more often than neighbouring ones
 HEAD = 30  # rows that show most columns to be no ids
 CHUNK = 100_000  # values hashed at a time
 
 
 def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
-    """The data with each row's copies in its group, and a finding if that changed anything."""
+    """The data with each row's duplicates in its group, and a finding if that changed anything."""
     table = _as_table(data.X)
     ids = _id_columns(table)
     if ids:
@@ -43,20 +42,20 @@ def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
     if data.groups is not None:
         groups = _merged(data.groups, originals)
         if groups.max() == data.groups.max():
-            return replace(data, copies=originals), []
+            return replace(data, duplicates=originals), []
     count = int(groups.max()) + 1
     if count == 1:
         raise EvalstatsError(
-            "Copies of the same rows link all the groups, so every split would flatter the models. "
-            f"Remove the copies. {OPT_OUT}"
+            "Duplicate rows link all the groups, so every split would leak test rows into training. "
+            f"Remove the duplicates. {GROUPING_OPT_OUT}"
         )
     apart = f" apart from {counted(len(ids), 'column')} of ids" if ids else ""
     text = (
         f"The {data.rows:,} rows hold only {distinct:,} different ones{apart}, far fewer than chance explains. "
-        f"Copies were kept on one side of each split, which leaves {count:,} independent groups. {OPT_OUT}"
+        f"Duplicates were kept on one side of each split, which leaves {count:,} independent groups. {GROUPING_OPT_OUT}"
     )
     values = {"rows": data.rows, "distinct_rows": distinct, "groups": count}
-    grouped = replace(data, groups=compact(groups, count), group_names=None, copies=originals, regrouped=True)
+    grouped = replace(data, groups=compact(groups, count), group_names=None, duplicates=originals, regrouped=True)
     return grouped, [Finding("duplicate_rows", text, values, in_verdict=True)]
 
 
@@ -90,9 +89,9 @@ def _numeric_columns(table: Any) -> Iterator[tuple[int, NDArray[Any]]]:
 
 
 def _find_duplicates(table: Any, classes: IntArray) -> IntArray | None:
-    """A number for each row that its copies share, or None if the repeats are few or could be chance."""
+    """A number for each row that its duplicates share, or None if the repeats are few or could be chance."""
     rows, columns = table.shape
-    # Fewer copies move an error rate by a small part of its standard error, at most 0.5 / sqrt(rows).
+    # Fewer duplicates move an error rate by a small part of its standard error, at most 0.5 / sqrt(rows).
     fewest = max(4, 0.1 * sqrt(rows))
     if not issparse(table):  # a few columns usually show that all rows differ
         sample = getattr(table, "iloc", table)[:, :: ceil(columns / 4)]
@@ -103,20 +102,20 @@ def _find_duplicates(table: Any, classes: IntArray) -> IntArray | None:
     hashes = _block_hashes(table)
     originals = pd.factorize(hashes.sum(axis=0))[0]
     counts = np.bincount(originals)
-    if len(counts) < FEWEST_DISTINCT or rows - len(counts) < fewest:
+    if len(counts) < MIN_DISTINCT or rows - len(counts) < fewest:
         return None
     one_of_each = np.empty(len(counts), dtype=np.intp)
     one_of_each[originals] = np.arange(rows)
     mixed = np.bincount(originals, weights=classes != classes[one_of_each][originals]) > 0
     repeated = (counts > 1) & ~mixed
 
-    # Chance repeats may differ in class, whereas copies never do.
+    # Chance repeats may differ in class, whereas duplicates never do.
     same_class = float(np.sum((np.bincount(classes) / rows) ** 2))
     if repeated.sum() <= BEYOND_CHANCE * mixed.sum() * same_class / (1 - same_class):
         return None
     if _beyond_chance(hashes[:, one_of_each], repeated):
         return originals
-    # That test compares columns with one another, so it misses copies that only one column shows.
+    # That test compares columns with one another, so it misses duplicates that only one column shows.
     for _, column in () if issparse(table) else _numeric_columns(table):
         if _too_fine_to_repeat(column[one_of_each], classes[one_of_each], repeated):
             return originals
@@ -124,14 +123,14 @@ def _find_duplicates(table: Any, classes: IntArray) -> IntArray | None:
 
 
 def _too_fine_to_repeat(values: NDArray[Any], classes: IntArray, repeated: BoolArray) -> bool:
-    """Whether these distinct rows repeat too often for one column's fineness, and agree in class by more than luck."""
+    """Whether these distinct rows repeat too often for one column's fineness, and agree in class beyond chance."""
     order = np.argsort(values)
     order = order[np.isfinite(values[order])]
     ordered = values[order].astype(float)
     gaps = np.diff(ordered)
     if values.dtype.kind == "f":  # 0.1 + 0.2 and 0.3 are one value
         gaps[gaps < 8 * np.finfo(values.dtype).eps * np.abs(ordered).max(initial=0)] = 0
-    if np.count_nonzero(gaps) < FEWEST_DISTINCT:
+    if np.count_nonzero(gaps) < MIN_DISTINCT:
         return False
     # The smallest gap is the column's step. Chance hits a value again about as often as it hits the next step.
     step = gaps[gaps > 0].min()
@@ -143,7 +142,7 @@ def _too_fine_to_repeat(values: NDArray[Any], classes: IntArray, repeated: BoolA
         return False
     # Where the column determines the class, neighbouring values agree as well as equal ones.
     neighbours_agree = np.mean(np.diff(classes[order].astype(int)) == 0)
-    return bool(neighbours_agree**repeats < LUCK)
+    return bool(neighbours_agree**repeats < SIGNIFICANCE_LEVEL)
 
 
 def _repeats_in_first_column(table: Any) -> int:
@@ -187,7 +186,7 @@ def _occurrences(hashes: Hashes) -> IntArray:
 
 
 def _merged(groups: IntArray, originals: IntArray) -> IntArray:
-    """Each row's group, once groups that hold copies of the same row are joined."""
+    """Each row's group, once groups that hold duplicates of the same row are joined."""
     first_original = int(groups.max()) + 1
     nodes = first_original + int(originals.max()) + 1
     links = coo_array((np.ones(len(groups)), (groups, first_original + originals)), shape=(nodes, nodes))
@@ -221,9 +220,7 @@ def _block_hashes(table: Any) -> Hashes:
     salts = np.random.default_rng(0).integers(2**64, size=columns, dtype=np.uint64)
     hashes = np.zeros((blocks, rows), dtype=np.uint64)
     if issparse(table):
-        table = csr_array(table, copy=True)
-        table.sum_duplicates()
-        table.eliminate_zeros()
+        table = canonical_sparse(table)
         np.add.at(hashes, (block_of[table.indices], owners(table.indptr)), _hashed(table.data, salts[table.indices]))
     elif isinstance(table, pd.DataFrame):
         for position, (_, column) in enumerate(table.items()):

@@ -1,30 +1,64 @@
 """Fit every model on every split, and keep what they predict."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike
 from evalstats.core.findings import Finding
 from evalstats.core.fitting import Fitting
 from evalstats.core.keys import Keys
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.outcomes import Label
+from evalstats.core.metrics.table import METRICS, find_metric
+from evalstats.core.outcomes import Label, Target
 from evalstats.core.source import Source
-from evalstats.running.argument_types import Classifier, Column, Features, Labels, StrategyLike
-from evalstats.running.arguments import check_options, read_metrics
-from evalstats.running.cache import CacheFolder, check_folder
 from evalstats.running.columns import read_kept
-from evalstats.running.data import Data
+from evalstats.running.data import Data, start_fingerprint
 from evalstats.running.duplicates import with_duplicates_grouped
-from evalstats.running.fitting import Job
-from evalstats.running.learners import prepare
-from evalstats.running.planning import make_plan, rare_class_findings, shuffled_date_findings
-from evalstats.running.prefitted import prefitted_findings
-from evalstats.running.provenance import start_fingerprint, versions
+from evalstats.running.estimators.description import shown
+from evalstats.running.estimators.inspection import versions
+from evalstats.running.estimators.learner import prefitted_findings, prepare
+from evalstats.running.fitting.cache import FitCache, check_folder
+from evalstats.running.fitting.job import Job
+from evalstats.running.fitting.runner import FitRunner
+from evalstats.running.planning.planner import make_plan, rare_class_findings, shuffled_date_findings
+from evalstats.running.planning.strategies import Resubstitution, Strategy, is_whole
 from evalstats.running.run import Run
-from evalstats.running.runner import FitRunner
-from evalstats.running.strategies import Resubstitution
+
+OVERRIDABLE_METRICS = {
+    "specificity",
+    "npv",
+    "quadratic_kappa",
+}  # built in, but often written by hand: a user's own wins
+
+
+class Classifier(Protocol):
+    """A model with scikit-learn's `fit` and `predict`."""
+
+    def fit(self, X: Any, y: Any, /) -> object: ...
+    def predict(self, X: Any, /) -> ArrayLike: ...
+
+
+class Splitter(Protocol):
+    """A scikit-learn cross-validator, such as `GroupKFold`."""
+
+    def split(self, X: Any, y: Any, groups: Any, /) -> Iterable[tuple[ArrayLike, ArrayLike]]: ...
+
+
+class Shaped(Protocol):
+    """An array, a Series, a DataFrame or a sparse matrix."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Features: TypeAlias = Shaped | Sequence[object]
+Labels: TypeAlias = Shaped | Sequence[Hashable]
+Column: TypeAlias = Shaped | Sequence[object]
+StrategyLike: TypeAlias = Strategy | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
 
 
 def evaluate(
@@ -79,7 +113,7 @@ def evaluate(
         By model, further arguments of its ``fit``, as in ``{"forest": {"sample_weight": weights}}``. Those with a value
         per row are cut to the training rows. In a pipeline, a name without a step's prefix goes to the classifier.
     group_duplicates : bool, default True
-        Whether to treat the copies of a row as a group, where more rows repeat than chance explains.
+        Whether to treat each set of duplicate rows as a group, where more rows repeat than chance explains.
     random_state : int, default 0
         Seeds the splits, and each model whose own ``random_state`` is None.
     n_jobs : int, optional
@@ -114,31 +148,31 @@ def evaluate(
     >>> run.errors().mean().round(2).to_dict()
     {'bayes': 0.05, 'majority': 0.67}
     """
-    check_options(random_state, n_jobs, name, progress=progress, shortcuts=shortcuts, group_duplicates=group_duplicates)
+    _check_options(
+        random_state, n_jobs, name, progress=progress, shortcuts=shortcuts, group_duplicates=group_duplicates
+    )
     seed = int(random_state)
     folder = None if cache is None else check_folder(cache)
     data = Data.of(X, y, groups, positive, time, weights)
     kept, spellings = read_kept(keep, data.rows)
-    found = read_metrics(metrics, data.target)
-    learners = prepare(models, fit_params, data, found, seed, shortcuts)
+    chosen_metrics = _read_metrics(metrics, data.target)
+    learners = prepare(models, fit_params, data, chosen_metrics, seed, shortcuts)
     fingerprint = start_fingerprint(data)
-    duplicates: list[Finding] = []
+    duplicate_findings: list[Finding] = []
     if group_duplicates and not isinstance(strategy, Resubstitution):
-        data, duplicates = with_duplicates_grouped(data)
+        data, duplicate_findings = with_duplicates_grouped(data)
     units = data.units
-    given = data.X, y, data.groups if duplicates else groups
+    given = data.X, y, data.groups if duplicate_findings else groups
     plan = make_plan(strategy, given, units, seed, len(learners), announce=progress is not False)
-    findings = [*duplicates, *prefitted_findings(learners), *data.findings(), *spellings]
+    findings = [*duplicate_findings, *prefitted_findings(learners), *data.findings(), *spellings]
     findings += [*rare_class_findings(plan, data.target, units), *plan.findings, *shuffled_date_findings(plan, X)]
 
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
-    cache_folder = None
-    if folder is not None:
-        cache_folder = CacheFolder.of(folder, job, fingerprint())
-        findings += cache_folder.findings
-    runner = FitRunner(job, found, n_jobs, shortcuts, progress)
-    runner.finish(cache_folder)
-    main, refits, noticed = runner.results()
+    fit_cache = None if folder is None else FitCache(folder, job, fingerprint())
+    findings += fit_cache.findings if fit_cache else []
+    runner = FitRunner(job, chosen_metrics, n_jobs, shortcuts, progress)
+    runner.finish(fit_cache)
+    main, refits, fit_findings = runner.results()
     fittings = {model: collector.fitting() for model, collector in runner.collectors.items()}
     return Run(
         target=data.target,
@@ -147,10 +181,53 @@ def evaluate(
         source=Source("run"),
         keys=Keys(group=data.groups, group_names=data.group_names, time=plan.time, repeat=plan.repeat, fold=plan.fold),
         splits=plan.splits,
-        metrics=found,
+        metrics=chosen_metrics,
         kept=kept,
         name=name,
-        findings=(*findings, *noticed),
+        findings=(*findings, *fit_findings),
         refits=refits,
         fitting=Fitting(fittings, seed, data.features, fingerprint(), versions([each.model for each in learners])),
     )
+
+
+def _read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
+    if isinstance(metrics, Set | Mapping):
+        raise EvalstatsError(f"metrics= is a {type(metrics).__name__}. Give a list; its first metric is the default.")
+    found: dict[str, Metric] = {}
+    for given in metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]:
+        if not isinstance(given, str | Metric):
+            raise EvalstatsError(
+                f"metrics= holds {shown(given)}. Give a metric's name, "
+                "or wrap a function as Metric(name, function, higher_is_better=...)."
+            )
+        metric = find_metric(given)
+        if not isinstance(metric.name, str) or not metric.name.strip() or metric.function is None:
+            raise EvalstatsError(f"The metric {metric.name!r} needs a name and a function of (y_true, y_pred).")
+        if (
+            METRICS.get(metric.name, metric) is not metric
+            and not metric.built_in
+            and metric.name not in OVERRIDABLE_METRICS
+        ):
+            raise EvalstatsError(f"{metric.name!r} is the name of a built-in metric. Give yours another name.")
+        if metric.name in found:
+            raise EvalstatsError(f"metrics= (--metric) holds {metric.name!r} twice. Give each metric once.")
+        metric.check_target(target)
+        found[metric.name] = metric
+    if not found:
+        raise EvalstatsError("metrics= is empty. Give at least one, such as 'error'.")
+    return tuple(found.values())
+
+
+def _check_options(random_state: Any, n_jobs: Any, name: Any, **switches: Any) -> None:
+    if not is_whole(random_state) or not 0 <= random_state < 2**32:
+        raise EvalstatsError(
+            f"random_state= (--seed) is {random_state!r}. Give a whole number from 0 to {2**32 - 1}, "
+            "so that the run can be repeated."
+        )
+    if n_jobs is not None and (not is_whole(n_jobs) or n_jobs == 0):
+        raise EvalstatsError(f"n_jobs= (--jobs) is {n_jobs!r}. Give the number of workers, or -1 for one per core.")
+    if name is not None and not isinstance(name, str):
+        raise EvalstatsError(f"name= is {name!r}. Give the data's name as text.")
+    for argument, value in switches.items():
+        if value not in (True, False, None):
+            raise EvalstatsError(f"{argument}= is {value!r}. Give True or False.")

@@ -35,7 +35,7 @@ BUILT_IN: Mapping[str, Callable[[], Any]] = {
     "majority": DummyClassifier,
 }
 DEFAULT_MODELS = ("logistic", "knn", "naive_bayes", "forest")
-MOST_CATEGORIES = 30  # one-hot columns per text column; rarer values, and those seen only once, share the last
+MAX_CATEGORIES = 30  # one-hot columns per text column; rarer values, and those seen only once, share the last
 
 
 def built_in_models(names: Sequence[str], X: pd.DataFrame) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def _preparation(X: pd.DataFrame) -> Any:
         return StandardScaler()
     numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
     one_hot = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", min_frequency=2, max_categories=MOST_CATEGORIES, sparse_output=False
+        handle_unknown="infrequent_if_exist", min_frequency=2, max_categories=MAX_CATEGORIES, sparse_output=False
     )
     return make_column_transformer(
         (numbers, np.flatnonzero(numeric).tolist()),

@@ -1,18 +1,21 @@
 """What `evaluate` returns: predictions, with how they were fitted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import owners
+from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike
 from evalstats.core.fitting import Fitting, ModelFitting
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.splits import Splits
 from evalstats.measuring.measure import measure_for_saving
-from evalstats.running.prediction_table import prediction_table
 from evalstats.storage import run_file
 
 
@@ -109,7 +112,7 @@ class Run(Predictions):
         >>> list(run.predictions())
         ['iteration', 'row', 'truth', 'majority']
         """
-        return prediction_table(self, scores)
+        return _prediction_table(self, scores)
 
     def save(self, path: PathLike) -> Path:
         """Write the run to a file that `load` reads back.
@@ -158,3 +161,42 @@ def load(path: PathLike) -> Run:
     <Run of majority on 8 rows: stratified 2-fold cross-validation>
     """
     return run_file.read(path, Run)
+
+
+def _prediction_table(run: Predictions, scores: bool) -> pd.DataFrame:
+    columns = {}
+    for name, column in _keys(run):
+        columns[f"{name}_" if name in run.by_model else name] = column
+    for model, own in run.by_model.items():
+        columns[model] = run.target.classes[own.labels]
+        for name, column in _scores(run, model) if scores else ():
+            if name in run.by_model:
+                raise EvalstatsError(f"The model {name!r} is named like a column of scores of {model!r}. Rename it.")
+            columns[name] = column
+    return pd.DataFrame(columns)
+
+
+def _keys(run: Predictions) -> Iterator[tuple[str, Any]]:
+    keys, rows = run.keys, run.rows
+    yield "iteration", owners(run.edges)
+    yield "row", rows.astype(np.intp)
+    yield "truth", run.target.classes[run.truth.codes]
+    if keys.group is not None:
+        groups = keys.group[rows].astype(np.intp)
+        yield "group", groups if keys.group_names is None else keys.group_names[groups]
+    if keys.time is not None:
+        yield "time", keys.time[rows]
+    if run.truth.weights is not None:
+        yield "weight", run.truth.weights
+    if run.design.tests_on_training_rows:
+        yield "split", "train"  # so that it cannot be taken for a test set
+
+
+def _scores(run: Predictions, model: str) -> Iterator[tuple[str, Any]]:
+    own = run.by_model[model]
+    if own.scores is not None:
+        kind = "proba" if own.probabilities else "score"
+        for label, column in zip(run.target.classes.tolist(), own.scores.T, strict=True):
+            yield f"{model}_{kind}_{label}", column
+    if own.decision_values is not None:
+        yield f"{model}_decision", own.decision_values

@@ -1,1 +1,1 @@
-"""The saved run: its current format, and the migration of older ones."""
+"""The saved run: the archive, the manifest in it, and the migration of older formats."""

@@ -14,7 +14,7 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from evalstats.running.planning import make_plan
-from evalstats.running.units import Units
+from evalstats.running.planning.split_plan import SamplingUnits
 from tests.calibration.learners import LEARNERS
 from tests.calibration.populations import CHECKING, draw
 
@@ -84,7 +84,7 @@ class Cell:
         """What `evaluate` would return, from the package's own splits and the study's faster learners."""
         random = self.random(number)
         X, y, groups = draw(self.population, random, self.rows)
-        plan = make_plan(DESIGNS[self.design], (X, y, groups), Units(y, groups), seed=number)
+        plan = make_plan(DESIGNS[self.design], (X, y, groups), SamplingUnits(y, groups), seed=number)
         refits = plan.refits if plan.halves is None else {HALVES: plan.halves}
         classes = np.unique(y)
         target = Target(classes, y, 1 if len(classes) == 2 else None)

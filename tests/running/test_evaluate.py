@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import evalstats as es
-from evalstats.running import runner
+from evalstats.running.fitting import runner
 from tests.running.plain import Says, assert_equals_plain_loop, assert_same_run, plain_fits
 
 THREE = es.KFold(3)

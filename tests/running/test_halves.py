@@ -8,9 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import evalstats as es
 from evalstats.core.combining import combine
-from evalstats.core.fitting import HALVES
-from evalstats.running.planning import default_strategy
-from tests.running.plain import assert_same_run, plain_fits
+from tests.running.plain import Says, assert_same_run, plain_fits
 
 PLAIN, HALVED = es.KFold(3), es.KFold(3, halves=5)
 
@@ -30,24 +28,29 @@ class ScoresOnManyRows(GaussianNB):
 def reason(run):
     (finding,) = [finding for finding in run.findings if finding.code == "halves_missing"]
     assert finding.in_verdict
-    assert HALVES not in run.refits
+    assert "halves" not in run.refits
     return finding.text
 
 
 def test_the_default_adds_halves_and_leaves_the_main_splits_alone(bayes, iris):
     run, plain = es.evaluate(bayes, *iris), es.evaluate(bayes, *iris, strategy=es.KFold(5, repeats=5))
-    assert (len(run.splits), len(run.refits[HALVES].splits), len(run.fits["bayes"].seconds)) == (25, 100, 25)
+    assert (len(run.splits), len(run.refits["halves"].splits), len(run.fits["bayes"].seconds)) == (25, 100, 25)
     assert run.splits.fingerprint == plain.splits.fingerprint
     assert run.predictions().equals(plain.predictions())
     assert (run.keys.repeat.tolist(), run.keys.fold.tolist()) == (sorted([*range(5)] * 5), [*range(5)] * 5)
-    assert (default_strategy(4999).halves, default_strategy(5000).halves) == (10, 6)
+
+
+@pytest.mark.parametrize(("rows", "halves"), [(4999, 10), (5000, 6)])
+def test_larger_data_get_fewer_halves(rows, halves):
+    run = es.evaluate({"m": Says(0)}, np.arange(rows)[:, None], np.arange(rows) % 2)
+    assert len(run.refits["halves"].splits) == halves * 2 * 5
 
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_each_pair_of_halves_divides_the_units_and_each_half_is_cross_validated(bayes, iris, grouped):
     X, y = iris
     units = np.arange(150) % 41 if grouped else np.arange(150)
-    refit = es.evaluate(bayes, X, y, strategy=HALVED, groups=units if grouped else None).refits[HALVES]
+    refit = es.evaluate(bayes, X, y, strategy=HALVED, groups=units if grouped else None).refits["halves"]
     assert refit.repeat.tolist() == sorted([*range(10)] * 5)
     halves = [np.concatenate([test for _, test in refit.splits[i : i + 5]]) for i in range(0, 50, 5)]
     for first, second in zip(halves[::2], halves[1::2], strict=True):
@@ -64,7 +67,7 @@ def test_each_pair_of_halves_divides_the_units_and_each_half_is_cross_validated(
 
 def test_every_training_set_holds_a_class_of_four_rows(bayes, iris):
     X, y = iris[0][:104], iris[1][:104]
-    assert all(2 in y[train] for train, _ in es.evaluate(bayes, X, y, strategy=HALVED).refits[HALVES].splits)
+    assert all(2 in y[train] for train, _ in es.evaluate(bayes, X, y, strategy=HALVED).refits["halves"].splits)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +108,7 @@ def test_workers_the_cache_and_the_file_keep_the_halves(bayes, iris, tmp_path):
 def test_runs_combine_with_halves_only_if_all_have_the_same(bayes, iris):
     run, other = es.evaluate(bayes, *iris, strategy=HALVED), {"majority": DummyClassifier()}
     both = combine([run, es.evaluate(other, *iris, strategy=HALVED)])
-    assert list(both.refits[HALVES].by_model) == ["bayes", "majority"]
+    assert list(both.refits["halves"].by_model) == ["bayes", "majority"]
     for strategy in (PLAIN, es.KFold(3, halves=6)):
         runs = [run, es.evaluate(other, *iris, strategy=strategy)]
         assert "the same halves" in reason(combine(runs)) == reason(combine(runs[::-1]))

@@ -207,8 +207,8 @@ class CountsFolds(GaussianNB):
         (RidgeClassifierCV(), "Set cv=5"),
         (GridSearchCV(GaussianNB(), {}, cv=[(ROWS[:30], ROWS[30:50])]), "Set cv=5"),
         (CalibratedClassifierCV(GridSearchCV(GaussianNB(), {}, cv=2), cv=2), "Take it out"),
-        (DropsARow(GridSearchCV(GaussianNB(), {}, cv=2)), "Remove the copies"),
-        (GridSearchCV(GaussianNB(), {}, cv=KFold(25)), "Remove the copies"),
+        (DropsARow(GridSearchCV(GaussianNB(), {}, cv=2)), "Remove the duplicates"),
+        (GridSearchCV(GaussianNB(), {}, cv=KFold(25)), "Remove the duplicates"),
         (CountsFolds(), "Give it a splitter"),
     ],
 )

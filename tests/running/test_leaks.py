@@ -36,7 +36,7 @@ def test_noise_written_three_times_gives_no_win():
     assert (result.pairs["p_adjusted"] > 0.05).all()
     assert run.findings[0].values == {"rows": 300, "distinct_rows": 100, "groups": 100}
     assert run.findings[0].in_verdict
-    assert "Copies were" in str(result)
+    assert "Duplicates were" in str(result)
 
 
 @pytest.mark.parametrize("strategy", [es.KFold(5), es.Holdout(), es.LeaveOneOut(), es.Bootstrap(3)])
@@ -89,7 +89,7 @@ def test_groups_that_share_a_copy_are_joined():
 
 
 def test_own_splits_that_separate_copies_are_refused():
-    with pytest.raises(es.EvalstatsError, match=r"copies of one row.*group_duplicates=False"):
+    with pytest.raises(es.EvalstatsError, match=r"duplicate rows.*group_duplicates=False"):
         es.evaluate(CONSTANT, X, Y, strategy=model_selection.StratifiedKFold())
     assert not separates_copies(es.evaluate(CONSTANT, X, Y, strategy=model_selection.GroupKFold()))
 

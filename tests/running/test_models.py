@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.running.models import BUILT_IN, DEFAULT_MODELS, MOST_CATEGORIES, built_in_models, load_models
+from evalstats.running.models import BUILT_IN, DEFAULT_MODELS, MAX_CATEGORIES, built_in_models, load_models
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_every_built_in_model_learns_from_a_messy_table(messy, iris):
 def test_one_hot_columns_are_capped(messy):
     preparation = built_in_models(["knn"], messy)["knn"][0]
     assert preparation.fit_transform(messy).shape == (150, 5 + 3 + 1)
-    assert preparation.fit_transform(pd.concat([messy, messy])).shape == (300, 5 + 3 + MOST_CATEGORIES)
+    assert preparation.fit_transform(pd.concat([messy, messy])).shape == (300, 5 + 3 + MAX_CATEGORIES)
 
 
 def test_a_table_of_text_alone(messy, iris):

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 import evalstats as es
-from evalstats.running import scheduling
+from evalstats.running.fitting import scheduling
 from evalstats.running.models import load_models
 from tests.running.plain import assert_same_run
 

@@ -1,20 +1,16 @@
 import numpy as np
 import pandas as pd
-import pytest
-from scipy import sparse, stats
-from sklearn.feature_selection import SelectKBest, chi2
-from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
-from sklearn.svm import SVC
+from scipy import sparse
 
-from evalstats.running.data import Data
-from evalstats.running.describing import describe
-from evalstats.running.provenance import data_fingerprint
+import evalstats as es
+from tests.running.plain import Says
 
 X = np.array([[1, 0], [3, 4], [0, 6]])
 
 
 def fingerprint(X=X, y=(0, 1, 1), groups=None):
-    return data_fingerprint(Data.of(X, y, groups, None))
+    run = es.evaluate({"m": Says(y[0])}, X, y, groups=groups, strategy=es.Resubstitution())
+    return run.fitting.data_fingerprint
 
 
 def test_the_fingerprint_follows_the_content_and_not_its_storage():
@@ -34,26 +30,17 @@ def test_any_change_shows_in_the_fingerprint():
     assert len(set(found)) == len(found)
 
 
-@pytest.mark.parametrize(
-    ("model", "text"),
-    [
-        (SVC(C=np.float64(2), kernel="rbf"), "SVC(C=2.0)"),
-        (SVC(kernel=lambda a, b: a @ b.T), "SVC(kernel=<lambda>)"),
-        (SelectKBest(chi2, k=2), "SelectKBest(k=2, score_func=chi2)"),
-        (
-            RandomizedSearchCV(SVC(), {"C": stats.uniform(1, 2)}, cv=KFold(3)),
-            "RandomizedSearchCV(cv=KFold(n_splits=3), estimator=SVC(), "
-            "param_distributions={'C': rv_continuous_frozen(['uniform', (1, 2), {}])})",
-        ),
-        ([np.log1p, np.mean], "[log1p, mean]"),
-        ({"b", "a"}, "{'a', 'b'}"),
-    ],
-)
-def test_descriptions(model, text):
-    assert describe(model) == text
+def parameters(setting):
+    model = Says(0)
+    model.setting = setting
+    return es.evaluate({"m": model}, X, [0, 1, 1], strategy=es.Resubstitution()).fits["m"].parameters
 
 
-def test_a_description_is_whole_and_has_no_addresses():
-    text = describe(GridSearchCV(SVC(random_state=np.random.RandomState(0)), {"C": list(range(500)), "x": [object()]}))
+def test_the_parameters_name_functions_and_sort_sets():
+    assert parameters([np.log1p, np.mean, {2, 1}]) == "Says(label=0, setting=[log1p, mean, {1, 2}])"
+
+
+def test_the_parameters_hold_every_number_and_no_address():
+    text = parameters([np.random.RandomState(0), list(range(500)), object()])
     assert str(list(range(500))) in text and "0x" not in text and "\n" not in text
-    assert describe(np.arange(999)) != describe(np.r_[0:500, 0, 501:999])
+    assert parameters(np.arange(999)) != parameters(np.r_[0:500, 0, 501:999])

@@ -24,8 +24,6 @@ from sklearn.utils import all_estimators
 from xgboost import XGBClassifier
 
 import evalstats as es
-from evalstats.running.adapters import adapted
-from evalstats.running.parts import seeded_copy
 from tests.running.plain import assert_same_run, plain_fits
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -214,10 +212,17 @@ class ListsWhatWasSet(GaussianNB):
     def set_params(self, **parameters):
         self.given |= parameters
 
+    def fit(self, X, y):
+        pass
 
-@pytest.mark.parametrize(("given", "seeded"), [({}, {"random_state": 7}), ({"random_seed": 1}, {"random_seed": 1})])
+    def predict(self, X):
+        return np.zeros(len(X), dtype=int)
+
+
+@pytest.mark.parametrize(("given", "seeded"), [({}, "random_state=7"), ({"random_seed": 1}, "random_seed=1")])
 def test_a_seed_that_get_params_leaves_out_is_set(given, seeded):
-    assert seeded_copy(ListsWhatWasSet(**given), 7).get_params() == seeded
+    run = es.evaluate({"m": ListsWhatWasSet(**given)}, X, CODES, strategy=TWO, random_state=7)
+    assert run.fits["m"].parameters == f"ListsWhatWasSet({seeded})"
 
 
 def test_catboost_is_seeded():
@@ -246,6 +251,7 @@ def test_a_saved_run_keeps_its_ranking(tmp_path):
 
 
 def test_relabelled_xgboost_can_travel_to_a_worker():
-    model = adapted(make_pipeline(StandardScaler(), XGBClassifier(n_estimators=3, n_jobs=1)), routed=False)
-    there = pickle.loads(pickle.dumps(model)).fit(X, CODES + 1)
-    np.testing.assert_array_equal(there.predict(X), model.fit(X, CODES).predict(X) + 1)
+    models = {"m": make_pipeline(StandardScaler(), XGBClassifier(n_estimators=3, n_jobs=1))}
+    there = es.evaluate(models, X, CODES + 1, strategy=TWO, n_jobs=2, shortcuts=False)
+    here = es.evaluate(models, X, CODES, strategy=TWO)
+    assert there.predictions()["m"].equals(here.predictions()["m"] + 1)

@@ -1,18 +1,20 @@
 import numpy as np
 import pytest
 from sklearn import model_selection
+from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
-from evalstats.running.labels import read_groups, read_target
-from evalstats.running.planning import count_fits, make_plan
-from evalstats.running.units import Units
+from evalstats.cli.main import main
+from tests.running.plain import Says
 
 Y = np.repeat(["a", "b", "c"], [60, 30, 10])
 GROUPS = np.arange(100) // 2
 
 
-def plan(strategy, groups=None, seed=0):
-    return make_plan(strategy, (Y, Y, groups), Units(read_target(Y).codes, read_groups(groups, 100)[0]), seed)
+def run_with(strategy, groups=None, seed=0):
+    return es.evaluate(
+        {"m": Says("a")}, np.arange(100)[:, None], Y, strategy=strategy, groups=groups, random_state=seed
+    )
 
 
 def class_counts(rows):
@@ -21,7 +23,7 @@ def class_counts(rows):
 
 @pytest.mark.parametrize("groups", [None, GROUPS])
 def test_each_repeat_of_k_fold_is_a_new_stratified_partition(groups):
-    splits = plan(es.KFold(5, repeats=3), groups).splits
+    splits = run_with(es.KFold(5, repeats=3), groups).splits
     for start in (0, 5, 10):
         assert sorted(np.concatenate([test for _, test in splits[start : start + 5]])) == list(range(100))
     assert all(class_counts(test) == [12, 6, 2] for _, test in splits)
@@ -30,17 +32,17 @@ def test_each_repeat_of_k_fold_is_a_new_stratified_partition(groups):
 
 def test_stratification_can_be_turned_off():
     for strategy in (es.KFold(5, stratify=False), es.Holdout(0.2, 5, stratify=False)):
-        assert len({tuple(class_counts(test)) for _, test in plan(strategy).splits}) > 1
+        assert len({tuple(class_counts(test)) for _, test in run_with(strategy).splits}) > 1
 
 
 def test_holdout_keeps_the_shares_and_gives_each_row_the_same_chance():
-    splits = plan(es.Holdout(0.3, repeats=1000)).splits
+    splits = run_with(es.Holdout(0.3, repeats=1000)).splits
     assert all(class_counts(test) == [18, 9, 3] and len(train) == 70 for train, test in splits)
     np.testing.assert_allclose(np.bincount(splits.test_rows) / 1000, 0.3, atol=0.06)
 
 
 def test_bootstrap_tests_the_rows_not_drawn():
-    made = plan(es.Bootstrap(300))
+    made = run_with(es.Bootstrap(300))
     assert all(len(train) == 100 and set(test) == set(range(100)) - set(train) for train, test in made.splits)
     assert len(made.splits.test_rows) / 30_000 == pytest.approx(0.99**100, abs=0.01)
     ((train, test),) = made.refits["all_rows"].splits
@@ -48,13 +50,13 @@ def test_bootstrap_tests_the_rows_not_drawn():
 
 
 def test_a_draw_that_leaves_no_row_out_is_drawn_again():
-    splits = make_plan(es.Bootstrap(50), None, Units(np.arange(2), None), 0).splits
+    splits = es.evaluate({"m": Says(0)}, np.eye(2), [0, 1], strategy=es.Bootstrap(50)).splits
     assert [len(test) for _, test in splits] == [1] * 50
 
 
 @pytest.mark.parametrize("strategy", [es.LeaveOneOut(), model_selection.LeaveOneOut()])
 def test_leave_one_out_is_in_row_order_and_stores_no_training_rows(strategy):
-    made = plan(strategy)
+    made = run_with(strategy)
     assert made.design.kind == "loo"
     assert [test.tolist() for _, test in made.splits] == [[row] for row in range(100)]
     assert len(made.splits.train_rows) == 0
@@ -66,7 +68,7 @@ def test_leave_one_out_is_in_row_order_and_stores_no_training_rows(strategy):
 )
 def test_groups_move_whole(strategy):
     groups = np.random.default_rng(0).choice(list("pqrstuvwxyz"), 100)
-    made = plan(strategy, groups)
+    made = run_with(strategy, groups)
     assert made.design.grouped
     for train, test in [*made.splits, *(made.refits["five_fold"].splits if made.design.kind == "loo" else [])]:
         assert not set(groups[train]) & set(groups[test])
@@ -75,7 +77,7 @@ def test_groups_move_whole(strategy):
 
 def test_a_shuffling_splitter_is_seeded_on_a_copy():
     splitter = model_selection.ShuffleSplit(3)
-    first, again, other = (plan(splitter, seed=seed) for seed in (1, 1, 2))
+    first, again, other = (run_with(splitter, seed=seed) for seed in (1, 1, 2))
     assert first.splits.fingerprint == again.splits.fingerprint != other.splits.fingerprint
     assert splitter.random_state is None
     assert (first.design.kind, first.design.repeats, first.design.ordered) == ("splits", 3, False)
@@ -84,16 +86,16 @@ def test_a_shuffling_splitter_is_seeded_on_a_copy():
 
 def test_own_splits_are_kept_as_given():
     given = list(model_selection.TimeSeriesSplit(3).split(Y))
-    made = plan(iter(given))
+    made = run_with(iter(given))
     assert made.design.ordered
     assert [[part.tolist() for part in pair] for pair in made.splits] == [[p.tolist() for p in pair] for pair in given]
 
 
-@pytest.mark.parametrize(
-    ("strategy", "fits"), [(None, 250), (es.Resubstitution(), 2), (es.LeaveOneOut(), 210), (es.Bootstrap(20), 42)]
-)
-def test_count_fits_includes_the_extra_ones(strategy, fits):
-    assert count_fits(strategy, Y, None, n_models=2) == fits
+def test_the_number_of_fits_that_the_command_announces_is_the_number_made(monkeypatch, capsys):
+    fits, fit = [], GaussianNB.fit
+    monkeypatch.setattr(GaussianNB, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    assert main(["run", "wine", "--models", "naive_bayes", "--strategy", "all", "--no-shortcuts", "--jobs", "1"]) == 0
+    assert f" {len(fits):,} fits" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -117,12 +119,12 @@ def test_count_fits_includes_the_extra_ones(strategy, fits):
 )
 def test_bad_strategies_are_refused(strategy, words):
     with pytest.raises(es.EvalstatsError, match=words):
-        plan(strategy)
+        run_with(strategy)
 
 
 def test_a_splitter_that_ignores_the_groups_is_refused():
     with pytest.raises(es.EvalstatsError, match="one group on both sides"):
-        plan(model_selection.KFold(shuffle=True), GROUPS)
+        run_with(model_selection.KFold(shuffle=True), GROUPS)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_one_split_of_the_first_rows_from_the_last_is_about_time_only_with_times
 
 def test_copies_of_earlier_rows_are_refused_and_those_of_one_time_are_not():
     twice = np.vstack([X, X]), np.tile(Y, 2)
-    with pytest.raises(es.EvalstatsError, match="copies of earlier training rows"):
+    with pytest.raises(es.EvalstatsError, match="duplicates of earlier training rows"):
         run(*twice, time=np.arange(2 * ROWS))
     assert run(*twice, time=np.tile(DAYS, 2)).grouped
 

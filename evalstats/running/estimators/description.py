@@ -19,10 +19,9 @@ from sklearn.neighbors import VALID_METRICS
 
 from evalstats.core.redaction import OMITTED, redact
 from evalstats.core.source import fingerprint
-from evalstats.running.model_key import installed_library
-from evalstats.running.parts import parts, settings
+from evalstats.running.estimators.inspection import components, installed_library, parameters_of
 
-LONGEST_ARRAY = 100  # a longer one is described by its shape and fingerprint
+MAX_ARRAY_SIZE = 100  # a longer one is described by its shape and fingerprint
 _QUOTED_WORD = re.compile(r"""(?<=['"`])[\w:+.-]{1,30}(?=['"`])""")
 
 
@@ -75,7 +74,7 @@ class _Describer:
         if isinstance(value, list | tuple):
             items = self._join(list(map(self.describe, value)))
             return f"[{items}]" if isinstance(value, list) else f"({items})"
-        own = settings(value)
+        own = parameters_of(value)
         if hasattr(value, "get_n_splits"):  # a splitter's private attributes are constants
             own = {name: setting for name, setting in own.items() if not name.startswith("_")}
         if not own and " object at 0x" not in repr(value):
@@ -110,9 +109,9 @@ class Redactor(_Describer):
         self._options: Set[str] = frozenset()  # of the object whose arguments are being described
 
     def _compound(self, value: Any) -> str:
-        if _is_distribution(value):
+        if is_distribution(value):
             return f"{value.dist.name}({self._join([*map(self.describe, value.args), *self._named(value.kwds)])})"
-        if isinstance(value, np.ndarray) and value.size > LONGEST_ARRAY and value.dtype.kind in "biuf":
+        if isinstance(value, np.ndarray) and value.size > MAX_ARRAY_SIZE and value.dtype.kind in "biuf":
             return f"ndarray({_content(value)})"
         if isinstance(value, np.ndarray):
             return f"ndarray({self.describe(value.tolist())})"
@@ -154,12 +153,12 @@ def _options(value: Any) -> set[str]:
     if not _documented_options(cls):
         return set()
     options: set[str] = set()
-    for part in parts(value):
-        kind: type = type(part)
+    for component in components(value):
+        kind: type = type(component)
         if documented := _documented_options(kind):
             options |= documented
             with suppress(AttributeError, TypeError):  # it is no estimator, or holds something that is none
-                options.update(part.get_params(deep=True))  # such as "svc" and "svc__C"
+                options.update(component.get_params(deep=True))  # such as "svc" and "svc__C"
     return options
 
 
@@ -176,7 +175,7 @@ def _documented_options(cls: type) -> frozenset[str]:
     return frozenset(options)
 
 
-def _is_distribution(value: Any) -> bool:
+def is_distribution(value: Any) -> bool:
     """One of scipy's, as in a randomised search."""
     return hasattr(value, "rvs") and hasattr(value, "dist")
 
@@ -184,7 +183,7 @@ def _is_distribution(value: Any) -> bool:
 def _content(value: Any) -> Any:
     """The identifying values of an object whose attributes and repr leave them out, or None."""
     if isinstance(value, np.ndarray):
-        if value.size <= LONGEST_ARRAY or value.dtype.hasobject:
+        if value.size <= MAX_ARRAY_SIZE or value.dtype.hasobject:
             return value.tolist()
         return {"shape": value.shape, "fingerprint": fingerprint([value.tobytes()])}
     if isinstance(value, pd.DataFrame | pd.Series):
@@ -198,7 +197,7 @@ def _content(value: Any) -> Any:
         return value.bit_generator.state
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
-    if _is_distribution(value):
+    if is_distribution(value):
         return [value.dist.name, value.args, value.kwds]
     return None
 

@@ -1,10 +1,11 @@
-"""From format 2 to format 3. Format 2 described models and splitters with all their text, secrets included."""
+"""From the manifest of an older format to the current one. See docs/file-format.md."""
 
 import ast
 import re
 import warnings
 from typing import Any
 
+from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD
 from evalstats.core.redaction import OMITTED, redact
 
 _QUOTING_FINDINGS = ("fit_warning", "cache_not_used", "saved_note")  # these repeat another library's message
@@ -14,6 +15,39 @@ _ADVICE = re.compile(r"\((--|evalstats )[a-z]|\b([Pp]ass|[Uu]se|with|as in) (--[
 
 
 def migrate(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Apply each step from the manifest's own format on."""
+    for step in (_from_format_1, _from_format_2)[manifest["format"] - 1 :]:
+        manifest = step(manifest)
+    return manifest
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    refits = {}
+    if splits := manifest["extra_splits"]:
+        name = FIVE_FOLD if manifest["design"]["kind"] == "loo" else ALL_ROWS
+        refits[name] = {"splits": splits, "repeat": None, "outputs": [model["extra"] for model in manifest["models"]]}
+    custom = [metric for metric in manifest["metrics"] if not isinstance(metric, str)]
+    return {
+        **manifest,
+        **dict.fromkeys(["weights", "group_names", "time", "repeat", "fold"]),
+        "kept": [],
+        "findings": [{"code": "saved_note", "text": note} for note in manifest["notes"]],
+        "refits": refits,
+        "measurements": {metric["name"]: list(map(_measurement, metric.pop("measured"))) for metric in custom},
+    }
+
+
+def _measurement(old: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{name: old[name] for name in ("values", "influence", "shifts", "scatter", "resamples")},
+        "resolution": old["step"],
+        "design_effect": old["together"],
+        "refit_values": {} if old["five_fold"] is None else {FIVE_FOLD: old["five_fold"]},
+    }
+
+
+def _from_format_2(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 described models and splitters with all their text, secrets included."""
     models = [
         {**model, "parameters": _without_text(model["parameters"]), "original_parameters": model["parameters"]}
         for model in manifest["models"]

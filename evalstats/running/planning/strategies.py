@@ -1,50 +1,41 @@
 """The ways to split rows into training and test sets."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import pairwise
 from math import ceil, e
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from evalstats.core.arrays import IntArray, compact
+from evalstats.core.arrays import BoolArray, IntArray, compact
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD, Refit, halves_missing
 from evalstats.core.splits import Split, Splits
-from evalstats.running.halves import FOLDS, NoHalvesError, split_halves
-from evalstats.running.limits import SizeLimit
-from evalstats.running.split_plan import SplitPlan
-from evalstats.running.units import Units
+from evalstats.running.planning.split_plan import NoHalvesError, SamplingUnits, SplitPlan
 
-MOST = 100_000  # folds, repeats or draws
-FEWEST_HALVES = 5  # fewer say too little of the variance to test with
+MAX_COUNT = 100_000  # folds, repeats or draws
+MIN_HALVES = 5  # fewer estimate the variance too roughly for a test
+FOLDS_PER_HALF = 5  # in each half
+MIN_UNITS = 20
+MIN_PER_CLASS = 2  # units in each half, so that every training set can hold the class
+MAX_TRIES = 100  # for each halving
 
 
 class Strategy(ABC):
-    """A way to split rows into training and test sets."""
+    """A way to split rows into training and test sets. Its private methods serve the planner."""
 
     @abstractmethod
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         """The number of splits and about how many test rows they hold in all, without making them."""
 
     @abstractmethod
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         """Make the splits."""
-
-
-def count_splits(strategy: Strategy, units: Units, limit: SizeLimit) -> int:
-    """At most this many, the extra ones included. It refuses a strategy that is too large, and makes no split."""
-    splits, predictions = strategy._size(units)
-    limit.check(splits, predictions)
-    return splits
-
-
-def plan_strategy(strategy: Strategy, units: Units, random: Generator) -> SplitPlan:
-    """Call `count_splits` first."""
-    return strategy._plan(units, random)
 
 
 @dataclass(frozen=True)
@@ -63,10 +54,10 @@ class Resubstitution(Strategy):
     resubstitution
     """
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         return 1, units.rows
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         rows = np.arange(units.rows)
         return SplitPlan(Design("resubstitution"), Splits.of(units.rows, [(rows, rows)]))
 
@@ -106,10 +97,10 @@ class Holdout(Strategy):
             )
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         return int(self.repeats), int(self.repeats) * self._tested(units) * units.rows // units.count
 
-    def _tested(self, units: Units) -> int:
+    def _tested(self, units: SamplingUnits) -> int:
         tested = max(1, ceil(round(self.test_size * units.count, 9)))
         if tested >= units.count:
             raise EvalstatsError(
@@ -118,13 +109,13 @@ class Holdout(Strategy):
             )
         return tested
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         tested = self._tested(units)
         pairs = ((None, self._test_rows(units, tested, random)) for _ in range(self.repeats))
         design = Design("holdout", None, int(self.repeats), float(self.test_size), bool(self.stratify), units.grouped)
         return SplitPlan(design, Splits.of(units.rows, pairs))
 
-    def _test_rows(self, units: Units, tested: int, random: Generator) -> IntArray:
+    def _test_rows(self, units: SamplingUnits, tested: int, random: Generator) -> IntArray:
         evenly_spaced = (np.arange(tested) * units.count + random.integers(units.count)) // tested
         chosen = units.shuffled(random, self.stratify)[evenly_spaced]
         return np.flatnonzero(units.by_row(np.bincount(chosen, minlength=units.count)))
@@ -166,21 +157,21 @@ class KFold(Strategy):
     def __post_init__(self) -> None:
         _check_count(self.k, "k= (--folds)", least=2)
         _check_count(self.repeats, "repeats= (--repeats)", least=1)
-        if not _is_count(self.halves, least=0) or 0 < self.halves < FEWEST_HALVES:
+        if not _is_count(self.halves, least=0) or 0 < self.halves < MIN_HALVES:
             raise EvalstatsError(
-                f"halves= (--halves) is {self.halves!r}. Give 0, or a whole number from {FEWEST_HALVES} to {MOST:,}."
+                f"halves= (--halves) is {self.halves!r}. Give 0, or a whole number from {MIN_HALVES} to {MAX_COUNT:,}."
             )
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         if self.k > units.count:
             raise EvalstatsError(
                 f"There are more folds ({self.k:,}) than {units.noun}s ({units.count:,}). "
                 "Lower k= (--folds), or use LeaveOneOut() (--strategy loo)."
             )
         repeats, halves = int(self.repeats), int(self.halves)
-        return int(self.k) * repeats + 2 * FOLDS * halves, (repeats + halves) * units.rows
+        return int(self.k) * repeats + 2 * FOLDS_PER_HALF * halves, (repeats + halves) * units.rows
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         repeats = (units.folds(self.k, random, self.stratify) for _ in range(self.repeats))
         pairs = ((None, np.flatnonzero(folds == fold)) for folds in repeats for fold in range(self.k))
         design = Design("kfold", int(self.k), int(self.repeats), None, bool(self.stratify), units.grouped)
@@ -190,7 +181,7 @@ class KFold(Strategy):
         if not self.halves:
             return plan
         try:
-            return replace(plan, halves=split_halves(units, int(self.halves), self.stratify, random))
+            return replace(plan, halves=_split_halves(units, int(self.halves), self.stratify, random))
         except NoHalvesError as reason:
             return replace(plan, findings=(halves_missing(str(reason)),))
 
@@ -211,10 +202,10 @@ class LeaveOneOut(Strategy):
     leave-one-out cross-validation
     """
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         return units.count + min(5, units.count), units.rows
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         owner = units.by_row(np.arange(units.count))
         test_rows = compact(np.argsort(owner, kind="stable"), units.rows)
         test_edges = np.append(0, np.bincount(owner).cumsum())
@@ -250,15 +241,15 @@ class Bootstrap(Strategy):
     def __post_init__(self) -> None:
         _check_count(self.iterations, "iterations= (--iterations)", least=1)
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         return int(self.iterations) + 1, ceil(int(self.iterations) * units.rows / e)  # a draw misses 1/e of the rows
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         splits = Splits.of(units.rows, (self._draw(units, random) for _ in range(self.iterations)))
         design = Design("bootstrap", repeats=int(self.iterations), grouped=units.grouped)
         return SplitPlan(design, splits, {ALL_ROWS: Refit(Resubstitution()._plan(units, random).splits)})
 
-    def _draw(self, units: Units, random: Generator) -> Split:
+    def _draw(self, units: SamplingUnits, random: Generator) -> Split:
         while True:
             drawn = random.integers(units.count, size=units.count)
             times = units.by_row(np.bincount(drawn, minlength=units.count))
@@ -298,10 +289,10 @@ class Forward(Strategy):
         _check_count(self.splits, "splits= (--splits)", least=1)
         _check_count(self.gap, "gap= (--gap)", least=0)
 
-    def _size(self, units: Units) -> tuple[int, int]:
+    def _size(self, units: SamplingUnits) -> tuple[int, int]:
         return int(self.splits), units.rows + int(self.splits) * units.rows // 8  # its stored training rows count too
 
-    def _plan(self, units: Units, random: Generator) -> SplitPlan:
+    def _plan(self, units: SamplingUnits, random: Generator) -> SplitPlan:
         time = np.arange(units.rows) if units.time is None else units.time
         # Models get their rows in time order, which an inner TimeSeriesSplit counts on.
         order = np.argsort(time, kind="stable")
@@ -332,10 +323,47 @@ class Forward(Strategy):
         return cuts[::-1]
 
 
-def _is_count(value: object, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= MOST
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _is_count(value: Any, least: int) -> bool:
+    return is_whole(value) and least <= value <= MAX_COUNT
 
 
 def _check_count(value: object, argument: str, least: int) -> None:
     if not _is_count(value, least):
-        raise EvalstatsError(f"{argument} is {value!r}. Give a whole number from {least} to {MOST:,}.")
+        raise EvalstatsError(f"{argument} is {value!r}. Give a whole number from {least} to {MAX_COUNT:,}.")
+
+
+def _split_halves(units: SamplingUnits, halvings: int, stratify: bool, random: Generator) -> Refit:
+    """Cross-validations within disjoint halves of the rows. How far two halves differ measures the sampling variance.
+
+    The splits come halving by halving, then half by half, then fold by fold.
+    """
+    if units.count < MIN_UNITS:
+        raise NoHalvesError(f"there are fewer than {MIN_UNITS} {units.noun}s")
+    if units.per_class().min() < 2 * MIN_PER_CLASS:
+        raise NoHalvesError(f"a class has fewer than {2 * MIN_PER_CLASS} {units.noun}s")
+    halves = (half for _ in range(halvings) for half in _halving(units, random))
+    pairs = (pair for half in halves for pair in _folds(units, half, stratify, random))
+    return Refit(Splits.of(units.rows, pairs), repeat=np.repeat(np.arange(2 * halvings), FOLDS_PER_HALF))
+
+
+def _halving(units: SamplingUnits, random: Generator) -> tuple[BoolArray, BoolArray]:
+    """Which rows each half holds. Their classes' shares are left to vary, as they do between samples."""
+    per_class = units.per_class()
+    for _ in range(MAX_TRIES):
+        first = units.by_row(random.permutation(units.count)) < units.count // 2
+        in_first = np.zeros_like(per_class)
+        found = units.take(first).per_class()
+        in_first[: len(found)] = found
+        if np.minimum(in_first, per_class - in_first).min() >= MIN_PER_CLASS:
+            return first, ~first
+    raise NoHalvesError(f"some classes are too rare to give each half {MIN_PER_CLASS} {units.noun}s of each")
+
+
+def _folds(units: SamplingUnits, half: BoolArray, stratify: bool, random: Generator) -> Iterator[Split]:
+    rows = np.flatnonzero(half)
+    folds = units.take(half).folds(FOLDS_PER_HALF, random, stratify)
+    return ((rows[folds != fold], rows[folds == fold]) for fold in range(FOLDS_PER_HALF))

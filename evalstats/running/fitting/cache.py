@@ -1,16 +1,29 @@
-"""A hash of all that a model can depend on: its settings, the user's code in it, and the values that code names."""
+"""Finished fits, kept as one .npz file each under a hash of all that the model can depend on.
+
+Files are replaced whole, so processes can share a folder.
+"""
 
 import dis
+import json
 import sys
-import sysconfig
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import EvalstatsError
+from evalstats.core.files import PathLike, check_writable, replacing
+from evalstats.core.findings import Finding
+from evalstats.core.outcomes import ModelPredictions
+from evalstats.core.source import fingerprint
+from evalstats.running.estimators.description import describe, is_distribution
+from evalstats.running.estimators.inspection import installed_library, versions
+from evalstats.running.fitting.job import Fit, Job
 
 # Code that uses one of these names, or one that starts with "read_", can reach values that no hash here covers.
 _OUTSIDE = {
@@ -35,11 +48,97 @@ _DEFINING_ATTRIBUTES: dict[type, tuple[str, ...]] = {
 }
 
 
+def check_folder(folder: PathLike) -> Path:
+    if not isinstance(folder, str | Path) and not hasattr(folder, "__fspath__"):
+        raise EvalstatsError(f"cache= (--cache) is {folder!r}. Give the name of a folder.")
+    path = Path(folder).expanduser()
+    if path.is_file():
+        raise EvalstatsError(f"cache= (--cache) is the file {path}. Give the name of a folder.")
+    check_writable(path / "entry.npz")
+    return path
+
+
+class FitCache:
+    """A subfolder of entries for each model that can be hashed.
+
+    One fit per model, the check, is always made afresh, and its predictions are part of the subfolder's name. That
+    catches changes that the model's hash cannot see, such as one to an installed library's code.
+    """
+
+    def __init__(self, path: Path, job: Job, data_fingerprint: str) -> None:
+        """Call this before any fit, since fitting may change the values that a model's code names."""
+        self._path, self._job, self._data_fingerprint = path, job, data_fingerprint
+        # One left-out row would say too little, so there the check is the first extra fold.
+        self.check_number = len(job.plan.splits) if job.plan.design.kind == "loo" else 0
+        self.findings: list[Finding] = []
+        self._keys: dict[str, str] = {}
+        self._folders: dict[str, Path] = {}
+        rows = [job.data.groups, job.data.duplicates]
+        for name, learner in job.learners.items():
+            try:
+                self._keys[name] = _model_key([learner.model, learner.whole.arguments, rows, versions(learner.model)])
+            except NoKeyError as reason:
+                text = f"{name!r} was fitted without the cache: {reason}."
+                self.findings.append(Finding("cache_not_used", text, {"model": name, "reason": str(reason)}))
+
+    def load(self, check: Fit, numbers: Iterable[int]) -> Iterator[Fit]:
+        """Those of the checked model's fits that are stored. From here on, its new fits can be saved."""
+        if check.model not in self._keys:
+            return
+        self._folders[check.model] = self._folder(check)
+        for number in numbers:
+            path = self._file(check.model, number)
+            try:
+                with path.open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
+                    place, names, probabilities, seconds, warnings = json.loads(entry["facts"].item())
+                    output = ModelPredictions(**{name: entry[name] for name in names}, probabilities=probabilities)
+            except Exception:  # absent or damaged, which the archive's checksums show: it is fitted again
+                continue
+            if place == _place(path):
+                yield Fit(check.model, number, output, seconds, warnings)
+
+    def save(self, fit: Fit) -> None:
+        if fit.model not in self._folders:
+            return
+        path, arrays = self._file(fit.model, fit.number), fit.output.arrays
+        facts = [_place(path), list(arrays), fit.output.probabilities, fit.seconds, fit.warnings]
+        with replacing(path) as stream:
+            np.savez(stream, facts=json.dumps(facts).encode(), **arrays)
+
+    def _folder(self, check: Fit) -> Path:
+        job, predictions = self._job, check.output.arrays
+        for name, array in predictions.items():
+            if array.dtype.kind == "f":
+                predictions[name] = array.clip(-1e9, 1e9).round(6) + 0.0  # threads may move the last digits
+        key = [self._data_fingerprint, _form(job.data.X), job.seed, job.config, self._keys[check.model], predictions]
+        return self._path / fingerprint([describe(key).encode()])
+
+    def _file(self, model: str, number: int) -> Path:
+        """Named from the split's rows, and from its number, which seeds numpy's global generator."""
+        splits, i = self._job.plan.locate(number)
+        stored = (splits.train_rows, splits.train_edges), (splits.test_rows, splits.test_edges)
+        key = fingerprint(rows[edges[i] : edges[i + 1]].astype("<i8").tobytes() for rows, edges in stored)
+        return self._folders[model] / f"{number}-{key}.npz"
+
+
+def _place(path: Path) -> str:
+    """Stored in the entry, so that one copied from elsewhere is not taken for it."""
+    return f"{path.parent.name}/{path.stem}"
+
+
+def _form(X: Any) -> list[Any]:
+    """What a model can see of X beyond its values."""
+    if not isinstance(X, pd.DataFrame):
+        return [type(X), str(getattr(X, "dtype", "")), getattr(X, "shape", None)]
+    categories = [np.asarray(kind.categories) for kind in X.dtypes if isinstance(kind, pd.CategoricalDtype)]
+    return [list(X.columns), list(map(repr, X.dtypes)), categories, np.asarray(X.index)]
+
+
 class NoKeyError(Exception):
     """The model may depend on something that cannot be hashed. The message says what."""
 
 
-def model_key(model: Any) -> str:
+def _model_key(model: Any) -> str:
     try:
         return _Hasher().digest(model).hex()
     except NoKeyError:
@@ -137,7 +236,7 @@ def _object_contents(value: Any) -> list[Any]:
         return [(name, value[name]) for name in value.dtype.names]
     if type(value) is np.ndarray and value.dtype.kind in "biuf":
         return [value.dtype.str, value.shape, sha256(np.ascontiguousarray(value).data).digest()]
-    if hasattr(value, "rvs") and hasattr(value, "dist") and installed_library(type(value.dist).__module__):
+    if is_distribution(value) and installed_library(type(value.dist).__module__):
         # A scipy distribution holds numpy's global generator, which is seeded anew for each fit.
         state = {name: setting for name, setting in vars(value.dist).items() if name in ("xk", "pk", "_histogram")}
         return [type(value.dist), state, value.args, value.kwds]
@@ -156,21 +255,3 @@ def _pickled_contents(value: Any) -> list[Any]:
     if library := installed_library(getattr(value, "__module__", None)):
         return [library, reduced]
     raise NoKeyError(f"the code of {reduced} cannot be inspected")
-
-
-@cache
-def installed_library(name: str | None) -> tuple[str, str] | None:
-    """An installed module's name and version, which stand for its contents. None for a module of the user's own."""
-    if name is None or name == "__main__" or name not in sys.modules:
-        return None
-    package = name.partition(".")[0]
-    file = getattr(sys.modules[name], "__file__", None) or getattr(sys.modules.get(package), "__file__", None)
-    if package in sys.stdlib_module_names and (file is None or file.startswith(sysconfig.get_path("stdlib"))):
-        return name, ""
-    if package == "evalstats":  # its version is in every key
-        return name, ""
-    if file is None or {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts):
-        return None
-    # The user's own package may be installed again with other code and the same version.
-    version = getattr(sys.modules.get(package), "__version__", None)
-    return name, f"{version} {sha256(Path(file).read_bytes()).hexdigest()}"

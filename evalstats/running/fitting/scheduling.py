@@ -1,4 +1,4 @@
-"""Where tasks run: here, or in joblib's workers once that pays."""
+"""Where tasks run: in this process, or in joblib's workers once enough work is left to repay their start."""
 
 import gc
 import os
@@ -17,8 +17,8 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import LokyBackend, get_active_backend
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.running.describing import redacted_error
-from evalstats.running.fitting import Fit, Job, Task, branches
+from evalstats.running.estimators.description import redacted_error
+from evalstats.running.fitting.job import Fit, Job, Task, branches
 
 # Seconds of work left from which workers pay. New ones must first import what this process has just imported.
 WORTH_STARTING = 2 * min(process_time(), 4)
@@ -39,7 +39,7 @@ def run_fits(
         for task in tasks:
             yield from job.run(task)
     elif only_if_worthwhile and isinstance(backend, LokyBackend):
-        yield from _here_until_workers_pay(job, tasks, workers)
+        yield from _local_then_workers(job, tasks, workers)
     else:
         yield from _in_workers(job, tasks, workers)
 
@@ -59,21 +59,21 @@ def _tasks(job: Job, wanted: Mapping[str, Sequence[int]], workers: int) -> list[
     return tasks
 
 
-def _here_until_workers_pay(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
+def _local_then_workers(job: Job, tasks: deque[Task], workers: int) -> Iterator[Fit]:
     """Tasks run in a thread, so that the workers can be started in the middle of a long first fit."""
     awake = monotonic() - _workers_last_used.get(workers, -inf) < IDLE_SECONDS
     worth = WORTH_WAKING if awake else WORTH_STARTING
-    patience = min(worth / 10, 0.3)  # a first fit may be slow only because it loads code
+    warm_up = min(worth / 10, 0.3)  # a first fit may be slow only because it loads code
     start, total = monotonic(), len(tasks)
     with ThreadPoolExecutor(1) as here:
         while tasks:
             running: Future[list[Fit]] | None = here.submit(job.run, tasks.popleft())
             while running:
-                if wait([running], timeout=patience).done:
+                if wait([running], timeout=warm_up).done:
                     yield from running.result()
                     running = None
                 elapsed = monotonic() - start
-                if elapsed > patience and elapsed / (total - len(tasks)) * len(tasks) > worth:
+                if elapsed > warm_up and elapsed / (total - len(tasks)) * len(tasks) > worth:
                     for fit in _in_workers(job, tasks, workers):
                         yield fit
                         if running and running.done():

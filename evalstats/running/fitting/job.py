@@ -15,11 +15,11 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.redaction import redact
 from evalstats.running.data import Data, is_finite
-from evalstats.running.describing import redacted_error
-from evalstats.running.fit_params import for_training
-from evalstats.running.halves import NoHalvesError
-from evalstats.running.inner_splits import CopiesSeparatedWarning, bind_splitters, check_copies
-from evalstats.running.isolation import (
+from evalstats.running.estimators.description import redacted_error
+from evalstats.running.estimators.inner_splits import DuplicatesSeparatedWarning, bind_splitters, check_duplicates
+from evalstats.running.estimators.learner import Learner
+from evalstats.running.estimators.steps import Step, for_training, state_of
+from evalstats.running.fitting.isolation import (
     collecting_warnings,
     generator_states,
     holding_generators,
@@ -28,10 +28,8 @@ from evalstats.running.isolation import (
     seed_generators,
     set_generators,
 )
-from evalstats.running.learners import Learner
-from evalstats.running.pipeline import Step, state_of
-from evalstats.running.predicting import predict
-from evalstats.running.split_plan import SplitPlan
+from evalstats.running.fitting.predicting import predict
+from evalstats.running.planning.split_plan import NoHalvesError, SplitPlan
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
 
@@ -100,7 +98,7 @@ class _Fold:
     def fits(self, learners: Sequence[Learner]) -> Iterator[Fit]:
         for learner in learners:
             if learner.whole.may_split:
-                check_copies(learner.name, learner.model, self.train)
+                check_duplicates(learner.name, learner.model, self.train)
         self.waiting.append(self._first_stage(learners))
         while self.waiting:
             stage = self.waiting.pop()
@@ -120,7 +118,7 @@ class _Fold:
         return _Stage(learners, self.job.data.take(self.train, columns), self.job.data.take(self.test, columns))
 
     def _transform(self, stage: _Stage) -> bool:
-        """Fit and apply the step. False if it was random on the test rows: then only a whole pipeline is faithful."""
+        """Fit and apply the step. False if it was random on the test rows: then only the whole pipeline is exact."""
         step = stage.step
         with self._running(stage):
             transformer, train, y = self._unfitted(step), self._input(stage, stage.train), self._y(step)
@@ -149,14 +147,14 @@ class _Fold:
             seconds = stage.seconds + perf_counter() - start
             output = predict(
                 model,
-                step.builtin,
+                step.pure_sklearn,
                 lambda: _protected(stage.test, step),
                 self.test,
                 data.target.classes,
                 self.trained_classes,
             )
         warnings = {
-            kind: message if kind == CopiesSeparatedWarning.__name__ else redact(message, learner.private_texts)
+            kind: message if kind == DuplicatesSeparatedWarning.__name__ else redact(message, learner.private_texts)
             for kind, message in stage.warnings.items()
         }
         return Fit(learner.name, self.number, output, seconds, warnings)
@@ -167,7 +165,7 @@ class _Fold:
     def _unfitted(self, step: Step) -> Any:
         estimator = step.unfitted()
         if step.may_split:
-            bind_splitters(estimator, self.train, self.job.data.groups, self.job.data.copies)
+            bind_splitters(estimator, self.train, self.job.data.groups, self.job.data.duplicates)
         return estimator
 
     def _input(self, stage: _Stage, features: Any) -> Any:
@@ -177,7 +175,7 @@ class _Fold:
         """scikit-learn's own steps are quickest on an array; other code may count on the Series that it was given."""
         if step.object_labels and self.labels.dtype.kind == "U":
             return self.labels.astype(object)
-        if step.builtin:
+        if step.pure_sklearn:
             return self.labels
         series = self.job.data.series
         return self.labels.copy() if series is None else series.take(self.train)
@@ -208,7 +206,7 @@ class _Fold:
                     error, *(each.model for each in stage.learners), *step.arguments.values()
                 )
                 raise self._failure(stage, message) from cause
-        step.validated = step.builtin
+        step.validated = step.pure_sklearn
 
     def _failure(self, stage: _Stage, cause: str) -> EvalstatsError:
         names = listing(repr(learner.name) for learner in stage.learners)
@@ -225,5 +223,5 @@ class _Fold:
 
 
 def _protected(features: Any, step: Step) -> Any:
-    """A copy, unless the step is known to leave them alone. Even builtin steps reorder a sparse matrix's entries."""
-    return features if step.builtin and not issparse(features) else deepcopy(features)
+    """A copy, unless the step is known to leave them alone. Even scikit-learn reorders a sparse matrix's entries."""
+    return features if step.pure_sklearn and not issparse(features) else deepcopy(features)

@@ -16,7 +16,6 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.outcomes import ModelPredictions
 
 Features = Callable[[], Any]  # gives the test rows' features anew for each call, since a model may write into them
-
 # These scikit-learn classes predict the class with the highest score, so one call gives both.
 _FIRST_OF_EQUALS_WINS = {
     "DecisionTreeClassifier", "ExtraTreesClassifier", "RandomForestClassifier", "KNeighborsClassifier",
@@ -31,11 +30,11 @@ _LINEAR = {"LogisticRegression", "LinearDiscriminantAnalysis", "LinearSVC", "Rid
 
 
 def predict(
-    model: Any, builtin: bool, test: Features, rows: IntArray, classes: NDArray[Any], trained: NDArray[Any]
+    model: Any, pure_sklearn: bool, test: Features, rows: IntArray, classes: NDArray[Any], trained: NDArray[Any]
 ) -> ModelPredictions:
     """Labels and class scores. `trained` are those of the `classes` that the training rows hold."""
     labels = None
-    if not (builtin and type(model).__name__ in _HIGHEST_WINS):
+    if not (pure_sklearn and type(model).__name__ in _HIGHEST_WINS):
         # First, so that a model that draws random numbers gives the labels of a plain fit and predict.
         labels = _labels(model, test, rows, classes)
     probabilities = hasattr(model, "predict_proba")
@@ -46,10 +45,10 @@ def predict(
     decision_values = None
     if probabilities:
         if len(columns) == len(classes) == 2:
-            decision_values = _decision_values(model, builtin, test)
-        scores = _probabilities(model, builtin, test, decision_values)
+            decision_values = _decision_values(model, pure_sklearn, test)
+        scores = _probabilities(model, pure_sklearn, test, decision_values)
     else:
-        scores = _decision_scores(model, builtin, test, len(columns))
+        scores = _decision_scores(model, pure_sklearn, test, len(columns))
     _check_scores(scores, rows, len(columns))
     if decision_values is not None and columns[1] == 0:
         decision_values = -decision_values
@@ -86,40 +85,42 @@ def _floats(values: Any) -> FloatArray:
     return array if array.dtype.kind == "f" else array.astype(float)
 
 
-def _decision_function(model: Any, builtin: bool, test: Features) -> FloatArray:
+def _decision_function(model: Any, pure_sklearn: bool, test: Features) -> FloatArray:
     """On few rows, scikit-learn's checks of the features take far longer than a linear model's product."""
     X = test()
-    checked = builtin and type(X) is np.ndarray and X.dtype == np.float64 and get_config()["assume_finite"]
+    checked = pure_sklearn and type(X) is np.ndarray and X.dtype == np.float64 and get_config()["assume_finite"]
     if checked and type(model).__name__ in _LINEAR:
         scores = X @ model.coef_.T + model.intercept_
         return scores.ravel() if scores.shape[1:] == (1,) else scores
     return _floats(model.decision_function(X))
 
 
-def _decision_values(model: Any, builtin: bool, test: Features) -> FloatArray | None:
+def _decision_values(model: Any, pure_sklearn: bool, test: Features) -> FloatArray | None:
     """A two-class model's decision function, if it has one that gives a finite number per row."""
     if not hasattr(model, "decision_function"):
         return None
-    values = _decision_function(model, builtin, test)
+    values = _decision_function(model, pure_sklearn, test)
     return values.ravel() if values.shape[1:] in ((), (1,)) and np.isfinite(values).all() else None
 
 
-def _probabilities(model: Any, builtin: bool, test: Features, decision_values: FloatArray | None) -> FloatArray:
-    log_odds = builtin and type(model).__name__ in _GIVE_LOG_ODDS and getattr(model, "multi_class", "") != "multinomial"
+def _probabilities(model: Any, pure_sklearn: bool, test: Features, decision_values: FloatArray | None) -> FloatArray:
+    log_odds = (
+        pure_sklearn and type(model).__name__ in _GIVE_LOG_ODDS and getattr(model, "multi_class", "") != "multinomial"
+    )
     if decision_values is None or not log_odds:
         return _floats(model.predict_proba(test()))
     second = expit(decision_values)
     return np.column_stack([1 - second, second])
 
 
-def _decision_scores(model: Any, builtin: bool, test: Features, classes: int) -> FloatArray:
+def _decision_scores(model: Any, pure_sklearn: bool, test: Features, classes: int) -> FloatArray:
     """The decision function, with a column for each class."""
     # An SVC set to "ovo" scores pairs of classes, and three classes make three pairs.
     if classes > 2 and any(_one_versus_one(model)):
         model = deepcopy(model)  # a frozen part is still the user's own object
         for svm in list(_one_versus_one(model)):
             svm.decision_function_shape = "ovr"
-    scores = _decision_function(model, builtin, test)
+    scores = _decision_function(model, pure_sklearn, test)
     return np.column_stack([-scores, scores]) if scores.shape[1:] in ((), (1,)) else scores
 
 

@@ -12,17 +12,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from evalstats.running.describing import describe
-from evalstats.running.parts import parts
-
-# Once seeded, the classes of these modules draw from no generator that threads share. libsvm and liblinear have one.
-THREAD_SAFE_MODULES = (
-    "sklearn.compose", "sklearn.decomposition", "sklearn.discriminant_analysis", "sklearn.ensemble",
-    "sklearn.feature_extraction", "sklearn.impute", "sklearn.linear_model", "sklearn.model_selection",
-    "sklearn.naive_bayes", "sklearn.neighbors", "sklearn.neural_network", "sklearn.pipeline", "sklearn.preprocessing",
-    "sklearn.tree", "lightgbm.", "xgboost.",
-)  # fmt: skip
-
 _lock = threading.Lock()
 _generators_lock = threading.RLock()
 _settings = ExitStack()
@@ -74,13 +63,6 @@ def collecting_warnings(found: dict[str, str]) -> Iterator[None]:
         yield
     finally:
         _thread.warnings = outer
-
-
-def is_thread_safe(model: Any) -> bool:
-    known = all(
-        isinstance(part, type) or type(part).__module__.startswith(THREAD_SAFE_MODULES) for part in parts(model)
-    )
-    return known and "liblinear" not in describe(model)
 
 
 @contextmanager

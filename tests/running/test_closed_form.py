@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import evalstats as es
-from evalstats.running.exact import shortcut
+from evalstats.running.fitting import closed_form
 
 MODELS = {
     "knn": KNeighborsClassifier(4),
@@ -62,7 +62,7 @@ def assert_equals_refitting(models, X, y):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("twist", TWISTS)
 def test_closed_forms_equal_refitting_without_help_from_the_spot_checks(twist, seed, monkeypatch):
-    monkeypatch.setattr(shortcut, "_agrees", lambda fit, output: True)
+    monkeypatch.setattr(closed_form, "_agrees", lambda fit, output: True)
     assert assert_equals_refitting(MODELS, *twisted(twist, seed)) >= {"ridge", "bayes", "scaled bayes"}
 
 
@@ -93,8 +93,8 @@ def test_other_classes_parameters_and_data_are_refitted():
 
 
 def test_a_closed_form_that_disagrees_with_a_real_fit_is_dropped(monkeypatch):
-    right = shortcut.CLOSED_FORMS[RidgeClassifier]
-    monkeypatch.setitem(shortcut.CLOSED_FORMS, RidgeClassifier, lambda _, sample: right(RidgeClassifier(9), sample))
+    right = closed_form.CLOSED_FORMS[RidgeClassifier]
+    monkeypatch.setitem(closed_form.CLOSED_FORMS, RidgeClassifier, lambda _, sample: right(RidgeClassifier(9), sample))
     assert not assert_equals_refitting({"ridge": RidgeClassifier()}, *twisted("none", 0))
 
 

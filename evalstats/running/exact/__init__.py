@@ -1,1 +1,0 @@
-"""Leave-one-out in closed form, for the learners that have one."""
