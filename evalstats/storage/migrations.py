@@ -8,7 +8,8 @@ from typing import Any
 from evalstats.core.fitting import ALL_ROWS, FIVE_FOLD
 from evalstats.core.redaction import OMITTED, redact
 
-_QUOTING_FINDINGS = ("fit_warning", "cache_not_used", "saved_note")  # these repeat another library's message
+_QUOTING_FINDINGS = ("fit_warning", "cache_not_used", "halves_missing", "saved_note")  # of a model's message
+_STRING = re.compile(r"""(['"])((?:\\.|(?!\1)[^\\])*)\1""")
 _FIT_ARGUMENTS = ", fitted with "
 # A sentence that names a flag, an argument or a strategy, as in "(--groups)", "pass time=" and "(Forward)".
 _ADVICE = re.compile(r"\((--|evalstats )[a-z]|\b([Pp]ass|[Uu]se|with|as in) (--[a-z]|[a-z_]+=)|\(Forward\)")
@@ -93,12 +94,13 @@ def _write(node: ast.expr | None) -> str:
 
 
 def _redacted(finding: dict[str, Any], models: list[dict[str, Any]]) -> dict[str, Any]:
-    """Such a finding starts with its model's name, and gives the other library's message after a colon."""
-    model = next((each for each in models if finding["text"].startswith(repr(each["name"]))), None)
-    if model is None or finding["code"] not in _QUOTING_FINDINGS:
+    """Such a finding names its models, and gives their warning or error after a colon."""
+    named = [model for model in models if repr(model["name"]) in finding["text"]]
+    if not named or finding["code"] not in _QUOTING_FINDINGS:
         return finding
-    texts = [match[2] for match in re.finditer(r"""(['"])((?:\\.|(?!\1)[^\\])*)\1""", model["parameters"])]
-    start = finding["text"].find(":", len(repr(model["name"]))) + 1
+    texts = [match[2] for model in named for match in _STRING.finditer(model["parameters"])]
+    after_name = min(finding["text"].index(name) + len(name) for name in (repr(model["name"]) for model in named))
+    start = finding["text"].find(":", after_name) + 1
     if not start:
         return finding
     values = finding.get("values", {})

@@ -183,6 +183,8 @@ def test_an_older_file_opens_whole_and_its_reports_leave_the_text_out(number, sa
     manifest["models"][0] |= {"name": "m", "parameters": saved}
     manifest["design"]["splitter"] = f"Splitter(source='{URL}')"
     manifest |= {"notes": [note], "findings": [{"code": "fit_warning", "text": note, "values": {"message": SECRET}}]}
+    reason = f"'m' failed on a half (OSError: {SECRET})"
+    manifest["findings"].append({"code": "halves_missing", "text": f"No, as {reason}.", "values": {"reason": reason}})
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (members | {"run.json": json.dumps(manifest)}).items():
             archive.writestr(name, content)
