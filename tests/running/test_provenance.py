@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.dummy import DummyClassifier
 
 import evalstats as es
 from tests.running.plain import Says
@@ -9,7 +10,7 @@ X = np.array([[1, 0], [3, 4], [0, 6]])
 
 
 def fingerprint(X=X, y=(0, 1, 1), groups=None):
-    run = es.evaluate({"m": Says(y[0])}, X, y, groups=groups, strategy=es.Resubstitution())
+    run = es.evaluate({"m": DummyClassifier()}, X, y, groups=groups, strategy=es.Resubstitution())
     return run.fitting.data_fingerprint
 
 
@@ -18,7 +19,9 @@ def test_the_fingerprint_follows_the_content_and_not_its_storage():
     assert set(map(fingerprint, same)) == {fingerprint()}
     assert fingerprint(sparse.csc_matrix(X)) == fingerprint(sparse.coo_array(X * 1.0))
     texts = ["a", None, "c"]
-    assert fingerprint(texts) == fingerprint(pd.Series(texts, dtype="category")) == fingerprint(pd.array(texts))
+    assert (
+        fingerprint(texts) == fingerprint(pd.Series(texts, dtype="category")) == fingerprint(pd.Series(pd.array(texts)))
+    )
 
 
 def test_any_change_shows_in_the_fingerprint():

@@ -213,10 +213,8 @@ class ListsWhatWasSet(GaussianNB):
         self.given |= parameters
 
     def fit(self, X, y):
-        pass
-
-    def predict(self, X):
-        return np.zeros(len(X), dtype=int)
+        self.var_smoothing, self.priors = 1e-9, None
+        return super().fit(X, y)
 
 
 @pytest.mark.parametrize(("given", "seeded"), [({}, "random_state=7"), ({"random_seed": 1}, "random_seed=1")])
