@@ -11,7 +11,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.metrics.formulas import cell_of_each, ratio
+from evalstats.core.metrics.formulas import confusion_cells, ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import DOUBT, ModelPredictions
 from evalstats.core.predictions import Predictions
@@ -73,14 +73,13 @@ class _Probe:
 
     def one_more_row(self, own: ModelPredictions) -> float:
         """The most that a row adds to a model's confusion matrix. Precision hangs on the few rows called positive."""
-        classes = len(self.truth.classes)
-        matrix = np.bincount(cell_of_each(self.truth, own), self.truth.weights, classes**2).reshape(classes, classes)
-        matrix = np.rint(ratio(matrix, self.iterations * self.row_weights[:, None], 0)).astype(int)
-        true, predicted = np.nonzero(matrix)
-        if not 0 < len(true) * classes <= MOST_COUNTS:  # among so many classes, no one row weighs much
+        true, predicted, totals = confusion_cells(self.truth, own, self.truth.weights)
+        rows = np.rint(ratio(totals, self.iterations * self.row_weights[true], 0)).astype(int)
+        true, predicted, rows = true[rows > 0], predicted[rows > 0], rows[rows > 0]
+        if not 0 < len(true) * len(self.truth.classes) <= MOST_COUNTS:  # among so many, no one row weighs much
             return 0.0
         new_true, new_predicted = self._weightiest_rows()
-        times = _each_added(matrix[true, predicted], len(new_true))
+        times = _each_added(rows, len(new_true))
         return self._largest_move(np.append(true, new_true), np.append(predicted, new_predicted), times, DOUBT)
 
     def one_surprise(self, own: ModelPredictions) -> float:
