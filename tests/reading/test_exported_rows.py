@@ -195,8 +195,9 @@ def test_oranges_folds_are_told_from_its_random_sampling(write):
     assert es.read_predictions(orange(write, np.arange(40).reshape(5, 8))).design.folds == 5
     rng = np.random.default_rng(0)
     path = orange(write, [rng.permutation(40)[:14] for _ in range(5)])
-    with pytest.raises(es.EvalstatsError):
+    with pytest.raises(es.EvalstatsError) as caught:
         es.read_predictions(path)
+    assert caught.value.code == "no_design"
     design = es.read_predictions(path, test_size=0.35).design
     assert (design.kind, design.repeats, design.test_size) == ("holdout", 5, 0.35)
     assert es.read_predictions(path, columns={"fold": "Fold"}).design.folds == 5
@@ -242,7 +243,9 @@ def test_inspects_grades_become_numbers(tmp_path, compared, suffix):
 
 
 def run_of(cv, **options):
-    return es.evaluate({"nb": GaussianNB(), "dummy": DummyClassifier()}, YES["rf"][:, None], TRUTH, strategy=cv, **options)
+    return es.evaluate(
+        {"nb": GaussianNB(), "dummy": DummyClassifier()}, YES["rf"][:, None], TRUTH, strategy=cv, **options
+    )
 
 
 def test_a_runs_table_is_read_back():
@@ -253,8 +256,11 @@ def test_a_runs_table_is_read_back():
 
 
 def test_a_runs_splits_in_time_are_no_folds():
-    with pytest.raises(es.EvalstatsError):
-        es.read_predictions(run_of(TimeSeriesSplit(4)).predictions())
+    table = run_of(TimeSeriesSplit(4)).predictions()
+    assert es.read_predictions(table).design.kind == "forward"
+    with pytest.raises(es.EvalstatsError) as caught:
+        es.read_predictions(table, drop=["time"])
+    assert caught.value.code == "no_time"
 
 
 def test_a_runs_single_groups_are_folds_only_if_declared():

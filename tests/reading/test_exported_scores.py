@@ -105,9 +105,10 @@ def test_the_automl_benchmarks_result_rises_with_quality_in_every_version(loss):
     assert "failed_folds" in codes(es.read_scores(table))
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "predictive_accuracy", None])
+@pytest.mark.parametrize("metric", ["accuracy", "predictive_accuracy"])
 def test_openml_evaluations_are_ranked_by_flow(write, metric):
     rows = [(model, f"set {task}", "predictive_accuracy", score) for model, task, score in RUNS]
+    rows += [(model, f"set {task}", "area_under_roc_curve", 1 - score) for model, task, score in RUNS]
     assert mean_ranks(write(csv("flow_name,data_name,function,value", rows)), metric=metric) == {"rf": 1, "glm": 2}
 
 
@@ -173,6 +174,13 @@ def test_wandb_finds_keys_in_run_names_and_names_the_runs_that_failed(write):
     scores = es.read_scores(write(csv("Name,State,Created,Runtime,val_acc", rows)))
     assert (scores.design.kind, values(scores)) == ("seeds", FOLDS)
     assert [each.values for each in scores.findings if each.code == "unfinished_runs"] == [{"runs": ["rf-seed6"]}]
+
+
+def test_kerass_held_out_score_is_read_by_its_own_name_and_its_training_score_is_not(write):
+    path = write(text_of(TABLES["Weights & Biases, Keras"], RUNS))
+    table = es.read_scores(path, metric="epoch/val_accuracy").table()
+    assert (table.metric.higher_is_better, table.values.to_dict("list")) == (True, FOLDS)
+    assert error_of(path, metric="epoch/accuracy").code == "unknown_name"
 
 
 def test_pycaret_keeps_only_validation_folds_and_no_auc_of_zero(write):

@@ -12,7 +12,7 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import constant, header_of, present, varies, with_columns
+from evalstats.reading.exports.columns import header_of, present, varies
 from evalstats.reading.exports.export import Export, Roles, Spec
 from evalstats.reading.summaries import without_totals
 from evalstats.reading.tables.delimited import Body, read_body
@@ -63,7 +63,7 @@ def _amlb(export: Export, given: Roles) -> Export:
         f"'result' is {listing(names, last='or')}, by task, with losses negated. Ranks do not depend on that, "
         "but means and differences over tasks mix these scales."
     )
-    return export.with_finding(Finding("mixed_metrics", text, {"metric": "result", "holds": names}, in_verdict=True))
+    return export.with_finding(Finding("mixed_metrics", text, {"metric": "result", "holds": names}, level="assumption"))
 
 
 def _is_loss(name: str) -> bool:
@@ -86,7 +86,7 @@ def _without_failed_tasks(export: Export, scored: BoolArray) -> Export:
         f"Left out {counted(len(failed), 'result')} with folds that failed or are missing: {listing(failed, 3)}. "
         "A model whose bad runs failed looks better than it is."
     )
-    return export.without(partial, Finding("failed_folds", text, {"results": failed}, in_verdict=True))
+    return export.without(partial, Finding("failed_folds", text, {"results": failed}, level="assumption"))
 
 
 def _openml_evaluations(export: Export, given: Roles) -> Export:
@@ -120,13 +120,15 @@ def parse_tsml(name: str, text: str) -> Table:
     headers = ["actual", "predicted", "", *(f"proba_{label}" for label in range(width - 3))]
     table = without_totals(read_body(body, headers[: max(width, 2)], ()), "actual")
     facts = {_TSML_MODEL: start["model"], "dataset": start["dataset"], "resample": start["resample"]}
-    return with_columns(table, {header: constant(spell(fact.strip('"')), len(table)) for header, fact in facts.items()})
+    return table.with_columns(
+        {header: Text.constant(spell(fact.strip('"')), len(table)) for header, fact in facts.items()}
+    )
 
 
 def _tsml(export: Export, given: Roles) -> Export:
     table, model = export.table, export.table.text(_TSML_MODEL).at(0)
     right = table.parsed("actual").values == table.parsed("predicted").values
-    row = with_columns(table.take(np.arange(1)), {"accuracy": np.array([right.mean()])})
+    row = table.take(np.arange(1)).with_columns({"accuracy": np.array([right.mean()])})
     keys = {"dataset": "dataset", "iteration": "resample"}
     scores = Export(export.name, export.tool, "scores", row, keys, metrics={"accuracy": "accuracy"}, model=model)
     return replace(export, model=model, as_scores=scores)

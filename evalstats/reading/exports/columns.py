@@ -3,14 +3,13 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import IntArray
-from evalstats.reading.tables.table import Column, Table
+from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text
 
 
@@ -56,23 +55,15 @@ def combinations(table: Table, headers: Iterable[str]) -> IntArray:
     return codes
 
 
-def constant(value: str, rows: int) -> Text:
-    return Text(np.zeros(rows, dtype=int), np.array([value], dtype=object))
-
-
-def with_columns(table: Table, columns: Mapping[str, Column]) -> Table:
-    return replace(table, columns={**table.columns, **columns})
-
-
 def stack(table: Table, key: str, blocks: Mapping[str, Mapping[str, str]]) -> Table:
     """The rows once per block of columns, whose name goes in `key`. A block has the old header for each new one."""
-    moved = {old for block in blocks.values() for old in block.values()}
-    rest = replace(table, columns={header: cells for header, cells in table.columns.items() if header not in moved})
+    moved = [old for block in blocks.values() for old in block.values()]
+    rest = table.with_columns({}, without=moved)
     columns = {key: Text.of(pd.Series(list(blocks)).repeat(len(table)))}
     for new in dict.fromkeys(new for block in blocks.values() for new in block):
-        parts = [table.text(block[new]) if new in block else constant("", len(table)) for block in blocks.values()]
+        parts = [table.text(block[new]) if new in block else Text.constant("", len(table)) for block in blocks.values()]
         columns[new] = Text.of(np.concatenate([part.cells for part in parts]))
-    return with_columns(rest.take(np.tile(np.arange(len(table)), len(blocks))), columns)
+    return rest.take(np.tile(np.arange(len(table)), len(blocks))).with_columns(columns)
 
 
 def parse_dictionary(text: str, *, flatten: bool = False) -> dict[str, str] | None:

@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias
 from evalstats.core.arrays import BoolArray
 from evalstats.core.design import Design
 from evalstats.core.findings import Finding
-from evalstats.reading.exports.columns import has, header_of, prefixed, present, with_columns
+from evalstats.reading.exports.columns import has, header_of, prefixed, present
 from evalstats.reading.tables.table import Column, Table
 
 Roles: TypeAlias = Mapping[str, str]  # the header of the column that has each role
@@ -58,7 +58,7 @@ class Export:
         return replace(self, columns={role: header for role, header in (kept | roles).items() if header})
 
     def with_columns(self, columns: Mapping[str, Column]) -> Self:
-        return replace(self, table=with_columns(self.table, columns))
+        return replace(self, table=self.table.with_columns(columns))
 
     def with_finding(self, finding: Finding) -> Self:
         return replace(self, findings=(*self.findings, finding))

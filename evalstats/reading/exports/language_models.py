@@ -15,11 +15,12 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import combinations, constant, has, header_of, prefixed, varies
+from evalstats.reading.exports.columns import combinations, has, header_of, prefixed, varies
 from evalstats.reading.exports.export import Export, Roles, Spec
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.limits import check_bytes
 from evalstats.reading.tables.table import Column, Table
+from evalstats.reading.tables.text import Text
 
 HARNESS_START = re.compile(r'\A\s*\{(?=.*"doc_id":)(?=.*"doc":)')
 INSPECT_START = re.compile(r'\A\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":')
@@ -68,7 +69,7 @@ def _harness(export: Export, given: Roles) -> Export:
         export = _by_filter(export, header)
     path = export.table.path
     if path and (found := _HARNESS_FILE.fullmatch(path.name)):
-        export = export.with_columns({"task": constant(found[1], len(export.table))})
+        export = export.with_columns({"task": Text.constant(found[1], len(export.table))})
         return replace(export, model=path.parent.name, columns={"dataset": "task", **export.columns})
     return export
 
@@ -85,10 +86,9 @@ def _by_filter(export: Export, header: str) -> Export:
         spread[filters.codes, items] = table.numbers(column)
         columns |= {f"{name},{each}": values for each, values in zip(filters.values, spread, strict=True)}
     firsts = table.take(np.unique(items, return_index=True)[1])
-    kept = {old: cells for old, cells in firsts.columns.items() if old not in (header, *export.metrics.values())}
     return replace(
         export,
-        table=replace(firsts, columns=kept | columns),
+        table=firsts.with_columns(columns, without=[header, *export.metrics.values()]),
         metrics={name: name for name in columns},
         higher_is_better={f"{name},{each}": True for name in export.higher_is_better for each in filters.values},
         default_metric=None,
@@ -148,7 +148,7 @@ def _inspect_table(name: str, log: Mapping[str, Any], samples: Sequence[Mapping[
     if reducers == ["mean"]:
         return table
     text = f"{name} asks for {listing(reducers)} over epochs, but here they are averaged."
-    return replace(table, findings=(Finding("epochs_averaged", text, {"reducers": reducers}, in_verdict=True),))
+    return replace(table, findings=(Finding("epochs_averaged", text, {"reducers": reducers}, level="assumption"),))
 
 
 def _inspect(export: Export, given: Roles) -> Export:

@@ -70,11 +70,9 @@ def _caret_splits(export: Export) -> Export:
         parts = {"fold": names.map(partial(_REPEATED.sub, r"\1")), "repeat": names.map(partial(_REPEATED.sub, r"\2"))}
         return _with_splits(export.with_columns(parts), "fold", "repeat")
     if _prefix(export, header) == "resample":
-        text = (
-            f"caret gives the names in {export.table.name} both to bootstrap draws, its default, and to random splits. "
-            'The tests here are for random splits or folds: after a bootstrap, train again with method="repeatedcv".'
-        )
-        export = export.with_finding(Finding("maybe_bootstrap", text, in_verdict=True))
+        text = f"The splits in {export.table.name} may be bootstrap draws, caret's default, or random splits."
+        remedy = 'The tests here do not apply to a bootstrap: after one, train again with method="repeatedcv".'
+        export = export.with_finding(Finding("maybe_bootstrap", text, remedy=remedy, level="assumption"))
     return _with_splits(export, header)
 
 
@@ -102,10 +100,8 @@ def _caret_predictions(export: Export, given: Roles) -> Export:
     if has(table, "Resample"):
         export = _caret_splits(export)
     else:  # only leave-one-out has no such column
-        export = replace(
-            export.with_columns({"fold": table.text(table.require("rowIndex", "id"))}), design=Design("loo")
-        )
-        export = export.with_roles(fold="fold")
+        export = export.with_columns({"fold": table.text(table.require("rowIndex", "id"))})
+        export = replace(export, design=Design("loo")).with_roles(fold="fold")
     return _first_is_positive(_with_candidates(export, export.others("Resample", "weights")))
 
 

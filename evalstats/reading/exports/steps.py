@@ -9,6 +9,7 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports.columns import combinations, varies
 from evalstats.reading.exports.export import Export, Roles
 from evalstats.reading.names import KEY_NAMES, LEVELS, names_training
@@ -94,6 +95,9 @@ def held_out(export: Export) -> Export:
         for name, short in bare.items()
         if names_training(name) or ((keras or short != name) and f"val_{short}" in bare.values())
     ]
+    prefixed = {name: known for name, short in bare.items() if short != name and (known := recognise(short))}
+    directions = {name: known.higher_is_better for name, known in prefixed.items()}
+    export = replace(export, higher_is_better={**export.higher_is_better, **directions})
     if not training:
         return export
     if len(training) == len(bare):

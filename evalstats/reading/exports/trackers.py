@@ -12,7 +12,7 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import constant, has, header_of, parse_dictionary, prefixed, present, varies
+from evalstats.reading.exports.columns import has, header_of, parse_dictionary, prefixed, present, varies
 from evalstats.reading.exports.export import Export, Roles, Spec
 from evalstats.reading.names import LEVELS
 from evalstats.reading.tables.frames import column_of
@@ -68,7 +68,7 @@ def unpack_wandb(table: Table) -> Table:
     packed = present(table, ["summary", "config"])
     if len(packed) < 2 or not has(table, "name") or not all(table.text(h).at(0).startswith("{") for h in packed):
         return table
-    columns: dict[str, Column] = {"_wandb": constant("", len(table))}
+    columns: dict[str, Column] = {"_wandb": Text.constant("", len(table))}
     for header in packed:
         rows = [parse_dictionary(cell or "{}", flatten=True) for cell in table.text(header).cells]
         if None in rows:
@@ -113,11 +113,11 @@ def _runs(export: Export, given: Roles, settings: Sequence[str], name: str | Non
     export, used = steps.name_models(steps.held_out(export), [] if "model" in given else settings)
     if not used:
         return export
-    text = (
-        f"The runs were sorted into models by {listing(quoted(used))}. If that is a data set or a repeat, "
-        f"say so, as in --column dataset={used[0]}."
+    text = f"The runs were sorted into models by {listing(quoted(used))}."
+    remedy = f"If that is a data set or a repeat, say so, as in --column dataset={used[0]}."
+    return export.with_finding(
+        Finding("models_from_settings", text, {"columns": used}, remedy=remedy, level="assumption")
     )
-    return export.with_finding(Finding("models_from_settings", text, {"columns": used}, in_verdict=True))
 
 
 def _finished(export: Export, state: str, name: str) -> Export:
@@ -131,7 +131,7 @@ def _finished(export: Export, state: str, name: str) -> Export:
         f"Left out {counted(len(names), 'run')} that did not finish: {listing(quoted(names), 4)}. "
         "A model whose bad runs failed looks better than it is."
     )
-    return export.without(stopped, Finding("unfinished_runs", text, {"runs": names}, in_verdict=True))
+    return export.without(stopped, Finding("unfinished_runs", text, {"runs": names}, level="assumption"))
 
 
 def _keys_in_names(export: Export, name: str | None, groups: list[str]) -> Export:

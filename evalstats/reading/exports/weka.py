@@ -134,7 +134,7 @@ def _predictions(export: Export, given: Roles) -> Export:
     design = Design("loo") if folds[-1] == len(table) else Design("kfold", folds=int(folds[-1]), stratified=True)
     export = replace(export, design=design).with_columns({"fold": folds, "position": np.arange(1, len(table) + 1)})
     note = "Weka does not say which row a prediction is for, so every model must have been run with the same seed."
-    finding = Finding("paired_by_position", note, in_verdict=True)
+    finding = Finding("paired_by_position", note, level="assumption")
     return export.with_roles(fold="fold", id="position").with_finding(finding)
 
 

@@ -75,8 +75,9 @@ def _pycaret_predictions(export: Export, given: Roles) -> Export | None:
             return None
     truth = next(iter(present(table, ["target|truth"]) or before), None)
     if "truth" not in given and truth and truth in export.others() and holds_classes(truth):
-        text = f"The true classes were taken from {truth!r}. If that is a feature, name them with --truth."
-        finding = Finding("assumed_truth", text, {"column": truth}, in_verdict=True)
+        text = f"The true classes were taken from {truth!r}."
+        remedy = "If that is a feature, name them with --truth."
+        finding = Finding("assumed_truth", text, {"column": truth}, remedy=remedy, level="assumption")
         export = export.with_roles(truth=truth).with_finding(finding)
     if "id" not in export.columns and table.index is not None and table.index.unique:
         return export.with_columns({"row index": table.index}).with_roles(id="row index")
