@@ -161,6 +161,15 @@ def test_mlflow_does_not_take_a_seed_of_the_splits_for_a_setting():
         assert values(es.read_scores(table, **offer)) == {model: folds * 2 for model, folds in FOLDS.items()}
 
 
+@pytest.mark.parametrize(
+    ("name", "kind"), [("fold_id", "kfold"), ("cv_fold", "kfold"), ("train.fold", "kfold"), ("random_seed", "seeds")]
+)
+def test_a_trackers_parameters_give_the_keys(name, kind):
+    table = mlflow().rename(columns={"params.model": "params.model_name", "params.fold": f"params.{name}"})
+    scores = es.read_scores(table)
+    assert (scores.design.kind, values(scores)) == (kind, FOLDS)
+
+
 def test_mlflows_nested_runs_take_their_parents_name():
     children = mlflow().rename(columns={"params.model": "tags.mlflow.parentRunId"})
     parents = pd.DataFrame({"run_id": list(FOLDS), "tags.mlflow.runName": ["big", "small"], "metrics.val_acc": 0.8})

@@ -12,12 +12,13 @@ from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports.columns import combinations, varies
 from evalstats.reading.exports.export import Export, Roles
-from evalstats.reading.names import KEY_NAMES, LEVELS, names_training
+from evalstats.reading.names import LEVELS, is_exact_key, key_role, names_training
 from evalstats.reading.summaries import without_summaries
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
-# As parameters, these count the steps of training or the trials of a search.
-_NO_KEYS = {"iteration", "iter", "trial", "run", "runid"}
+# As parameters, these count the steps of training, the trials of a search or the folds.
+_NO_KEYS = {"iteration", "iter", "trial", "run", "cv"}
+_OTHER_KEYS = {"cvfold", "randomseed", "trainingseed"}
 _SECTIONS = re.compile(r"^((params|tags|config|args|cfg|hparams|train|training|trainer)[./])+", re.IGNORECASE)
 
 
@@ -29,11 +30,15 @@ def drop_summaries(export: Export) -> Export:
 def find_keys(export: Export, settings: Sequence[str]) -> Export:
     """Give the roles that are still open to the settings that are named for them, such as 'params.fold'."""
     table = export.table
-    names = {header: plain(_SECTIONS.sub("", header)) for header in settings if header not in export.columns.values()}
+    names = {header: _SECTIONS.sub("", header) for header in settings if header not in export.columns.values()}
+    roles = {
+        header: key_role(name)
+        for header, name in names.items()
+        if (is_exact_key(name) and _NO_KEYS.isdisjoint(words(name))) or plain(name) in _OTHER_KEYS
+    }
     for role in ("model", *LEVELS):
-        rivals = [h for h, name in names.items() if KEY_NAMES.get(name) == role and name not in _NO_KEYS]
-        rivals = [header for header in rivals if varies(table, header)]
-        rivals = [header for header in rivals if names[header] == role] or rivals
+        rivals = [header for header in roles if roles[header] == role and varies(table, header)]
+        rivals = [header for header in rivals if plain(names[header]) == role] or rivals
         if role in export.columns or not rivals:
             continue
         if role != "model" and combinations(table, rivals).max() >= len(table.text(rivals[0]).values):
