@@ -108,7 +108,9 @@ def _are_alike(values: FloatArray, clusters: IntArray) -> bool:
 
 
 def _clusters(each: Input, header: str, reason: str) -> EvalstatsError:
-    offers: list[Offer] = [{"groups": header}, {"keep": [header]}, {"columns": {"dataset": header}}]
+    offers: list[Offer] = [{"groups": header}, {"keep": [header]}]
+    if each.table.distinct(header) <= len(each.table) / _MOST_ROWS_EACH:
+        offers.append({"columns": {"dataset": header}})
     return EvalstatsError(
         f"{header!r} in {each.table.name} {reason}. If rows that share a value belong together, name it in --groups; "
         "if they are independent, in --keep; if each value is a data set, in --column.",

@@ -101,7 +101,7 @@ def with_scale(metric: Metric, numbers: FloatArray, pairing: Pairing, *, percent
             row = first(rows)
             model = pairing.models[pairing.columns[row]]
             message = f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}"
-            raise EvalstatsError(message, code="out_of_range")
+            raise EvalstatsError(message, code="out_of_range", offers=[{"drop": [model]}])
 
     if not declared and (high == 1 or (metric.higher_is_better and high == inf)) and sizes.max() > 1:
         _refuse_mixed_scales(metric, sizes, pairing, refuse)

@@ -101,6 +101,10 @@ def names_measure(header: str) -> bool:
     return header.startswith("#") or not MEASURES.isdisjoint(words(header.casefold()))
 
 
+def names_summary(name: str) -> bool:
+    return plain(name) in SUMMARIES or not SUMMARIES.isdisjoint(words(name))
+
+
 def names_training(name: str) -> bool:
     """Whether a metric's name says that it was measured on the training rows."""
     return not {"train", "training", "insample", "resubstitution"}.isdisjoint(words(name))

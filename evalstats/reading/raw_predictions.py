@@ -148,7 +148,7 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
             f"{name} predicts {listing(quoted(sorted(text[unknown].values)), 4)} (first on "
             f"{table.place(first(unknown))}), but the truth holds {classes}. Say which class each stands for.",
             code="unknown_labels",
-            offers=[*label_offers(table.text(header), truth), *leave_out],
+            offers=label_offers(table.text(header), truth) or leave_out,
         )
     return RawPredictions(labels, invalid)
 

@@ -13,7 +13,7 @@ from evalstats.core.arrays import IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.spelling import loose
 from evalstats.reading.keys import read_key
-from evalstats.reading.schema import RUN_KEYS, Input, Role
+from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, natural
 
@@ -22,23 +22,37 @@ from evalstats.reading.tables.text import Text, first, natural
 class Key:
     """A key that several tables share: its values, and for each table the position of every line's value."""
 
-    values: NDArray[np.object_]
+    values: NDArray[Any]
     codes: Mapping[Input, IntArray]
 
     @classmethod
     def of(cls, texts: Mapping[Input, Text], *, ordered: bool = False) -> Self:
         """The values are in natural order if `ordered`, and otherwise in the order in which they first occur."""
         values, *others = (text.values for text in texts.values())
+        positions = [np.arange(len(values))] * len(texts)
         if not all(np.array_equal(values, other) for other in others):
-            values = pd.unique(np.concatenate([values, *others]))
+            edges = np.cumsum([len(text.values) for text in texts.values()])[:-1]
+            joint, values = pd.factorize(np.concatenate([values, *others]))
+            positions = np.split(joint, edges)
         if ordered:
-            values = np.array(sorted(values, key=natural), dtype=object)
-        codes = {}
-        for each, text in texts.items():
-            same = values is text.values or np.array_equal(values, text.values)
-            positions = np.arange(len(values)) if same else pd.Index(values, dtype=object).get_indexer(text.values)
-            codes[each] = compact(positions, len(values))[text.codes]
-        return cls(values, codes)
+            order = sorted(range(len(values)), key=lambda position: natural(values[position]))
+            values, ranks = values[order], np.argsort(order)
+            positions = [ranks[own] for own in positions]
+        own = zip(texts.items(), positions, strict=True)
+        return cls(values, {each: compact(places, len(values))[text.codes] for (each, text), places in own})
+
+    @classmethod
+    def of_ids(cls, inputs: Sequence[Input], *, ordered: bool) -> Self:
+        """Whole numbers stay numbers, since spelling a million takes long."""
+        columns = [each.table.columns[each.roles[Role.ID]] for each in inputs]
+        numbers = [column for column in columns if isinstance(column, np.ndarray) and column.dtype.kind == "i"]
+        if len(numbers) < len(inputs):
+            return cls.of({each: each.table.filled(each.roles[Role.ID]) for each in inputs}, ordered=ordered)
+        if len(inputs) == 1 and not ordered and inputs[0].table.distinct(inputs[0].roles[Role.ID]) == len(numbers[0]):
+            return cls(numbers[0], {inputs[0]: np.arange(len(numbers[0]))})
+        codes, values = pd.factorize(np.concatenate(numbers), sort=ordered)
+        parts = np.split(compact(codes, len(values)), np.cumsum([len(own) for own in numbers])[:-1])
+        return cls(values, dict(zip(inputs, parts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +68,15 @@ class Rows:
     @classmethod
     def of(cls, inputs: Sequence[Input], *, ordered: bool) -> Self:
         """Rows are told apart by their data set and id. Without ids, their position takes its place."""
-        if (numbers := _distinct_numbers(inputs)) is not None:
-            positions = np.arange(len(numbers))
-            return cls(len(numbers), {inputs[0]: positions}, numbers, positions, None)
         ids = None
         if all(Role.ID in each.roles for each in inputs):
-            key = Key.of({each: each.table.filled(each.roles[Role.ID]) for each in inputs}, ordered=ordered)
+            key = Key.of_ids(inputs, ordered=ordered)
             ids, codes = key.values, dict(key.codes)
         else:
             codes = _positions(inputs)
         count = max(int(own.max()) for own in codes.values()) + 1
+        if not any(each.has(Role.DATASET) for each in inputs):
+            return cls(count, codes, ids, np.arange(count), None)
         datasets = Key.of({each: read_key(each, Role.DATASET) for each in inputs}, ordered=True)
         if len(set(datasets.values) - {""}) < 2:
             return cls(count, codes, ids, np.arange(count), None)
@@ -145,17 +158,6 @@ class Rows:
             code="tables_disagree",
             offers=[{"drop": [headers[each]], "time": None}] if is_inferred_time else [],
         )
-
-
-def _distinct_numbers(inputs: Sequence[Input]) -> IntArray | None:
-    """The ids of a single table with a line per row, if they are whole numbers. Spelling a million takes long."""
-    each = inputs[0]
-    if len(inputs) > 1 or Role.ID not in each.roles or each.has(*RUN_KEYS):
-        return None
-    column = each.table.columns[each.roles[Role.ID]]
-    return (
-        column if isinstance(column, np.ndarray) and column.dtype.kind == "i" and pd.Index(column).is_unique else None
-    )
 
 
 def _positions(inputs: Sequence[Input]) -> dict[Input, IntArray]:

@@ -9,7 +9,7 @@ import numpy as np
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
-from evalstats.reading.names import AVERAGES, SUMMARIES, split_number
+from evalstats.reading.names import AVERAGES, names_summary, split_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
@@ -83,10 +83,6 @@ def find_summaries(matrix: FloatArray, names: Sequence[str], *, are_columns: boo
     return found
 
 
-def names_summary(name: str) -> bool:
-    return plain(name) in SUMMARIES or not SUMMARIES.isdisjoint(words(name))
-
-
 def doubtful_averages(names: Sequence[str], role: str) -> list[Finding]:
     """A weighted mean cannot be checked, so it stays. The reader must know."""
     doubtful = [name for name in names if not AVERAGES.isdisjoint(words(name))]
@@ -123,7 +119,7 @@ def _is_statistic(row: FloatArray, rest: FloatArray) -> bool:
     if not known.any():
         return False
     sd = np.nanstd(rest, axis=0, ddof=1)
-    if not sd.any():
+    if not (sd > 1e-12).any():
         return False
     statistics = [each(rest, axis=0) for each in (np.nanmean, np.nanmedian, np.nanmin, np.nanmax, np.nansum, np.nanstd)]
     tolerance = np.fmax(min(_last_decimal(row), _last_decimal(rest)) * 1.001, _NEAR * sd)

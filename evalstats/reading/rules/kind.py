@@ -80,5 +80,8 @@ def _test_rows(each: Input, problem: str, offers: list[Offer]) -> EvalstatsError
         f"{each.table.name} {problem}. For predictions, name the true classes with --truth (read_predictions); "
         "for a score per item, pass --items (read_items).",
         code="wrong_kind",
-        offers=[{**offer, "folds": None} for offer in ([*truths, *offers] if is_named else [*offers, *truths[:1]])],
+        offers=[
+            {**offer, "folds": None}
+            for offer in ([*truths, *offers] if is_named else [*offers, *truths[: len(truths) > 2]])
+        ],
     )

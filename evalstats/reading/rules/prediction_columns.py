@@ -183,7 +183,9 @@ def group_models(table: Table, outputs: Sequence[Output], classes: Classes) -> l
         decisions = [each for each in scores[1:] if scores[0].by_class and "decision" in words(each.name)]
         together = (*filter(None, [label]), *scores[:1], *decisions[:1])
         if len(together) > 1:
-            models.append(Model(together[0].stem or together[0].name, together))
+            models.append(
+                Model(together[0].name if "" in by_stem and len(by_stem[""]) > 1 else together[0].stem, together)
+            )
             own = [each for each in own if each not in together]
         models += [Model(each.stem if each.by_class else each.name, (each,)) for each in own if not each.is_confidence]
     order = list(table.columns)

@@ -71,9 +71,10 @@ def _has_column_per_model(
     # Files with the same columns of several models each hold a data set, a fold or a seed.
     models = [model for model in group_models(each.table, outputs, classes) if model.outputs[0].holds != "numbers"]
     marked = [model for model in models if model.marked]
+    if len(marked or models) < 2 or any(other.free != each.free for other in inputs):
+        return False
     truths = {other.table.codes(other.roles[Role.TRUTH]).tobytes() for other in inputs if Role.TRUTH in other.roles}
-    is_part = bool(each.keys) or not names.split_run(each.name)[0] or (len(truths) > 1 and not _share_ids(inputs))
-    return is_part and len(marked or models) > 1 and all(other.free == each.free for other in inputs)
+    return bool(each.keys) or not names.split_run(each.name)[0] or (len(truths) > 1 and not _share_ids(inputs))
 
 
 def _share_ids(inputs: Sequence[Input]) -> bool:
@@ -139,8 +140,8 @@ def _choose(each: Input, models: Sequence[Model], options: Options, classes: Cla
     informative = [model for model in models if skill[model] >= BEYOND_CHANCE]
     if len(marked) > 1 and (set(marked) & set(informative) or len(informative) < 2):
         kinds = {output.holds for model in marked for output in model.outputs}
-        usual = [model for model in models if names.names_model(model.name) and model.outputs[0].holds in kinds]
-        return _one_kind([model for model in models if model in marked or model in usual])
+        known = [model for model in models if names.names_model(model.name) and model.outputs[0].holds in kinds]
+        return _one_kind([model for model in models if model in marked or model in known])
 
     # Labels and probabilities come before other numbers, and those before labels in another code.
     def tier(model: Model) -> int:
@@ -148,8 +149,10 @@ def _choose(each: Input, models: Sequence[Model], options: Options, classes: Cla
         is_score = model.outputs[0].named_score and table.has_fractions(model.headers[0])
         return 0 if holds in ("labels", "probabilities") or model.marked or is_score else 1
 
-    second_best = sorted([0, 0, *(skill[model] for model in models if tier(model) == 0)])[-2]
-    least = min(second_best / 2, BEYOND_CHANCE) if second_best >= BEYOND_CHANCE else -np.inf
+    # Beside two models that beat chance, or beside one in a table of features, a column that does not is a feature.
+    *_, second, best = sorted([0, 0, *(skill[model] for model in models if tier(model) == 0)])
+    usual = best if second < BEYOND_CHANCE and sum(map(tier, models)) > 1 else second
+    least = min(usual / 2, BEYOND_CHANCE) if usual >= BEYOND_CHANCE else -np.inf
     chosen = [m for m in models if skill[m] >= least or m.marked or names.names_model(m.name) or _is_constant(each, m)]
     if sum(tier(model) == 0 for model in chosen) > 1:
         chosen = [model for model in chosen if tier(model) == 0 or names.names_model(model.name)]
@@ -251,6 +254,7 @@ def _is_equal_in_all(inputs: Sequence[Input], header: str) -> bool:
 def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Options, classes: Classes) -> Input:
     """One model's labels and scores. Of several columns that could hold either, a marked name breaks the tie."""
     table, has_score = each.table, each.has(Role.SCORE, Role.CONFIDENCE)
+    likely = [output.header for output in sorted(outputs, key=lambda o: (not o.marked, not o.named_score))]
     outputs = outputs if options.infer else []
     own = [output for output in outputs if output.header not in shared]
     labels = [] if Role.PREDICTION in options.columns else [output for output in outputs if output.is_label]
@@ -265,7 +269,7 @@ def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Op
     if not label and not each.has(Role.PREDICTION):
         label, score = _without_marked_labels(each, labels, scores, score, own)
     if not (label or (score and not score.is_confidence) or each.results):
-        offers: list[Offer] = [{"columns": {"prediction": header}} for header in each.free[-3:]]
+        offers: list[Offer] = [{"columns": {"prediction": header}} for header in likely[:2]]
         raise _no_predictions(each, offers)
     chosen = tuple(filter(None, [label, score]))
     columns = Model("", chosen).columns() if chosen else []

@@ -91,7 +91,8 @@ def _beside_models(each: Input, numeric: list[str], metrics: list[str], options:
     asked = asked or matching_metrics(metrics, options.metric or "")
     shared = _shared_metric([header for header in numeric if names.metric_in(header)])
     if is_paper and (not asked or (shared and not any(map(recognise, asked)))):
-        others = [header for header in numeric if not recognise(header)]
+        # Data sets differ too much among themselves for values to show that a model's size is none.
+        others = [h for h in numeric if not recognise(h) and (names.names_summary(h) or not names.names_measure(h))]
         datasets, out = _in_line(each, others, options) if len(others) > 1 else (others, [])
         if len(datasets) > 1:
             return _column_per_dataset(each, datasets, [*out, *(h for h in numeric if h not in others)], options)
@@ -241,7 +242,9 @@ def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options
     metric = recognise(options.metric or "")
     top = (100 if size > 1 else 1) if metric and metric.bounds[1] == 1 else inf
     ratios = pd.concat([sizes / size, size / sizes], axis=1).max(axis=1)
-    in_percent = (top == 1) & (sizes / 100).between(size / 1.5, 1) & ~is_count  # reading will say that scales are mixed
+    # Scores in percent beside fractions, or the reverse, stay, so that reading says that the scales are mixed.
+    rescaled = (sizes / 100 if top == 1 else sizes * 100) / size
+    other_scale = (top < inf) & rescaled.between(2 / 3, 3 / 2) & ~is_count & (spreads != 0)
     is_fixed = (spreads == 0) & (spread > 0) & (sizes != top)
     unlike = (ratios > _FAR_IF_NAMED) | is_count | is_fixed | (spreads > _FAR * spread)
     if len(values) >= _FEWEST_TO_CORRELATE and len(usual) > 1:  # hard data sets are hard for every model
@@ -249,8 +252,10 @@ def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options
             related = values.corrwith(values[usual].median(axis=1))
         unlike |= (related < 0.5) & (related[usual].min() > 0.95)
     # An error may well be several times another's, but an accuracy seldom is.
-    far = (ratios > _FAR) & (is_count | bool(metric and metric.higher_is_better and top < inf)) & ~in_percent
-    outside = ((sizes > top) & ~in_percent) | ((values.max() > top) & is_count)
+    far = (ratios > _FAR) & (is_count | bool(metric and metric.higher_is_better and top < inf)) & ~other_scale
+    outside = ((sizes > top) | (top == 100 and size > 20) & (values.max() <= 1)) & ~other_scale | (
+        (values.max() > top) & is_count
+    )
     return pd.DataFrame({"outside": outside, "far": far, "unlike": unlike})
 
 

@@ -73,7 +73,7 @@ class Table:
         if isinstance(column, Text):
             return column.codes
         cells = column if column.ndim == 1 else column[:, 0]
-        return self._once("codes", header, lambda: pd.factorize(cells, use_na_sentinel=False)[0])
+        return self._once("codes", header, lambda: _factorized(cells))
 
     def distinct(self, header: str) -> int:
         return int(self.codes(header).max()) + 1
@@ -168,6 +168,12 @@ def blank(column: Column) -> BoolArray:
     return np.isnan(column if column.ndim == 1 else column[:, 0])
 
 
+def _factorized(numbers: NDArray[Any]) -> IntArray:
+    if (numbers[1:] > numbers[:-1]).all():  # as ids mostly do, which spares the hashing
+        return np.arange(len(numbers))
+    return pd.factorize(numbers, use_na_sentinel=False)[0]
+
+
 def _lists(text: Text) -> FloatArray | None:
     if not all(value[:1] == "[" and value[-1:] == "]" for value in text.values):
         return None
@@ -192,7 +198,7 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
     for header, count in Counter(header for header, _ in named).items():
         if count > 1:
             message = f"The header of {name} has {header!r} {count} times. Give each column its own name."
-            raise EvalstatsError(message, code="bad_header", offers=[{"header_rows": 2}, {"header_rows": 3}])
+            raise EvalstatsError(message, code="bad_header", offers=[{"header_rows": 2}])
     for position, (header, column) in enumerate(zip(headers, columns, strict=True)):
         if _is_name(header) or blank(column).all() or (header and table.index is not None):
             continue
