@@ -157,6 +157,8 @@ def _one_run_assumed(splits: int) -> Finding | None:
 
 
 def _from_options(design: Design, splits: int, options: Options) -> Design:
+    if design.ordered and (share := 1 / options.folds if options.folds else options.test_size):
+        return replace(design, kind="forward", repeats=splits, test_size=float(share))
     if options.folds:
         if splits % options.folds:
             raise _contradicts(

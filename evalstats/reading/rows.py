@@ -35,7 +35,7 @@ class Key:
             joint, values = pd.factorize(np.concatenate([values, *others]))
             positions = np.split(joint, edges)
         if ordered:
-            order = sorted(range(len(values)), key=lambda position: natural(values[position]))
+            order = sorted(range(len(values)), key=lambda position: natural(str(values[position])))
             values, ranks = values[order], np.argsort(order)
             positions = [ranks[own] for own in positions]
         own = zip(texts.items(), positions, strict=True)

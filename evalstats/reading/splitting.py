@@ -64,7 +64,7 @@ def _from_tested_rows(
 
     repeat = edges[:-1] // rows
     covered = np.bincount(repeat[iteration] * rows + row, minlength=(repeat[-1] + 1) * rows)
-    if test_size or stated.test_size or not (covered == 1).all():
+    if test_size or stated.kind == "holdout" or not (covered == 1).all():
         return _holdouts(alignment, main, splits, test_size or stated.test_size)
     folds = np.bincount(repeat)
     design = Design("kfold", folds=int(folds[0]), repeats=len(folds), stratified=stated.stratified)
@@ -170,6 +170,16 @@ def _holdouts(alignment: Alignment, main: Input, splits: Splits, test_size: floa
     remedy = "For splits forward in time, pass --time. Bootstrap draws cannot be tested from a table."
     if could_be_holdouts:
         remedy = f"If they are random holdouts, give the tested share with test_size= (--test-size). {remedy}"
+    if main.export and main.export.design and main.export.design.kind == "holdout":
+        header, share = main.roles[Role.ITERATION], round(float(sizes.mean() / splits.rows), 2)
+        if sizes.sum() == splits.rows:  # nothing tells the rows apart, so offer Orange's default
+            share = 0.34
+        raise EvalstatsError(
+            f"{main.export.tool} numbers both random holdouts and folds in {header!r}. Give the share of the rows "
+            "that each holdout tested, or declare the folds.",
+            code="no_design",
+            offers=[{"test_size": share}, {"columns": {"fold": header}}],
+        )
     problem = "The iterations do not test every row once per repeat, so they are no k-fold cross-validation."
     offers = [{"test_size": round(float(sizes.mean() / splits.rows), 2)}] if could_be_holdouts else []
     raise EvalstatsError(f"{problem} {remedy}", code="no_design", offers=offers)

@@ -203,6 +203,14 @@ def test_oranges_folds_are_told_from_its_random_sampling(write):
     assert es.read_predictions(path, columns={"fold": "Fold"}).design.folds == 5
 
 
+def test_oranges_equal_splits_without_features_are_left_to_the_user(write):
+    path = orange(write, np.arange(40).reshape(5, 8))
+    with pytest.raises(es.EvalstatsError) as caught:
+        es.read_predictions(path, drop=["x"])
+    kinds = [es.read_predictions(path, drop=["x"], **offer).design.kind for offer in caught.value.offers]
+    assert kinds == ["holdout", "kfold"]
+
+
 def test_carets_candidates_are_named_by_their_parameters(write):
     text = caret("rf")[1] + caret("glm")[1].partition("\n")[2].replace(",5,Fold", ",9,Fold")
     result = es.compare(es.read_predictions(write(text)), metric="recall")

@@ -65,6 +65,7 @@ def test_a_search_over_time_is_no_k_fold():
     assert (design.kind, design.ordered, design.test_train_ratio) == ("forward", True, pytest.approx(tested / trained))
     assert "ordered_splits" in [finding.code for finding in es.compare(es.read_scores(fitted)).findings]
     error_of(fitted, folds=4)
+    assert es.read_scores(search(cv=selection.TimeSeriesSplit(4, gap=2)), folds=4).design.kind == "forward"
 
 
 @pytest.mark.filterwarnings("ignore")

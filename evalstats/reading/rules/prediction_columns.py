@@ -68,7 +68,7 @@ def could_be_labels(table: Table, header: str, classes: Classes, labels: Mapping
     """Whether at least half of a column's cells are classes. Two classes of numbers leave room for no third number."""
     text = translate(table.sample().text(header), labels)
     known = classes.codes(text) >= 0
-    if len(classes) == 2 and table.holds_numbers(header) and len(np.unique(table.sample().parsed(header).values)) > 4:
+    if len(classes) == 2 and table.holds_numbers(header) and table.sample().distinct(header) > 4:
         return False
     return bool(known[~text.blank].mean() >= 0.5) if known.any() else False
 
@@ -96,7 +96,7 @@ def _holds(table: Table, header: str, classes: Classes, labels: Mapping[str, str
     ):
         return "labels"
     values = parsed.values[np.isfinite(parsed.values)]
-    if len(values) > parsed.foreign.sum() and len(np.unique(values)) > 2 - parsed.has_fractions:
+    if len(values) > parsed.foreign.sum() and len(pd.unique(values)) > 2 - parsed.has_fractions:
         if parsed.has_fractions and values.min() >= 0 and values.max() <= (100 if parsed.percent.any() else 1):
             return "probabilities"
         if len(classes) == 2 or parsed.has_fractions:

@@ -82,8 +82,8 @@ class Table:
         """Up to a few thousand rows, in their order, by which to judge what a column holds."""
         if len(self) <= _SAMPLE_ROWS:
             return self
-        rows = np.unique(np.random.default_rng(0).integers(len(self), size=_SAMPLE_ROWS))
-        return self._once("sample", "", lambda: self.take(rows))
+        draw = np.random.default_rng(0).integers
+        return self._once("sample", "", lambda: self.take(np.unique(draw(len(self), size=_SAMPLE_ROWS))))
 
     def holds_numbers(self, header: str) -> bool:
         parsed = self.sample().parsed(header)
