@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from numpy.typing import ArrayLike
 
@@ -14,13 +14,22 @@ from evalstats.core.scores import Scores
 from evalstats.core.spelling import find_name
 from evalstats.reading.options import Options
 from evalstats.reading.pipeline import read_results
-from evalstats.reading.tables.read import is_path
+from evalstats.reading.tables.read import TableSource, is_path
+
+
+class FittedSearch(Protocol):
+    """A scikit-learn search after `fit`, such as GridSearchCV."""
+
+    cv_results_: dict[str, Any]
+
 
 Names = str | Iterable[str] | None
+Argument = Names | float | Mapping[Any, Any]
+Sources = TableSource | Sequence[PathLike] | Mapping[str, Any] | FittedSearch
 
 
 def read(
-    source: Any,
+    source: Sources,
     *,
     truth: PathLike | Sequence[PathLike] | ArrayLike | None = None,
     items: bool = False,
@@ -132,7 +141,7 @@ def read(
     """
     arguments = {name: value for name, value in locals().items() if name not in ("source", "items")}
     options = Options.of(arguments)
-    paths = list(source) if isinstance(source, list | tuple) else [source]
+    paths: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     saved = [is_path(path) and os.fspath(path).lower().endswith(".evalstats") for path in paths]
     if not any(saved):
         return read_results(source, options, "items" if items else None)
@@ -159,7 +168,7 @@ def _read_runs(paths: Sequence[PathLike], options: Options) -> list[Predictions]
 
 
 def read_predictions(
-    source: Any, *, truth: PathLike | Sequence[PathLike] | ArrayLike | None = None, **options: Any
+    source: Sources, *, truth: PathLike | Sequence[PathLike] | ArrayLike | None = None, **options: Argument
 ) -> Predictions:
     """Read each row's true class and each model's labels or scores.
 
@@ -171,7 +180,7 @@ def read_predictions(
         a column of probabilities or logits per class, in sorted order.
     truth : str, list of str or array, default "truth"
         The column of true classes, its names in several files, a file that holds them, or the classes themselves.
-    **options
+    **options : optional
         The other arguments of `read`.
 
     Returns
@@ -187,7 +196,7 @@ def read_predictions(
     return cast(Predictions, read_results(source, Options.of({"truth": truth, **options}), "predictions"))
 
 
-def read_items(source: Any, *, metric: str | None = None, **options: Any) -> Predictions:
+def read_items(source: Sources, *, metric: str | None = None, **options: Argument) -> Predictions:
     """Read a score per item and model: right or wrong, or any number. Several samples of one item are averaged.
 
     Parameters
@@ -198,7 +207,7 @@ def read_items(source: Any, *, metric: str | None = None, **options: Any) -> Pre
         either.
     metric : str, optional
         Picks one of several columns of scores, or names the scores. Ones and zeros are accuracy by default.
-    **options
+    **options : optional
         The other arguments of `read`.
 
     Returns
@@ -214,7 +223,7 @@ def read_items(source: Any, *, metric: str | None = None, **options: Any) -> Pre
     return cast(Predictions, read_results(source, Options.of({"metric": metric, **options}), "items"))
 
 
-def read_scores(source: Any, *, metric: str | None = None, **options: Any) -> Scores:
+def read_scores(source: Sources, *, metric: str | None = None, **options: Argument) -> Scores:
     """Read scores that were computed elsewhere: a value per model and fold, seed or data set.
 
     Parameters
@@ -225,7 +234,7 @@ def read_scores(source: Any, *, metric: str | None = None, **options: Any) -> Sc
         ``cv_results_``.
     metric : str, optional
         Picks one of several metrics, or names the one that the source leaves unnamed.
-    **options
+    **options : optional
         The other arguments of `read`.
 
     Returns

@@ -10,6 +10,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.reading import names
 from evalstats.reading.alignment import Alignment
+from evalstats.reading.rows import Rows
 from evalstats.reading.rules.row_keys import time_columns
 from evalstats.reading.schema import RUN_KEYS, Input, Role
 from evalstats.reading.tables.text import plain
@@ -32,13 +33,13 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
                 continue
             if Role.ID not in each.roles and _stacks_test_sets(each, header):
                 raise _stacked(each, header)
-            if is_repeating_id(table.distinct(header), header) and _groups_rows(each, header):
+            if is_repeating_id(table.distinct(header), header) and _groups_rows(each, header, alignment.rows):
                 raise _clusters(each, header, "is an id that repeats")
             if not allowed_for and _may_be_clusters(each, header, alignment.rows.count):
                 rows, lines = np.unique(alignment.rows.of_lines[each], return_index=True)
                 clusters = np.unique(table.codes(header)[lines], return_inverse=True)[1]
                 alike = (_are_alike(own[rows], clusters) for own in _differences(alignment, target, by_model))
-                if any(alike) and _groups_rows(each, header):
+                if any(alike) and _groups_rows(each, header, alignment.rows):
                     raise _clusters(each, header, "groups rows on which the models differ alike")
 
 
@@ -49,17 +50,19 @@ def is_repeating_id(distinct: int, header: str) -> bool:
     return names.names_cluster(header) and distinct >= _FEWEST_CLUSTERS
 
 
-def _groups_rows(each: Input, header: str) -> bool:
+def _groups_rows(each: Input, header: str, rows: Rows) -> bool:
     """Whether several of a model's rows share a value, and the groups that were given do not hold them together."""
     if each.count(RUN_KEYS, header) == each.count(RUN_KEYS) or each.table.distinct(header) == len(each.table):
         return False
     distinct = each.table.distinct(header)
     within_groups = Role.GROUPS in each.roles and each.count([Role.GROUPS], header) == distinct
-    names_classes = Role.TRUTH in each.roles and each.count([Role.TRUTH], header) == distinct == each.count(
-        [Role.TRUTH]
-    )
-    if within_groups or names_classes:
+    classes = [column.header for column in each.columns if column.role in (Role.TRUTH, Role.PREDICTION)]
+    if within_groups or any(each.count([], own, header) == distinct == each.table.distinct(own) for own in classes):
         return False
+    try:
+        rows.text({other: header for other in rows.of_lines if header in other.table.columns})
+    except EvalstatsError:
+        return False  # it differs between the models, so it is about their answers and not about the rows
     runs = [Role.MODEL, Role.SEED, Role.DATASET]
     return each.count(runs, header) < (each.count([*runs, Role.ID]) if Role.ID in each.roles else len(each.table))
 

@@ -6,7 +6,7 @@ from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.reading.tables.text import plain, words
 
 _KEYS = {
-    "model": "model classifier clf algorithm algo method learner estimator system approach architecture pipeline",
+    "model": "model modeltype classifier clf algorithm algo method learner estimator system approach architecture pipeline",
     "dataset": "dataset datasets data task problem benchmark",
     "repeat": "repeat repetition rep replicate replication run trial",
     "fold": "fold folds kfold cvfold",
@@ -17,7 +17,7 @@ KEY_NAMES = {name: role for role, names in _KEYS.items() for name in names.split
 LEVELS = [role for role in _KEYS if role != "model"]
 METRIC_KEYS = {"metric", "metricname", "measure"}
 SAMPLE_KEYS = {"sample", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
-_NUMBERING = {"id", "no", "nr", "num", "number", "idx", "index", "name", "version", "type"}
+_NUMBERING = {"id", "no", "nr", "num", "number", "idx", "index", "name", "version"}
 
 TRUTHS = {"truth", "true", "ytrue", "y", "ytest", "label", "labels", "class", "target", "actual", "gold", "gt"}
 TRUTHS |= {"obs", "observed", "expected", "groundtruth"}
@@ -71,7 +71,7 @@ def is_exact_key(header: str) -> bool:
 
 
 def _is_one_of(header: str, things: str) -> bool:
-    return bool(re.fullmatch(f"({things.replace(' ', '|')})({'|'.join(_NUMBERING - {'type'})})?", plain(header)))
+    return bool(re.fullmatch(f"({things.replace(' ', '|')})({'|'.join(_NUMBERING)})?", plain(header)))
 
 
 def names_id(header: str) -> bool:

@@ -105,12 +105,10 @@ def _needed(each: Input, claims: dict[str, Role]) -> dict[Role, list[str]]:
             names.is_exact_key(header) or role == Role.METRIC
         )
         names_all = len(counts) == 1 and role in (Role.DATASET, Role.METRIC) and table.text(header).at(0) != ""
-        in_blocks = role in (Role.DATASET, Role.REPEAT) and counts.min() == counts.max() > 1 < len(counts)
         is_sorted = np.count_nonzero(np.diff(table.codes(header))) < len(counts)
-        if not (
-            is_only
-            and (names_all or (in_blocks and is_sorted) or (role == Role.MODEL and has_metrics) or len(table) == 1)
-        ):
+        in_blocks = counts.min() == counts.max() > 1 < len(counts)
+        in_blocks &= role == Role.REPEAT or (role == Role.DATASET and is_sorted)
+        if not (is_only and (names_all or in_blocks or (role == Role.MODEL and has_metrics) or len(table) == 1)):
             del kept[header]
     by_role: dict[Role, list[str]] = {}
     for header, role in kept.items():
