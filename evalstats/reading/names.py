@@ -6,7 +6,8 @@ from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.reading.tables.text import plain, words
 
 _KEYS = {
-    "model": "model modeltype classifier clf algorithm algo method learner estimator system approach architecture pipeline",
+    "model": "model modeltype classifier clf algorithm algo method learner estimator system approach "
+    "architecture pipeline",
     "dataset": "dataset datasets data task problem benchmark",
     "repeat": "repeat repetition rep replicate replication run trial",
     "fold": "fold folds kfold cvfold",
@@ -94,6 +95,11 @@ def names_truth(header: str) -> bool:
 def names_model(name: str) -> bool:
     """Whether a name is one that models commonly have, such as 'Random Forest' or 'ours'."""
     return any(map(_MODELS.fullmatch, [plain(name), *words(name)]))
+
+
+def is_model_name(name: str) -> bool:
+    """The same for a whole name: base_rate and model_year are features."""
+    return bool(_MODELS.fullmatch(plain(name))) or all(map(_MODELS.fullmatch, words(name) or [""]))
 
 
 def names_measure(header: str) -> bool:

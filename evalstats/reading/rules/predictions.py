@@ -25,7 +25,7 @@ def with_predictions(inputs: list[Input], options: Options, classes: Classes) ->
     """The tables with a role for each column of predictions."""
     outputs = {each: _outputs(each, options, classes) for each in inputs}
     holders = [each for each in inputs if Role.TRUTH in each.roles]
-    if len(holders) == 1 < len(inputs) and not (outputs[holders[0]] or holders[0].results or holders[0].is_array):
+    if len(holders) == 1 < len(inputs) and _holds_no_model(holders[0], outputs):
         outputs = {replace(each, only_truth=True) if each is holders[0] else each: own for each, own in outputs.items()}
     with_results = [each for each in outputs if not each.only_truth]
     shared = _equal_in_all(with_results, outputs) if options.infer else set()
@@ -43,6 +43,15 @@ def with_predictions(inputs: list[Input], options: Options, classes: Classes) ->
         else:
             read.append(_one_model(each, own, shared, options, classes))
     return read
+
+
+def _holds_no_model(each: Input, outputs: Mapping[Input, Sequence[Output]]) -> bool:
+    """The only table with the truth is the test set itself, if nothing marks a column or finds it in other tables."""
+    elsewhere = {output.header for other, own in outputs.items() if other is not each for output in own}
+    is_model = any(
+        output.marked or output.header in elsewhere or plain(output.name) == "score" for output in outputs[each]
+    )
+    return not (is_model or each.results or each.is_array or each.export or (each.keys and outputs[each]))
 
 
 def _outputs(each: Input, options: Options, classes: Classes) -> list[Output]:
@@ -140,7 +149,7 @@ def _choose(each: Input, models: Sequence[Model], options: Options, classes: Cla
     informative = [model for model in models if skill[model] >= BEYOND_CHANCE]
     if len(marked) > 1 and (set(marked) & set(informative) or len(informative) < 2):
         kinds = {output.holds for model in marked for output in model.outputs}
-        known = [model for model in models if names.names_model(model.name) and model.outputs[0].holds in kinds]
+        known = [model for model in models if names.is_model_name(model.name) and model.outputs[0].holds in kinds]
         return _one_kind([model for model in models if model in marked or model in known])
 
     # Labels and probabilities come before other numbers, and those before labels in another code.
@@ -153,15 +162,17 @@ def _choose(each: Input, models: Sequence[Model], options: Options, classes: Cla
     *_, second, best = sorted([0, 0, *(skill[model] for model in models if tier(model) == 0)])
     usual = best if second < BEYOND_CHANCE and sum(map(tier, models)) > 1 else second
     least = min(usual / 2, BEYOND_CHANCE) if usual >= BEYOND_CHANCE else -np.inf
-    chosen = [m for m in models if skill[m] >= least or m.marked or names.names_model(m.name) or _is_constant(each, m)]
+    chosen = [
+        m for m in models if skill[m] >= least or m.marked or names.is_model_name(m.name) or _is_constant(each, m)
+    ]
     if sum(tier(model) == 0 for model in chosen) > 1:
-        chosen = [model for model in chosen if tier(model) == 0 or names.names_model(model.name)]
+        chosen = [model for model in chosen if tier(model) == 0 or names.is_model_name(model.name)]
     elif len(chosen) > 1:
         chosen = [m for m in chosen if m.outputs[0].holds != "other labels" or m in informative] or chosen
     chosen = _one_kind(chosen)
     features = [h for h in each.free if table.holds_numbers(h) and not any(h in model.headers for model in chosen)]
     is_mixed = len({model.outputs[0].is_label for model in chosen}) > 1
-    is_known = all(names.names_model(model.name) or model.outputs[0].named_score for model in chosen)
+    is_known = all(names.is_model_name(model.name) or model.outputs[0].named_score for model in chosen)
     # Beside features, a third column that agrees with the truth may be just one more of them.
     if len(chosen) > 2 and (is_mixed or (len(features) > 1 and not is_known)):
         raise _which_models(each, chosen, skill)
@@ -198,7 +209,7 @@ def _one_kind(models: list[Model]) -> list[Model]:
 def _which_models(each: Input, models: Sequence[Model], skill: Mapping[Model, float]) -> EvalstatsError:
     best = max(skill[model] for model in models)
     choices = [
-        [model for model in models if names.names_model(model.name)],
+        [model for model in models if names.is_model_name(model.name)],
         [model for model in models if skill[model] >= best / 2],
         [model for model in models if model.outputs[0].is_label],
         [model for model in models if not model.outputs[0].is_label],
