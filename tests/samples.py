@@ -14,6 +14,7 @@ from evalstats.core.design import Design
 from evalstats.core.keys import Keys
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
+from evalstats.stats.estimate import StudentT, Variance
 
 FOREST = [0.91, 0.88, 0.93, 0.86, 0.90, 0.95, 0.89, 0.92, 0.87, 0.94]
 KNN = [0.88, 0.87, 0.89, 0.87, 0.85, 0.91, 0.88, 0.88, 0.86, 0.89]
@@ -83,3 +84,7 @@ def simulated(target, by_model, groups=None):
     return Predictions(
         target=target, by_model=by_model, design=design, source=Source("simulation"), keys=Keys(group=groups)
     )
+
+
+def t_estimate(value, standard_error, df, resolution=0.0):
+    return StudentT(value, Variance(standard_error**2), df, resolution)

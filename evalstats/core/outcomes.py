@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from evalstats.constants import DOUBT
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import unknown
 
 Label = str | float | np.generic
 Selection = IntArray | BoolArray | slice
-DOUBT = 0.05  # the probability that a nearly sure model leaves to the other classes
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.spelling import find_name
-from evalstats.stats.corrections import CORRECTIONS
+from evalstats.stats.multiplicity import CORRECTIONS
 
 MOST_LOOKS = 10_000
 _SAME_CORRECTION = {"bh": "benjamini_hochberg", "fdr_bh": "benjamini_hochberg", "fdr": "benjamini_hochberg"}

@@ -1,24 +1,27 @@
 """Results seen through one metric: what every test works from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.fitting import Measurement
+from evalstats.core.keys import rows_by_value
 from evalstats.core.metrics.formulas import RowMean
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.inference.inputs import Results
+from evalstats.measuring.jackknife import goes_by_block
 from evalstats.measuring.measure import measure
-from evalstats.stats.row_level import degrees_of_freedom
+from evalstats.measuring.resampling import resample
+from evalstats.stats.influences import HeavyRows, degrees_of_freedom, effective_rows, heavy_rows, unseen_group_variance
 from evalstats.stats.t_tests import same_scores
-from evalstats.stats.unequal_groups import unseen_group_variance
-from evalstats.stats.weighted import HeavyRows, effective_rows, heavy_rows
+
+RARE_SHARE = 0.4  # of an even share: 20% of the rows for two classes
 
 
 class TooLittleDataError(EvalstatsError):
@@ -34,7 +37,37 @@ class Evidence:
     all_values: Mapping[str, FloatArray]  # by model, a value per iteration
     left_out: list[int]  # iterations whose truth leaves the metric undefined
     # Where the results cover several data sets, the evidence on each. A model's values are then its means on them.
-    tasks: Mapping[str, "Evidence"] = field(default_factory=dict)
+    by_dataset: Mapping[str, "Evidence"] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, results: Results, metric: Metric) -> "Evidence":
+        """On one data set, whether or not it is enough for a test."""
+        values = results.values(metric)
+        if results.per_row is None or results.design.over_seeds:  # seeds share their rows, so none is left out
+            return cls(results, metric, values, [])
+        return cls(results, metric, values, np.flatnonzero(np.isnan(list(values.values())).any(axis=0)).tolist())
+
+    @classmethod
+    def over(cls, whole: Results, metric: Metric, by_dataset: Mapping[str, "Evidence"]) -> "Evidence":
+        """On the mean over several data sets."""
+        parts = by_dataset.values()
+        models = [model for model in whole.models if all(model in each.means for each in parts)]
+        means = {model: np.array([each.means[model] for each in parts]) for model in models}
+        return cls(whole, metric, means, [], by_dataset)
+
+    def check_testable(self) -> None:
+        """Raise an error where one data set's results are too few for any test."""
+        if self.predictions is None:
+            _check_scores(self.all_values, self.design)
+        elif self.design.over_seeds:
+            _check_defined(self.metric, self.predictions, int(not np.isnan(list(self.means.values())).any()))
+        else:
+            _check_defined(self.metric, self.predictions, len(self.values[self.models[0]]))
+
+    @property
+    def each_dataset(self) -> list["Evidence"]:
+        """The evidence on each data set, which is this evidence itself where there is only one."""
+        return list(self.by_dataset.values()) or [self]
 
     @property
     def design(self) -> Design:
@@ -62,16 +95,16 @@ class Evidence:
     @property
     def resampled(self) -> bool:
         """Whether the models were trained and tested on several splits of the rows."""
-        return not self.tasks and self.results.test_train_ratio is not None
+        return not self.by_dataset and self.results.test_train_ratio is not None
 
     @property
     def one_test_set(self) -> bool:
         """Whether each model was fitted once, and tested on rows that it had not seen."""
-        return not (self.tasks or self.resampled or self.design.over_seeds or self.design.tests_on_training_rows)
+        return not (self.by_dataset or self.resampled or self.design.over_seeds or self.design.tests_on_training_rows)
 
     @property
     def pooled(self) -> bool:
-        return not self.tasks and self.predictions is not None and self.predictions.pools(self.metric)
+        return not self.by_dataset and self.predictions is not None and self.predictions.pools(self.metric)
 
     @cached_property
     def values(self) -> Mapping[str, FloatArray]:
@@ -91,6 +124,11 @@ class Evidence:
         return measure(self.per_row, self.metric, self.all_values)
 
     @cached_property
+    def resamples(self) -> Mapping[str, FloatArray] | None:
+        """By model, its value in each bootstrap resample of one test set. None where the jackknife serves as well."""
+        return resample(self.per_row, self.metric)
+
+    @cached_property
     def wrong(self) -> Mapping[str, BoolArray]:
         """By model, whether each row is wrong, for a metric that is a share of the rows."""
         formula, wrong_value = self.metric.formula, 0 if self.metric.higher_is_better else 1
@@ -101,6 +139,25 @@ class Evidence:
     @property
     def weighted(self) -> bool:
         return self.predictions is not None and self.predictions.target.weights is not None
+
+    @property
+    def has_plain_rows(self) -> bool:
+        """Whether the textbook tests apply: a built-in metric on one test set of independent, unweighted rows."""
+        return self.one_test_set and self.metric.built_in and not (self.per_row.grouped or self.weighted)
+
+    @cached_property
+    def has_times(self) -> bool:
+        """Whether the rows that count were seen at two or more times."""
+        if self.predictions is None or self.predictions.keys.time is None:
+            return False
+        times = self.predictions.keys.time[self.counted_rows]
+        return bool((times != times[0]).any())
+
+    @cached_property
+    def counted_rows(self) -> IntArray:
+        """The rows that were tested and carry weight."""
+        tested, weights = np.flatnonzero(np.bincount(self.per_row.rows)), self.per_row.target.weights
+        return tested if weights is None else tested[weights[tested] > 0]
 
     def mean(self, a: str, b: str | None = None) -> float:
         return self.means[a] - (0 if b is None else self.means[b])
@@ -196,16 +253,9 @@ def gather(results: Results, metric: str | Metric | None) -> Evidence:
             f"The scores cover {counted(len(results.datasets), 'data set')}: {listing(results.datasets, 20)}. "
             "Choose one with dataset= (--dataset), or use rank to compare the models over all of them."
         )
-    values = results.values(found)
-    if results.per_row is None:
-        _check_scores(values, results.design)
-        return Evidence(results, found, values, [])
-    if results.design.over_seeds:  # all seeds share their rows, so the metric is defined in all or none
-        _check_defined(found, results.per_row, int(not any(np.isnan(each).any() for each in values.values())))
-        return Evidence(results, found, values, [])
-    undefined = np.isnan(list(values.values())).any(axis=0)
-    _check_defined(found, results.per_row, undefined.size - int(undefined.sum()))
-    return Evidence(results, found, values, np.flatnonzero(undefined).tolist())
+    evidence = Evidence.of(results, found)
+    evidence.check_testable()
+    return evidence
 
 
 def _over_tasks(predictions: Predictions, metric: Metric) -> Evidence:
@@ -214,9 +264,8 @@ def _over_tasks(predictions: Predictions, metric: Metric) -> Evidence:
         try:
             tasks[name] = gather(task, metric)
         except EvalstatsError as error:
-            raise type(error)(f"In the data set {name}: {error}") from None
-    means = {model: np.array([task.means[model] for task in tasks.values()]) for model in predictions.models}
-    return Evidence(predictions, metric, means, [], tasks)
+            raise type(error)(f"In the data set {name}: {error.message}", code=error.code) from None
+    return Evidence.over(predictions, metric, tasks)
 
 
 def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> None:
@@ -256,3 +305,39 @@ def _check_scores(values: Mapping[str, FloatArray], design: Design) -> None:
             "--column seed=NAME for retrainings on one test set. If each row is one test item, read them with "
             "read_items (--items)."
         )
+
+
+def row_influences(evidence: Evidence) -> dict[str, FloatArray]:
+    """By model, how far its mean falls without each row; 0 for a row that was not tested.
+
+    Empty for a custom metric that was measured on blocks of rows, or saved by group.
+    """
+    predictions = evidence.per_row
+    influences: dict[str, FloatArray] = {model: np.zeros(len(predictions.target.codes)) for model in evidence.models}
+    if evidence.by_dataset:
+        assert predictions.keys.dataset is not None
+        for name, rows in rows_by_value(predictions.keys.dataset).items():
+            if not (own := row_influences(evidence.by_dataset[name])):
+                return {}
+            for model, influence in influences.items():
+                influence[rows] = own[model] / len(evidence.by_dataset)
+        return influences
+    if not evidence.metric.built_in and goes_by_block(predictions, evidence.metric):
+        return {}
+    if predictions.grouped:
+        evidence = replace(evidence, results=replace(predictions, keys=replace(predictions.keys, group=None)))
+    tested = np.flatnonzero(np.bincount(predictions.rows))
+    for model, influence in influences.items():
+        if len(evidence.influence(model, None)) != len(tested):
+            return {}
+        influence[tested] = evidence.influence(model, None)
+    return influences
+
+
+def rare_class(evidence: Evidence) -> int | None:
+    """The rarest class among the test rows, if it is rare. Several data sets have no classes in common."""
+    if evidence.predictions is None or evidence.by_dataset:
+        return None
+    counts = evidence.predictions.class_counts
+    rarest = int(np.where(counts > 0, counts, counts.max()).argmin())
+    return rarest if counts[rarest] < RARE_SHARE * counts[counts > 0].mean() else None

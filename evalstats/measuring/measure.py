@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from math import sqrt
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.measuring.jackknife import adds_up, jackknife
 from evalstats.measuring.resampling import resample
 from evalstats.measuring.resolution import resolution
-from evalstats.measuring.seeds import measure_seeds
+from evalstats.stats.seeds import pool_influences
 
 
 def measure(predictions: Predictions, metric: Metric, values: Mapping[str, FloatArray]) -> Mapping[str, Measurement]:
@@ -80,3 +81,31 @@ class _Measurements(Mapping[str, Measurement]):
             return values
         growth = np.diff(predictions.edges).mean() / np.diff(halves.edges).mean()
         return {model: each * growth for model, each in values.items()}
+
+
+def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Measurement:
+    """The influence is on the mean over seeds. The scatter is what seeds differ by only through the rows' luck."""
+    resolutions, design_effects, mean_falls, jumps = [], [], [], []
+
+    def influences() -> Iterator[FloatArray]:
+        for number, seed in enumerate(predictions.each_seed(model)):
+            effects = jackknife(seed, metric, model, values[[number]])
+            resolutions.append(resolution(seed, metric, model))
+            design_effects.append(effects.design_effect)
+            mean_falls.append(effects.mean_fall)
+            jumps.append(metric.formula.jump(seed.truth, seed.by_model[model]))
+            yield effects.influence
+
+    influence, interaction = pool_influences(influences())
+    scatter = np.array([sqrt(interaction * len(values))])
+    return Measurement(
+        values,
+        float(np.mean(resolutions)),
+        influence,
+        float(np.mean(design_effects)),
+        values - values.mean(),
+        scatter,
+        {},
+        mean_fall=float(np.mean(mean_falls)),
+        jump=float(np.linalg.norm(jumps)) / len(jumps),
+    )

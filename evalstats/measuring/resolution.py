@@ -9,15 +9,14 @@ from math import inf
 
 import numpy as np
 
+from evalstats.constants import COARSE_DOUBT, DOUBT
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.formulas import confusion_cells, ratio
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.outcomes import DOUBT, ModelPredictions
+from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
 
-# Trees and neighbours give shares of a few rows as probabilities, and so can be wrong with no doubt at all.
-COARSE_DOUBT = 1e-15
 MOST_COUNTS = 1_000_000
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 from evalstats.core.arrays import FloatArray
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale, fixed
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.rank.ranking import Ranking
 
 PLAN_UNITS = {"rows": "rows", "seeds": "seeds per model", "datasets": "data sets", "times": "multiples of the pilot"}
 

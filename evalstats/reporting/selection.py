@@ -6,11 +6,11 @@ import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.predictions import Predictions
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.gate.decision import Decision
 from evalstats.inference.pairs import leading, oriented, turned, with_gains
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.measuring.description import has_curves
 
 ALL_PAIRS_UP_TO = 15
@@ -59,7 +59,7 @@ def featured(result: Comparison | Ranking) -> pd.DataFrame:
 def with_classes(comparison: Comparison) -> Predictions | None:
     """The predictions, if they are of one set of classes. Items have none, and each data set has its own."""
     evidence = comparison.evidence
-    if evidence.predictions is None or evidence.tasks or not len(evidence.predictions.target.classes):
+    if evidence.predictions is None or evidence.by_dataset or not len(evidence.predictions.target.classes):
         return None
     return evidence.predictions
 
@@ -105,7 +105,7 @@ def main_comparison(comparisons: Sequence[Comparison]) -> Comparison:
 def has_iterations(evidence: Evidence) -> bool:
     """Leave-one-out's iterations are single rows, unless they are groups. Several data sets have their own table."""
     single_rows = evidence.design.kind == "loo" and not evidence.design.grouped
-    return max(map(len, evidence.all_values.values())) > 1 and not (single_rows or evidence.tasks)
+    return max(map(len, evidence.all_values.values())) > 1 and not (single_rows or evidence.by_dataset)
 
 
 def is_paired(evidence: Evidence) -> bool:

@@ -1,13 +1,13 @@
 """Whether predicted probabilities come true as often as they say. `units` numbers what was drawn independently."""
 
-from math import nan, sqrt
+from math import nan
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from evalstats.stats.estimate import UNTESTED, Floats, StudentT
+from evalstats.stats.estimate import UNTESTED, Floats, StudentT, Variance
 
 Units = NDArray[np.integer[Any]]
 MOST_STEPS = 50
@@ -66,7 +66,7 @@ def _first_coefficient(columns: Floats, offset: Floats, outcomes: Floats, weight
     information = (columns * weights * fitted * (1 - fitted)) @ columns.T
     influence = np.bincount(units, np.linalg.inv(information)[0] @ columns * weights * (outcomes - fitted))
     df = len(influence) - 1
-    return StudentT(float(coefficients[0]), sqrt(influence @ influence * (df + 1) / df) if df else nan, df)
+    return StudentT(float(coefficients[0]), Variance(float(influence @ influence) * (df + 1) / df if df else nan), df)
 
 
 def _newton(columns: Floats, offset: Floats, outcomes: Floats, weights: Floats, start: Floats) -> Floats | None:

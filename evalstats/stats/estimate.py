@@ -1,15 +1,36 @@
 """An estimate with its uncertainty. The p-value, every bound and the posterior all come from it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isnan, nan, sqrt
-from typing import Any
+from math import inf, isnan, nan, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 Floats = NDArray[np.floating[Any]]
+
+
+class Variance(NamedTuple):
+    """The variance of an estimate, by source. A test that cannot separate training from the rows counts it as rows."""
+
+    rows: float = 0.0  # from the sample of test rows or groups
+    training: float = 0.0  # from the sample of training rows
+    seeds: float = 0.0  # between retrainings on the same rows
+    time: float = 0.0  # between periods, which includes the sampling variance within them
+
+    @property
+    def total(self) -> float:
+        return sum(self)
+
+    def scaled(self, factor: float) -> "Variance":
+        return Variance(*(factor * component for component in self))
+
+    def plus(self, *others: "Variance") -> "Variance":
+        """Added component by component."""
+        return Variance(*map(sum, zip(self, *others, strict=True)))
 
 
 class Estimate(ABC):
@@ -41,16 +62,20 @@ class Estimate(ABC):
 
 @dataclass(frozen=True)
 class StudentT(Estimate):
-    """A standard error of zero stands for identical scores, and NaN for scores that cannot be tested."""
+    """A value with a t distribution. A variance of zero stands for identical scores, and NaN for untestable ones."""
 
     value: float
-    standard_error: float
+    variance: Variance
     df: float
-    step: float = 0.0  # allowance for a row that the sample did not happen to hold
+    resolution: float = 0.0  # the most that one further row could move the value; its square adds to the variance
+
+    @property
+    def standard_error(self) -> float:  # type: ignore[override]
+        return sqrt(self.variance.total)
 
     @property
     def scale(self) -> float:
-        return sqrt(self.standard_error**2 + self.step**2)
+        return sqrt(self.variance.total + self.resolution**2)
 
     @property
     def statistic(self) -> float:
@@ -70,10 +95,10 @@ class StudentT(Estimate):
         return float(stdtr(self.df, (x - self.value) / self.scale))
 
     def grown(self, factor: float) -> "StudentT":
-        return replace(self, standard_error=self.standard_error / sqrt(factor), step=self.step / factor)
+        return replace(self, variance=self.variance.scaled(1 / factor), resolution=self.resolution / factor)
 
 
-UNTESTED = StudentT(nan, nan, nan)
+UNTESTED = StudentT(nan, Variance(nan), nan)
 
 
 class Widest(Estimate):
@@ -108,3 +133,41 @@ def rope_probabilities(estimate: Estimate, rope: float) -> tuple[float, float, f
     """The probabilities of a true value above, within and below the region of practical equivalence."""
     under, not_over = estimate.below(-rope), estimate.below(rope)
     return 1 - not_over, not_over - under, under
+
+
+class Estimates:
+    """Each member gives what `Estimate` does, with an entry per pair. A test can replace it with a faster kind."""
+
+    def __init__(self, parts: Sequence[Estimate]) -> None:
+        self._parts = parts
+
+    @property
+    def standard_error(self) -> Floats:
+        return np.array([part.standard_error for part in self._parts], dtype=float)
+
+    @property
+    def df(self) -> Floats:
+        return np.array([part.df for part in self._parts], dtype=float)
+
+    @property
+    def statistic(self) -> Floats:
+        return np.array([part.statistic for part in self._parts])
+
+    @property
+    def p_value(self) -> Floats:
+        return np.array([part.p_value for part in self._parts], dtype=float)
+
+    def bounds(self, tail: float) -> tuple[Floats, Floats]:
+        low, high = np.array([part.bounds(tail) for part in self._parts], dtype=float).reshape(-1, 2).T
+        return low, high
+
+    def below(self, x: float) -> Floats:
+        return np.array([part.below(x) for part in self._parts], dtype=float)
+
+
+def satterthwaite(total: float, parts: Sequence[tuple[float, float]]) -> float:
+    """The degrees of freedom of a variance whose uncertainty comes from these (variance, degrees of freedom) pairs."""
+    uncertainty = sum(variance**2 / df for variance, df in parts)
+    if uncertainty > 0:
+        return max(total**2 / uncertainty, min(df for _, df in parts))
+    return min((df for _, df in parts), default=inf)

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, ndtr, ndtri
 
-from evalstats.stats.estimate import Estimate, Floats
-from evalstats.stats.estimates import Estimates
+from evalstats.stats.estimate import Estimate, Estimates, Floats
 
 # One number or an array. The formulas below take either, since numpy is slow on single numbers.
 Numbers = Any
@@ -59,13 +58,6 @@ class ManyMcNemars(Estimates):
         # Many pairs share their two counts, so each distinct two are solved once.
         distinct, self._kind = np.unique(only_a * (rows + 1) + only_b, return_inverse=True)
         self._counts = tuple(each.astype(float) for each in np.divmod(distinct, rows + 1))
-
-    def __getitem__(self, position: int) -> McNemar:
-        return McNemar(int(self.only_a[position]), int(self.only_b[position]), self.rows)
-
-    @property
-    def value(self) -> Floats:
-        return (self.only_a - self.only_b) / self.rows
 
     @property
     def standard_error(self) -> Floats:

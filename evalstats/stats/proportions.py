@@ -1,20 +1,20 @@
-"""Intervals for one model's score that respect the ends of its range."""
+"""Intervals that respect the ends of a range: Wilson's for one model's score, and exact bounds for rare events."""
 
 from math import exp, inf, sqrt
 
-from scipy.special import ndtri, stdtrit
+import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
 
-from evalstats.stats.estimate import StudentT
+from evalstats.constants import FEWEST_RESOLUTIONS_PER_ROW, MISTAKE_EXPONENT
+from evalstats.stats.estimate import Floats, StudentT
 
 
 def wilson(share: float, rows: float, alpha: float) -> tuple[float, float]:
     return _wilson(share, rows, -float(ndtri(alpha / 2)))
 
 
-def within_range(
-    estimate: StudentT, alpha: float, lowest: float, highest: float, cap: float = 0.5
-) -> tuple[float, float]:
-    """Wilson's interval on the number of rows that would give this variance, at most `cap` ranges over the step.
+def within_range(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
+    """Wilson's interval on the number of rows that would give this variance, capped by the resolution.
 
     A loss takes the log scale.
     """
@@ -22,7 +22,7 @@ def within_range(
     if span == inf or not estimate.scale > 0:
         return _without_upper_end(estimate, alpha, lowest, highest)
     share = min(max((estimate.value - lowest) / span, 0), 1)
-    rows = cap * span / estimate.step if estimate.step else inf
+    rows = span / (FEWEST_RESOLUTIONS_PER_ROW * estimate.resolution) if estimate.resolution else inf
     if 0 < share < 1 and estimate.standard_error:
         rows = min(rows, _rows_for(share, estimate.standard_error / span))
     low, high = _wilson(share, rows, -float(stdtrit(estimate.df, alpha / 2)))
@@ -42,7 +42,7 @@ def fitted_within_range(estimate: StudentT, alpha: float, lowest: float, highest
         if 0 < above < inf:  # the log scale, on this side too
             low = lowest + above * exp((estimate.bounds(alpha / 2)[0] - estimate.value) / above)
         return low, high
-    share, step = min(max((estimate.value - lowest) / span, 0), 1), estimate.step / span
+    share, step = min(max((estimate.value - lowest) / span, 0), 1), estimate.resolution / span
     low = high = share
     if step:
         z = -float(ndtri(alpha / 2))
@@ -73,3 +73,23 @@ def _without_upper_end(estimate: StudentT, alpha: float, lowest: float, highest:
     if 0 < above < inf:
         high = lowest + above * exp(min((high - estimate.value) / above, 1)) + max(high - estimate.value - above, 0)
     return max(low, lowest), min(high, highest)
+
+
+def most_events(events: float, rows: float, tail: float) -> float:
+    """Clopper and Pearson's exact upper bound on the expected number of events. Counts need not be whole."""
+    return rows * float(betaincinv(events + 1, rows - events, 1 - tail)) if events < rows else rows
+
+
+def confident_mistakes(gains: Floats, cost: float) -> float:
+    """How many confident mistakes, of this cost each, a model's gains in log loss hold.
+
+    A lesser loss counts as the cube of its share of that cost, so that ordinary rows add next to nothing.
+    """
+    return float((np.clip(-gains / cost, 0, 1) ** MISTAKE_EXPONENT).sum())
+
+
+def exact_reach(for_it: float, against_it: float, rows: float, tail: float) -> float:
+    """How far a net count can fall, in rows, if either of its two counts alone was luck."""
+    more_against = most_events(against_it, rows, tail) - against_it
+    fewer_for = most_events(rows - for_it, rows, tail) - (rows - for_it)
+    return max(more_against, fewer_for)

@@ -1,6 +1,6 @@
 """How much more data it takes to decide, and what the data at hand could have decided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import exp, inf, isfinite, log, pi
 
 from scipy.special import chdtri, nctdtrit, ndtri, stdtrit
@@ -17,7 +17,20 @@ def detectable(reach: float, standard_error: float, power: float = POWER) -> flo
     return reach + float(ndtri(power)) * standard_error
 
 
-def growth_needed(detectable_at: Callable[[float], float], distance: float, least: float, most: float) -> float | None:
+def sample_sizes(
+    detectable_at: Callable[[float], float], distances: Mapping[str, float], size: int, fewest: int, most: int
+) -> dict[str, float | None]:
+    """For each named distance, the sample size that would detect it, or None if `most` would not.
+
+    `detectable_at` gives the smallest detectable distance for a factor on the present `size`.
+    """
+    factors = {
+        name: _growth_needed(detectable_at, each, fewest / size, most / size) for name, each in distances.items()
+    }
+    return {name: None if factor is None else factor * size for name, factor in factors.items()}
+
+
+def _growth_needed(detectable_at: Callable[[float], float], distance: float, least: float, most: float) -> float | None:
     """The factor by which the data must grow for `distance` to become detectable; None if `most` would not do.
 
     What is detectable falls about as a power of the factor, so false position on logarithms takes few steps.

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import evalstats as es
-from evalstats.inference.collection import collect
-from evalstats.inference.rank_intervals import THRESHOLDS, RankIntervals
+from evalstats.inference.datasets import collect
+from evalstats.inference.rank.intervals import THRESHOLDS, RankIntervals
 from tests.benchmarks.timing import Row, race
 
 METHODS, SEEDS, ROWS = 5, 10, 100_000

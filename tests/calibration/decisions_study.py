@@ -17,7 +17,7 @@ from evalstats.core.design import Design
 from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
+from evalstats.inference.methods.select import select
 from tests.calibration.cells import DEFAULT, Cell
 from tests.calibration.fixed_models import draw_test_set
 from tests.calibration.gate_study import gain, pool
@@ -100,7 +100,7 @@ def plan_cases():
 def found(results, metric):
     if results.datasets:
         return es.rank(results).pairs["better"][0] == "new"
-    return default_method(gather(results, metric)).difference(*results.models).p_value < 0.05
+    return select(gather(results, metric)).difference(*results.models).p_value < 0.05
 
 
 def plan_power(name, unit, size, metric, difference, draw, samples=SAMPLES):

@@ -23,9 +23,9 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
-from evalstats.inference.check import Check
 from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
+from evalstats.inference.gate.check import Check
+from evalstats.inference.methods.select import select
 from evalstats.stats.t_tests import welch_t
 
 RESULTS = Path(__file__).with_name("designs_results.csv")
@@ -199,12 +199,12 @@ def usual_reach(sample):
 
 def judged(sample, recorded, metric):
     evidence = gather(sample, metric)
-    check = Check(default_method(evidence), "new", "old", 0, 0.05, 0.05)
+    check = Check(select(evidence), "new", "old", 0, 0.05, 0.05)
     low, high = check.estimate.bounds(0.025)
     record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.lower_bound(1, 0.05)}
     record |= {"recorded": recorded, "gate_high": check.upper_bound(1, 0.05)}
     record["usual"] = usual_reach(sample) if metric == "error" else np.nan
-    seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.tasks else [[]]
+    seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.by_dataset else [[]]
     welch = welch_t(*seeds) if min(map(len, seeds)) > 1 else None
     record["welch"] = np.nan if welch is None else welch.bounds(0.025)[1] - welch.value
     return record

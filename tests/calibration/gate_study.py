@@ -12,7 +12,7 @@ from scipy.special import expit
 import evalstats as es
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.outcomes import ModelPredictions, Target
-from evalstats.inference.check import next_looks
+from evalstats.inference.gate.check import next_looks
 from tests.calibration import hard_cases
 from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
 from tests.samples import simulated

@@ -21,9 +21,9 @@ from evalstats.core.design import Design
 from evalstats.core.metrics.table import find_metric
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.splits import Splits
-from evalstats.inference.check import Check
 from evalstats.inference.evidence import TooLittleDataError, gather
-from evalstats.inference.methods import default_method
+from evalstats.inference.gate.check import Check
+from evalstats.inference.methods.select import select
 from tests.calibration.fixed_models import draw_test_set
 from tests.samples import simulated
 from tests.weighted_rows import risks, weighted_items
@@ -138,7 +138,7 @@ def bootstrap_width(sample, metric, random):
 def outcomes(sample, metric, truth):
     """What one test set leads to. The gate's margin and the null difference are the true loss."""
     evidence = gather(sample, metric)
-    method, difference = default_method(evidence), truth["new"] - truth["old"]
+    method, difference = select(evidence), truth["new"] - truth["old"]
     check = Check(method, "new", "old", 0, ALPHA, ALPHA)
     gain = metric.sign * difference
     low, high = check.estimate.bounds(ALPHA / 2)

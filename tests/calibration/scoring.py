@@ -18,8 +18,8 @@ from scipy.special import ndtr, ndtri
 import evalstats as es
 from evalstats.core.metrics.table import find_metric
 from evalstats.inference.evidence import TooLittleDataError, gather
-from evalstats.inference.methods import METHODS, default_method
-from evalstats.inference.methods.half_sample_t import SIZE_ALPHA
+from evalstats.inference.methods.cross_validation import SIZE_ALPHA
+from evalstats.inference.methods.select import select, suitable_tests
 from tests.calibration.cells import DEFAULT
 from tests.calibration.learners import EQUAL_PAIR
 from tests.calibration.rivals import RIVALS
@@ -48,9 +48,10 @@ def true_scores(sample, metric):
 def intervals(cell, sample, metric):
     """One sample's intervals for each pair, and each model's own, whose `b` is empty."""
     evidence, truths = gather(sample.results, metric), true_scores(sample, metric)
-    default = default_method(evidence)
-    others = (METHODS[test](evidence) for test in OTHER_TESTS if cell.design == DEFAULT or test != default.name)
-    tests = {"default": default} | {method.name: method for method in others if method.applies()}
+    default = select(evidence)
+    others = [kind for kind in suitable_tests(evidence) if kind.name in OTHER_TESTS]
+    others = [kind for kind in others if cell.design == DEFAULT or kind.name != default.name]
+    tests = {"default": default} | {kind.name: kind(evidence) for kind in others}
     for a, b in combinations(evidence.models, 2):
         for role, test in tests.items():
             estimate = test.difference(a, b)

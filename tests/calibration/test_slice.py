@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from evalstats.core.metrics.table import METRICS
-from evalstats.inference.methods.corrected_t import WORST_MISS
+from evalstats.inference.methods.textbook import WORST_MISS
 from tests.calibration import gate_study, tables
 from tests.calibration.cells import DEFAULT, Cell
 from tests.calibration.fixed_models import FixedCell

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import evalstats as es
-from evalstats.stats.simultaneous import Luck, joint_level, picked_levels
+from evalstats.stats.multiplicity import JointErrors, joint_level, picked_levels
 
 
 def with_errors(random, errors, rows=1000):
@@ -17,12 +17,12 @@ def with_errors(random, errors, rows=1000):
 
 def test_the_joint_level_of_independent_models_is_tukeys():
     critical = stats.studentized_range.isf(0.05, 6, np.inf) / 2**0.5
-    assert stats.norm.isf(joint_level(Luck.of(np.eye(6)), 15, 0.05) / 2) == pytest.approx(critical, abs=0.02)
+    assert stats.norm.isf(joint_level(JointErrors.of(np.eye(6)), 15, 0.05) / 2) == pytest.approx(critical, abs=0.02)
 
 
 def test_the_level_against_one_model_is_dunnetts():
     """Dunnett's (1955) tables for nine treatments and infinite degrees of freedom: 2.69 two-sided."""
-    luck = Luck.of(np.eye(10))
+    luck = JointErrors.of(np.eye(10))
     assert stats.norm.isf(joint_level(luck, 9, 0.05, baseline=0) / 2) == pytest.approx(2.69, abs=0.025)
 
 

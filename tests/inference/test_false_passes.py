@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.stats.unequal_groups import unseen_group_variance
+from evalstats.stats.influences import unseen_group_variance
 from tests.calibration.gate_study import hard_case
 from tests.samples import FOREST, KNN, dataset_table, disagreeing, fold_scores, noisy_scores
 

@@ -5,9 +5,7 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.core.metrics.metric import Metric
-from evalstats.inference.methods import METHODS
-from evalstats.inference.methods.method import Method
+from evalstats.inference.methods.one_test_set import McNemarTest
 
 
 @pytest.fixture
@@ -26,9 +24,8 @@ def test_json_holds_every_finding_that_is_printed(rare):
 
 
 def forbid_inference(monkeypatch):
-    monkeypatch.delattr(Metric, "values")
-    for method in METHODS.values():
-        monkeypatch.setattr(method, "difference", None)
+    monkeypatch.delattr(es.Metric, "values")
+    monkeypatch.setattr(McNemarTest, "difference", None)
 
 
 def test_printing_computes_no_metric_and_no_test(rare, monkeypatch):
@@ -42,7 +39,3 @@ def test_a_report_computes_nothing_that_the_json_lacks(rare, monkeypatch, tmp_pa
     assert all(result.to_dict() for result in results)
     forbid_inference(monkeypatch)
     assert all(es.report(result, tmp_path / "report.html").stat().st_size for result in results)
-
-
-def test_a_new_test_must_give_its_own_interval_and_claim():
-    assert {"interval", "scope", "difference", "fits"} <= Method.__abstractmethods__

@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 import evalstats as es
 from evalstats.core.fitting import HALVES
 from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
-from evalstats.stats.half_samples import Halves, variance
+from evalstats.inference.methods.select import select
+from evalstats.stats.cross_validation import Halves, half_sample_variance
 
 X, Y = make_classification(150, 6, flip_y=0.2, random_state=1)
 MODELS = {"bayes": GaussianNB(), "stump": DecisionTreeClassifier(max_depth=1, random_state=0)}
@@ -61,7 +61,9 @@ def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():
 
 
 def test_a_learning_curve_widens_the_interval_only_so_far():
-    steady, drifting, steep = (variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0) for drift in (0, 1, 100))
+    steady, drifting, steep = (
+        half_sample_variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0).total for drift in (0, 1, 100)
+    )
     assert steady < drifting == steep
 
 
@@ -80,7 +82,7 @@ def test_a_custom_metric_of_scores_gets_about_the_built_in_ones_width(run):
 
 
 def test_more_rows_narrow_the_estimate(run):
-    estimate = default_method(gather(run, "error")).difference("bayes", "stump")
+    estimate = select(gather(run, "error")).difference("bayes", "stump")
     assert 0.45 < np.ptp(estimate.grown(4).bounds(0.025)) / np.ptp(estimate.bounds(0.025)) <= 0.5
 
 

@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
 from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
+from evalstats.inference.methods.select import select
 from tests.calibration.metrics_study import CUSTOM, calibration_slope
 from tests.weighted_rows import risks, weighted_items
 
@@ -121,7 +121,7 @@ def test_one_models_interval_is_about_as_wide_as_scipys_bootstrap(metric, functi
     data = predictions.target.codes, predictions.by_model["new"].scores[:, 1]
     options = {"paired": True, "vectorized": False, "n_resamples": 1000, "method": "percentile", "rng": 0}
     expected = np.ptp(stats.bootstrap(data, function, **options).confidence_interval)
-    assert np.ptp(default_method(gather(predictions, metric)).interval("new", 0.05)) == pytest.approx(expected, rel=0.1)
+    assert np.ptp(select(gather(predictions, metric)).interval("new", 0.05)) == pytest.approx(expected, rel=0.1)
 
 
 def test_a_custom_metric_of_labels_takes_few_calls():
@@ -169,7 +169,7 @@ def test_mcnemar_on_all_pairs_at_once_equals_each_on_its_own(metric):
     random = np.random.default_rng(0)
     truth = np.arange(60) % 2
     by_model = {f"m{n}": np.where(random.random(60) < n / 7, 1 - truth, truth) * 1.0 for n in range(8)}
-    method = default_method(gather(risks(truth, by_model | {"copy": by_model["m3"]}), metric))
+    method = select(gather(risks(truth, by_model | {"copy": by_model["m3"]}), metric))
     pairs = list(combinations(method.evidence.models, 2))
     many, each = method.differences(pairs), [method.difference(a, b) for a, b in pairs]
     for name in ("value", "standard_error", "statistic", "p_value"):

@@ -12,7 +12,7 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
 from evalstats.inference.evidence import gather
-from evalstats.inference.over_time import differences_over_time
+from evalstats.inference.methods.time_series import differences_over_time
 
 ROWS = 600
 ROW = np.arange(ROWS)

@@ -5,10 +5,11 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from evalstats.stats.crossed import SeedSpread, crossed_t, pool_influences
-from evalstats.stats.estimate import StudentT, Widest
+from evalstats.stats.dataset_mean import mean_over_datasets
+from evalstats.stats.estimate import Widest
 from evalstats.stats.mcnemar import McNemar
-from evalstats.stats.task_mean import mean_over_tasks
+from evalstats.stats.seeds import SeedSpread, crossed_t, pool_influences
+from tests.samples import t_estimate
 
 
 def losses(random, seeds, rows, luck=0.5):
@@ -26,7 +27,7 @@ def crossed(a, b):
             spreads[method] = SeedSpread.of(range(len(table)), means, interaction)
     influence = influences[0] - influences[1]
     error = np.sqrt(influence @ influence * (1 - 1 / len(influence)))
-    return crossed_t(StudentT(a.mean() - b.mean(), error, len(influence) - 1), spreads)
+    return crossed_t(t_estimate(a.mean() - b.mean(), error, len(influence) - 1), spreads)
 
 
 def mean_squares(table):
@@ -52,7 +53,7 @@ def test_more_rows_and_seeds_follow_the_anova_components():
 def test_without_rows_the_standard_error_is_welchs():
     a, b = np.array([0.8, 0.83, 0.79]), np.array([0.7, 0.78, 0.74, 0.77, 0.71])
     spreads = {"a": SeedSpread.of(range(3), a), "b": SeedSpread.of(range(5), b)}
-    estimate = crossed_t(StudentT(a.mean() - b.mean(), 0, np.inf), spreads)
+    estimate = crossed_t(t_estimate(a.mean() - b.mean(), 0, np.inf), spreads)
     welch = stats.ttest_ind(a, b, equal_var=False)
     assert estimate.statistic == pytest.approx(welch.statistic)
     assert 2 <= estimate.df <= 6
@@ -60,7 +61,9 @@ def test_without_rows_the_standard_error_is_welchs():
 
 def test_a_rival_trained_once_gets_the_pooled_t_test():
     a = np.array([0.8, 0.83, 0.79, 0.84])
-    estimate = crossed_t(StudentT(a.mean() - 0.75, 0, np.inf), {"a": SeedSpread.of(range(4), a).lent()})
+    estimate = crossed_t(
+        t_estimate(a.mean() - 0.75, 0, np.inf), {"a": SeedSpread.of(range(4), a).with_single_seed_rival()}
+    )
     assert estimate.p_value == pytest.approx(stats.ttest_ind(a, [0.75]).pvalue)
 
 
@@ -85,26 +88,26 @@ def test_equal_methods_are_seldom_told_apart():
 
 def test_independent_tasks_add_as_in_welchs_test():
     a, b = np.random.default_rng(4).normal(size=(2, 12)) * [[1], [3]]
-    tasks = [StudentT(each.mean(), stats.sem(each), len(each) - 1) for each in (a, b[:7])]
+    tasks = [t_estimate(each.mean(), stats.sem(each), len(each) - 1) for each in (a, b[:7])]
     welch = stats.ttest_ind(a, -b[:7], equal_var=False)
-    assert mean_over_tasks(tasks).bounds(0.025) == pytest.approx(np.divide(welch.confidence_interval(), 2))
+    assert mean_over_datasets(tasks).bounds(0.025) == pytest.approx(np.divide(welch.confidence_interval(), 2))
 
 
 def test_shared_seeds_are_tested_on_their_means_over_tasks():
     random = np.random.default_rng(5)
     scores = random.normal(size=(5, 1)) + random.normal(size=(5, 8))
-    tasks = [crossed_t(StudentT(each.mean(), 0, np.inf), {"a": SeedSpread.of(range(5), each)}) for each in scores.T]
-    assert mean_over_tasks(tasks).p_value == pytest.approx(stats.ttest_1samp(scores.mean(axis=1), 0).pvalue)
+    tasks = [crossed_t(t_estimate(each.mean(), 0, np.inf), {"a": SeedSpread.of(range(5), each)}) for each in scores.T]
+    assert mean_over_datasets(tasks).p_value == pytest.approx(stats.ttest_1samp(scores.mean(axis=1), 0).pvalue)
 
 
 def test_tasks_of_different_kinds_combine():
     differences = np.repeat([1, -1, 0], [30, 18, 352])
-    guarded = Widest(StudentT(0.01, 0.02, 50), StudentT(0.01, 0.01, 24))
-    mean = mean_over_tasks([McNemar(30, 18, 400), guarded])
+    guarded = Widest(t_estimate(0.01, 0.02, 50), t_estimate(0.01, 0.01, 24))
+    mean = mean_over_datasets([McNemar(30, 18, 400), guarded])
     assert mean.value == pytest.approx(0.02)
     assert mean.standard_error == pytest.approx(np.hypot(stats.sem(differences), 0.02) / 2)
-    assert mean_over_tasks([guarded]) is guarded
+    assert mean_over_datasets([guarded]) is guarded
 
 
 def test_one_untested_task_leaves_the_mean_untested():
-    assert np.isnan(mean_over_tasks([StudentT(0.1, np.nan, 4), StudentT(0.1, 0.01, 4)]).p_value)
+    assert np.isnan(mean_over_datasets([t_estimate(0.1, np.nan, 4), t_estimate(0.1, 0.01, 4)]).p_value)

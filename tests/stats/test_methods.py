@@ -10,17 +10,14 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from evalstats.stats import bayesian_signed_rank as bayesian
-from evalstats.stats.cliques import maximal_cliques
-from evalstats.stats.corrections import adjust
-from evalstats.stats.estimate import StudentT, Widest, rope_probabilities
-from evalstats.stats.friedman import critical_difference, friedman, nemenyi
+from evalstats.stats.cross_validation import point632, point632_plus
+from evalstats.stats.estimate import Widest, rope_probabilities
 from evalstats.stats.mcnemar import McNemar, cochran_q
-from evalstats.stats.point632 import point632, point632_plus
-from evalstats.stats.proportions import wilson
-from evalstats.stats.rare_events import most_events
-from evalstats.stats.signed_ranks import sign_test, wilcoxon
+from evalstats.stats.multiplicity import adjust
+from evalstats.stats.proportions import most_events, wilson
+from evalstats.stats.ranks import critical_difference, friedman, maximal_cliques, nemenyi, sign_test, wilcoxon
 from evalstats.stats.t_tests import corrected_t, paired_t, welch_t
-from tests.samples import FOREST, KNN
+from tests.samples import FOREST, KNN, t_estimate
 
 A, B = np.array(FOREST), np.array(KNN)
 
@@ -45,7 +42,7 @@ def test_rounding_noise_is_no_variance(kind):
 
 
 def test_the_widest_estimate_has_bounds_that_are_quantiles_of_its_posterior():
-    parts = StudentT(1, 0.4, df=4), StudentT(1, 0.5, df=200)
+    parts = t_estimate(1, 0.4, df=4), t_estimate(1, 0.5, df=200)
     widest = Widest(*parts)
     assert widest.p_value == max(part.p_value for part in parts)
     for tail in (0.2, 0.025, 0.001):  # the wider part changes along the way

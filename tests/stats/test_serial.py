@@ -4,8 +4,9 @@ import statsmodels.api as sm
 from scipy import fft, signal, stats
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
-from evalstats.stats.estimate import StudentT
-from evalstats.stats.serial import Timeline, from_drift, lasting_variance, serial_t
+from evalstats.stats.estimate import Widest
+from evalstats.stats.time_series import Timeline, from_drift, lasting_variance
+from tests.samples import t_estimate
 
 
 def drifting(random, days, memory):
@@ -15,10 +16,10 @@ def drifting(random, days, memory):
 
 
 def serial(differences, timeline, groups=None):
-    rows = StudentT(differences.mean(), stats.sem(differences), len(differences) - 1)
+    rows = t_estimate(differences.mean(), stats.sem(differences), len(differences) - 1)
     influence = (differences - differences.mean()) / len(differences)
     lasting = 0 if groups is None else lasting_variance(influence, timeline.stretches, groups)
-    return serial_t(rows, from_drift(rows, np.bincount(timeline.stretches, influence), timeline, lasting))
+    return Widest(rows, from_drift(rows, np.bincount(timeline.stretches, influence), timeline, lasting))
 
 
 def test_equal_periods_give_the_equal_weighted_cosine_test():
@@ -71,6 +72,6 @@ def test_a_drift_that_fades_within_the_record_seldom_gives_a_false_alarm(memory)
 
 
 def test_models_that_never_disagree_are_tested():
-    estimate = from_drift(StudentT(0, 0, 99, step=0.01), np.zeros(100), Timeline.of(np.arange(100)))
+    estimate = from_drift(t_estimate(0, 0, 99, resolution=0.01), np.zeros(100), Timeline.of(np.arange(100)))
     assert estimate.p_value == 1
     assert estimate.bounds(0.025)[1] > 0

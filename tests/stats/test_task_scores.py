@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evalstats.stats.task_scores import (
+from evalstats.stats.dataset_scores import (
     mean_p_value,
     mean_score,
     performance_profile,

@@ -4,13 +4,13 @@ import statsmodels.api as sm
 from scipy import stats
 
 from evalstats.inference.evidence import gather
-from evalstats.inference.methods import default_method
+from evalstats.inference.methods.select import select
 from tests.weighted_rows import weighted_items
 
 
 def weighted_mean(differences, weights, classes=None):
     evidence = gather(weighted_items({"a": differences, "b": 0 * differences}, weights, classes), None)
-    return default_method(evidence).difference("a", "b")
+    return select(evidence).difference("a", "b")
 
 
 def test_equal_weights_give_the_standard_error_of_the_mean():

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from evalstats.constants import DOUBT, TRAINING_WEIGHT_ERROR
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.formulas import Custom, Formula, RowMean
-from evalstats.core.outcomes import DOUBT, ModelPredictions, Target
+from evalstats.core.outcomes import ModelPredictions, Target
 
 Needs = Literal["labels", "scores", "probabilities", "item_values"]
 MetricFunction = Callable[..., float]  # of (y_true, y_pred), and of sample_weight where rows have weights
@@ -32,9 +33,8 @@ class Traits:
     doubt: float = DOUBT  # a probability so low that it counts as ruling a class out
     zero_if_unpredicted: bool = False  # a class that a model never predicts counts as 0
     punishes_confidence: bool = False  # one confident mistake can cost as much as many ordinary ones
-    # The guarded t-test's allowance for training, tuned by simulation. A learner steadies its error, but not which
-    # side of the boundary its mistakes fall on, so metrics that depend on the side need more.
-    training_weight: float = 0.3
+    # The guarded t-test's weight on the variance between iterations.
+    training_weight: float = TRAINING_WEIGHT_ERROR
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from evalstats.constants import (
+    TRAINING_WEIGHT_AVERAGED_F1,
+    TRAINING_WEIGHT_ERROR,
+    TRAINING_WEIGHT_F1,
+    TRAINING_WEIGHT_RECALL,
+)
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.metrics.formulas import Counts, Formula, FromCounts, RowMean, against_the_rest, ratio, row_weights
@@ -134,13 +140,15 @@ def _with_averages(label: str, per_class: PerClass, traits: Traits, averaged_wei
     ]
 
 
-_PRECISION = Traits("ppv", among=called_positive, zero_if_unpredicted=True, training_weight=1.0)
-_RECALL = Traits("sensitivity tpr", among=positives, training_weight=1.7)
-_F1 = Traits("f_meas fscore", zero_if_unpredicted=True, training_weight=1.0)
+_PRECISION = Traits("ppv", among=called_positive, zero_if_unpredicted=True, training_weight=TRAINING_WEIGHT_F1)
+_RECALL = Traits("sensitivity tpr", among=positives, training_weight=TRAINING_WEIGHT_RECALL)
+_F1 = Traits("f_meas fscore", zero_if_unpredicted=True, training_weight=TRAINING_WEIGHT_F1)
 _OF_POSITIVES = [
-    *_with_averages("precision", precision, _PRECISION, averaged_weight=0.6, weka="ir_precision"),
-    *_with_averages("recall", recall, _RECALL, averaged_weight=0.3, weka="ir_recall"),
-    *_with_averages("F1", f1, _F1, averaged_weight=0.6, weka="f_measure"),
+    *_with_averages(
+        "precision", precision, _PRECISION, averaged_weight=TRAINING_WEIGHT_AVERAGED_F1, weka="ir_precision"
+    ),
+    *_with_averages("recall", recall, _RECALL, averaged_weight=TRAINING_WEIGHT_ERROR, weka="ir_recall"),
+    *_with_averages("F1", f1, _F1, averaged_weight=TRAINING_WEIGHT_AVERAGED_F1, weka="f_measure"),
 ]
 
 
@@ -175,8 +183,10 @@ def called_negative(target: Target, predictions: ModelPredictions) -> BoolArray:
 
 
 _share = partial(Metric, higher_is_better=True, bounds=(0, 1))
-_SPECIFICITY = Traits("tnr", among=negatives, about_positive=True, training_weight=1.7)
-_NPV = Traits("negative_predictive_value", among=called_negative, about_positive=True, training_weight=1.0)
+_SPECIFICITY = Traits("tnr", among=negatives, about_positive=True, training_weight=TRAINING_WEIGHT_RECALL)
+_NPV = Traits(
+    "negative_predictive_value", among=called_negative, about_positive=True, training_weight=TRAINING_WEIGHT_F1
+)
 _OF_NEGATIVES = [
     _share("specificity", FromCounts(_specificity_terms, _specificity, against_the_rest), traits=_SPECIFICITY),
     _share("npv", FromCounts(_npv_terms, _npv, against_the_rest), label="negative predictive value", traits=_NPV),
@@ -250,7 +260,7 @@ def cost(name: str, false_alarm: float, miss: float) -> Metric:
         higher_is_better=False,
         bounds=(0, max(false_alarm, miss)),
         label=f"cost ({false_alarm:g} per false alarm, {miss:g} per miss)",
-        traits=Traits(about_positive=True, training_weight=1.7),
+        traits=Traits(about_positive=True, training_weight=TRAINING_WEIGHT_RECALL),
     )
 
 

@@ -9,6 +9,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from evalstats.constants import TRAINING_WEIGHT_F1
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.formulas import Curve, Levels, Ordering, RowMean, ordering, ratio
@@ -210,7 +211,7 @@ def recall_at_precision(name: str, precision: float) -> Metric:
 
 
 def _metric(name: str, formula: RecallAt, fixed: str) -> Metric:
-    traits = Traits(about_positive=True, picks_threshold=True, training_weight=1.0)
+    traits = Traits(about_positive=True, picks_threshold=True, training_weight=TRAINING_WEIGHT_F1)
     label = f"recall at {100 * formula.required:g}% {fixed}"
     return Metric(name, formula, True, needs="scores", bounds=(0, 1), label=label, traits=traits)
 
@@ -299,7 +300,7 @@ def net_benefit(name: str, threshold: float) -> Metric:
         needs="probabilities",
         bounds=(-odds, 1),
         label=f"net benefit at a risk of {100 * threshold:g}%",
-        traits=Traits(about_positive=True, doubt=min(threshold, 1 - threshold) / 2, training_weight=1.0),
+        traits=Traits(about_positive=True, doubt=min(threshold, 1 - threshold) / 2, training_weight=TRAINING_WEIGHT_F1),
     )
 
 

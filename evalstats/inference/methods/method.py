@@ -1,34 +1,108 @@
-"""What a test of two models on one data set must provide, and what it may."""
+"""What a test of two models must provide, and the claims that a test can support."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from dataclasses import dataclass
 from math import inf, nan
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import FloatArray
+from evalstats.core.errors import counted
 from evalstats.core.findings import Finding
+from evalstats.core.predictions import Predictions
 from evalstats.core.references import WILSON, Prose
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.scopes import Scope
-from evalstats.stats.estimate import Estimate
-from evalstats.stats.estimates import Estimates
-from evalstats.stats.unequal_groups import size_factor
+from evalstats.stats.estimate import Estimate, Estimates
 
+Claim = Literal["fitted_models", "these_rows", "retraining", "learning_methods"]
+STRENGTH = [None, "fitted_models", "these_rows", "retraining", "learning_methods"]  # the weakest claim first
 Pairs = Sequence[tuple[str, str]]
-FEW_EVENTS = 10
-LOPSIDED = 0.8
 
 
-def event_counts(moves: FloatArray, rows: float) -> tuple[float, float, float]:
-    """`Method.disagreements`, from influences in units of one mistake."""
-    # Where nearly all rows pull one way, the estimate is skewed long after the events stop being few.
-    lopsided = abs(moves**2 @ moves) > LOPSIDED * (moves**2 @ abs(moves))
-    events = min(float(moves @ moves), inf if lopsided else FEW_EVENTS, rows / 2)
-    return events, events, rows
+@dataclass(frozen=True)
+class Scope:
+    claim: Claim | None
+    sentence: str  # for the verdict
+    variability: str  # what the intervals allow for
+    assumptions: str
+    limit: str = ""  # a few words that a gate's headline must not leave out
+
+
+def learning_methods(evidence: Evidence) -> Scope:
+    variability = "the draw of the data set, its splits and the models' own randomness"
+    sentence = (
+        "This speaks of the learning methods on data like these, not of one fitted model, "
+        f"when they train on {_training_size(evidence)}."
+    )
+    return Scope("learning_methods", sentence, variability, f"{independence(evidence)}.")
+
+
+def these_rows(evidence: Evidence) -> Scope:
+    return Scope(
+        "these_rows",
+        f"This speaks of models trained on these rows, {_training_size(evidence)} at a time. "
+        "Trained on another sample, they may compare differently.",
+        "the draw of the test rows, the splits and the models' own randomness, for models trained on these rows",
+        f"{independence(evidence)}.",
+    )
+
+
+def no_claim(title: str) -> Scope:
+    """For a test that takes overlapping iterations to be independent."""
+    return Scope(
+        None,
+        f"This verdict by {title} applies neither to the learning methods nor to models trained on these rows.",
+        "the variance between iterations, as if they were independent",
+        "The test assumes independent iterations, although these share training rows.",
+    )
+
+
+def over_training_sizes(scope: Scope, evidence: Evidence) -> str:
+    """A scope's sentence, for data sets whose training sizes differ."""
+    if scope.claim not in ("these_rows", "learning_methods"):
+        return scope.sentence
+    return (these_rows if scope.claim == "these_rows" else learning_methods)(evidence).sentence
+
+
+def fitted_models(evidence: Evidence) -> Scope:
+    return Scope(
+        "fitted_models",
+        "One test set speaks of these fitted models, not of the methods that trained them.",
+        "the draw of the test set, for fixed models",
+        f"{independence(evidence)}; the fitted models are fixed.",
+    )
+
+
+def retraining_on_this_test_set() -> Scope:
+    return Scope(
+        "retraining",
+        "This speaks of retraining these models, on this test set only.",
+        "the training seed, on a fixed test set",
+        "The intervals assume independent, roughly normal scores over seeds; the test set is fixed.",
+        limit="on this test set only",
+    )
+
+
+def independence(evidence: Evidence) -> str:
+    return f"The intervals assume that the {evidence.design.units} are drawn independently from one population"
+
+
+def training_rows(predictions: Predictions) -> int:
+    """The distinct rows that a model was trained on, on average over the splits."""
+    assert predictions.splits is not None
+    return round(len(predictions.rows) / predictions.iterations / predictions.splits.test_train_ratio)
+
+
+def _training_size(evidence: Evidence) -> str:
+    if evidence.predictions is not None:
+        sizes = [training_rows(each.per_row) for each in evidence.each_dataset if each.resampled]
+        return counted(max(sizes), "row") if min(sizes) == max(sizes) else f"{min(sizes):,} to {max(sizes):,} rows"
+    ratio = evidence.results.test_train_ratio
+    assert ratio is not None
+    return f"{1 / (1 + ratio):.0%} of the rows"
 
 
 class Method(ABC):
@@ -38,21 +112,15 @@ class Method(ABC):
     the pairs use.
     """
 
-    name: ClassVar[str | None]  # for test=
+    name: str | None  # for test=
     title: str  # in a sentence
-    refits: ClassVar[tuple[str, ...]] = ()  # those that it cannot do without
-    risk: ClassVar[str] = ""  # what to tell a user who picks it in place of the default
-    why_untested: ClassVar[str] = "a difference that never varies cannot be tested"
+    risk: str = ""  # what to tell a user who picks it in place of the default
     has_posterior: ClassVar[bool] = True  # its estimate can give probabilities for rope=
     adds_resolution: ClassVar[bool] = True  # to its variance, which the methods section must say
     textbook_column: ClassVar[str | None] = None  # the column of `pairs` that holds its p-value in any case
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
-
-    @abstractmethod
-    def fits(self) -> bool:
-        """Whether it suits the design and the metric."""
 
     @abstractmethod
     def scope(self) -> Scope:
@@ -65,10 +133,6 @@ class Method(ABC):
     @abstractmethod
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         """The confidence interval of one model's own score."""
-
-    @abstractmethod
-    def interval_description(self) -> Prose:
-        """The end of a sentence that starts with "Each model's own interval"."""
 
     def differences(self, pairs: Pairs) -> Estimates:
         """The same as `difference`, for many pairs at once."""
@@ -86,10 +150,6 @@ class Method(ABC):
         """The end of a sentence that starts with "The variance", where a mean over data sets uses only that."""
         return ["is that of ", *self.description()]
 
-    def remedy(self) -> str:
-        """What would make it fit, where it does not."""
-        return ""
-
     def design_findings(self) -> Iterator[Finding]:
         """What the reader should know wherever this is the default test."""
         yield from ()
@@ -98,14 +158,9 @@ class Method(ABC):
         """What the reader should know of the pairs that it tested."""
         yield from ()
 
-    def pair_columns(self, a: str, b: str) -> dict[str, float]:
+    def columns(self, pairs: Pairs) -> dict[str, np.ndarray]:
         """Further columns of `Comparison.pairs`."""
         return {}
-
-    def columns_of_pairs(self, pairs: Pairs) -> dict[str, np.ndarray]:
-        """The same as `pair_columns`, for many pairs at once."""
-        records = [self.pair_columns(a, b) for a, b in pairs]
-        return {name: np.array([each[name] for each in records]) for name in (records[0] if records else ())}
 
     def omnibus(self) -> dict[str, float] | None:
         """A test of whether any of the models differ."""
@@ -122,40 +177,8 @@ class Method(ABC):
             return evidence.influence(model, None)
         return evidence.values[model] - evidence.mean(model) if evidence.resampled else None
 
-    def disagreements(self, a: str, b: str) -> tuple[float, float, float] | None:
-        """For a gate's exact bounds: the rows that raise a − b, those that lower it, and all rows.
-
-        A metric that counts no rows is put in those terms through its resolution, the worth of one mistake.
-        """
-        evidence = self.evidence
-        if evidence.predictions is None:
-            return None
-        if not (mistake := self._one_mistake(a, b)):
-            return None
-        return event_counts(evidence.influence(a, b) / mistake, self.disagreement_unit(a, b) / mistake)
-
-    def disagreement_unit(self, a: str, b: str) -> float:
-        """How far a − b would move if all the rows of `disagreements` did."""
-        metric = self.evidence.metric
-        span = metric.bounds[1] - metric.bounds[0]
-        if self.evidence.predictions is None or metric.traits.punishes_confidence or span <= 2:
-            return 1.0
-        return span if span < inf else self._one_mistake(a, b) * self.evidence.predictions.unit_count
-
-    def _one_mistake(self, a: str, b: str) -> float:
-        """A gate must allow for a whole group that breaks, whether or not any in the sample did."""
-        return max(self.evidence.measured[model].resolution for model in (a, b)) * self._unseen_group_size
-
-    @cached_property
-    def _unseen_group_size(self) -> float:
-        predictions = self.evidence.per_row
-        return predictions.group_size * size_factor(np.bincount(predictions.units)) if predictions.grouped else 1
-
-    def applies(self) -> bool:
-        return all(map(self.evidence.has_refit, self.refits)) and self.fits()
-
-    def range_interval_description(self) -> Prose:
-        """`interval_description`, for the intervals of `stats.proportions`."""
+    def interval_description(self) -> Prose:
+        """The end of a sentence that starts with "Each model's own interval". This one suits `stats.proportions`."""
         lowest, highest = self.evidence.metric.bounds
         if highest - lowest < inf:
             rows = "on the number of rows that would give its variance"

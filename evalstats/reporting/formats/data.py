@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import pandas as pd
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.planned import Plan
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.plan.result import Plan
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.display import as_text
 from evalstats.reporting.document import ReportTable

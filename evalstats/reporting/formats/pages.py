@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.files import writing
-from evalstats.inference.decision import Decision
+from evalstats.inference.gate.decision import Decision
 from evalstats.reporting import escaping
 from evalstats.reporting.document import Figure, Items
 from evalstats.reporting.formats.request import Files, Request

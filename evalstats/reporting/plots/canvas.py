@@ -16,9 +16,9 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.numbers import capital, chance
 from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_model
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.escaping import printable
 from evalstats.reporting.labels import short_label
 from evalstats.reporting.selection import top_pair, with_classes

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.inference.arguments import check_model
-from evalstats.inference.comparison import Comparison
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.measuring import description
 from evalstats.measuring.description import Curve, confusion_matrix, confusions
 from evalstats.reporting import selection

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from evalstats.core.errors import unknown
-from evalstats.inference.decision import Decision
-from evalstats.inference.planned import Plan
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.plan.result import Plan
 from evalstats.reporting.labels import PLAN_UNITS, scale_of_checks, slice_names
 from evalstats.reporting.plots.canvas import (
     BLUE,

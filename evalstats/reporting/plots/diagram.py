@@ -10,7 +10,7 @@ from matplotlib.textpath import text_to_path
 from scipy.optimize import isotonic_regression
 
 from evalstats.core.arrays import FloatArray
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.plots.canvas import (
     BLUE,
     GREY,

@@ -6,7 +6,7 @@ from matplotlib.patches import Rectangle
 
 from evalstats.core.numbers import capital, p_text
 from evalstats.inference.pairs import oriented
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.labels import ranking_scale
 from evalstats.reporting.plots.canvas import (
     BLUE,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from types import ModuleType
 
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.planned import Plan
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.plan.result import Plan
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, ReportTable, Verdict
 from evalstats.reporting.sections import comparison, decision, plan, ranking, strategies

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalstats.core.numbers import level
 from evalstats.core.predictions import Predictions
-from evalstats.inference.comparison import Comparison
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.measuring.description import class_scores, confusion_matrix
 from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Column, Figure, Heading, ReportTable

@@ -8,9 +8,9 @@ import pandas as pd
 
 from evalstats.core.errors import counted
 from evalstats.core.numbers import MISSING, Scale, fixed, p_text
-from evalstats.inference.comparison import Comparison
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.pairs import is_adjusted
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.selection import featured, has_long_names
 

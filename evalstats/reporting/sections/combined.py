@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from evalstats.core.errors import listing
 from evalstats.core.numbers import MISSING, capital, level
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.headline import scale_of
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.labels import check_place, ranking_scale, scale_of_check
 from evalstats.reporting.sections import columns as col

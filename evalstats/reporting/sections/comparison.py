@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from evalstats.core.numbers import level, p_is
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.inference.pairs import leading, oriented, with_gains
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
 from evalstats.reporting.labels import iteration_noun, rope_text
@@ -98,7 +98,7 @@ def _summary_table(comparison: Comparison) -> ReportTable:
     known = summary.dropna(axis="columns", how="all")
     caption = f"Each model's {comparison.evidence.metric.label}{scale.score_unit}, best first."
     if "sd" in known:
-        over = "data set" if comparison.evidence.tasks else iteration_noun(comparison.evidence)
+        over = "data set" if comparison.evidence.by_dataset else iteration_noun(comparison.evidence)
         caption += f" SD is the standard deviation over {over}s, not a standard error."
     caption += _picked(comparison)
     columns = [

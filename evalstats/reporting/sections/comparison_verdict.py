@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from evalstats.core.numbers import chance
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import headline, pair_sentence, scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import headline, pair_sentence, scale_of
 from evalstats.inference.pairs import with_gains
 from evalstats.reporting.document import Alerts, Tone, Verdict
 from evalstats.reporting.labels import rope_text, short_label

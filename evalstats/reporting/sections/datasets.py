@@ -6,7 +6,7 @@ import pandas as pd
 
 from evalstats.core.errors import listing
 from evalstats.core.numbers import capital
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.labels import ranking_scale
 from evalstats.reporting.sections import columns as col

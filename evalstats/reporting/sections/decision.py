@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.numbers import Scale, about, capital
-from evalstats.inference.decision import Decision
+from evalstats.inference.gate.decision import Decision
 from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, ReportTable
 from evalstats.reporting.labels import scale_of_check, scale_of_checks, slice_names
 from evalstats.reporting.sections import columns as col

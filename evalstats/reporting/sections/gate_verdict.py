@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import Scale, about, level
-from evalstats.inference.decision import Decision
+from evalstats.inference.gate.decision import Decision
 from evalstats.reporting.document import Tone, Verdict
 from evalstats.reporting.labels import check_place, directed, rope_text, scale_of_check
 from evalstats.reporting.sections.findings import verdict_findings
@@ -76,7 +76,7 @@ def _not_general(decision: Decision) -> str:
     """Why a loss that is significant on the rows does not fail the gate."""
     evidence = decision.evidence[0]
     others = {"groups": evidence.per_row.grouped, "seeds": evidence.design.over_seeds}
-    others["training sets"] = any(each.resampled for each in evidence.tasks.values() or [evidence])
+    others["training sets"] = any(each.resampled for each in evidence.by_dataset.values() or [evidence])
     names = [name for name, declared in others.items() if declared] or ["rows"]
     return f"That blocks a pass, but does not show that it holds for other {listing(names, last='or')}."
 

@@ -9,14 +9,14 @@ from evalstats.core import references as works
 from evalstats.core.errors import listing
 from evalstats.core.numbers import capital, level
 from evalstats.core.references import Prose, Reference
-from evalstats.inference.best import models_luck
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.headline import scale_of
-from evalstats.inference.methods import default_method
-from evalstats.inference.methods.corrected_t import CorrectedT
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
+from evalstats.inference.compare.summary import joint_errors
+from evalstats.inference.gate.decision import Decision
 from evalstats.inference.methods.method import Method
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.methods.select import select
+from evalstats.inference.methods.textbook import CorrectedT
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Paragraph
 from evalstats.reporting.labels import ranking_scale, rope_text
 from evalstats.reporting.sections.study import one_study, several_datasets
@@ -207,7 +207,7 @@ def _allowances(comparison: Comparison) -> Prose:
     prose: Prose = []
     if len(comparison.pairs) > 1:
         prose += [" An interval holds for one pair, unless it is called joint: those hold for all pairs at once, by "]
-        if models_luck(comparison.method) is None:
+        if joint_errors(comparison.method) is None:
             prose += ["Bonferroni's method"]
         else:
             prose += ["a normal approximation to the distribution of the largest t statistic", HOTHORN]
@@ -258,7 +258,7 @@ def _parts(comparison: Comparison) -> Prose:
             f", by {tests}. There, {adjusted.format('slices')}" if tests else ", without a test.",
         ]
     if comparison.tasks is not None:
-        tasks = [default_method(task) for task in comparison.evidence.tasks.values()]
+        tasks = [select(task) for task in comparison.evidence.by_dataset.values()]
         prose += [" The models were also compared within each data set, where the test is "]
         prose += _definitions(tasks, comparison.method.description())
         prose += [f" There, {adjusted.format('data sets')}"]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from evalstats.core.numbers import capital, level
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.reporting.document import Block, Column, Heading, ReportTable
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import (
@@ -57,14 +57,14 @@ def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> ReportTable:
 
 def _task_scores(comparison: Comparison) -> Iterator[ReportTable]:
     evidence, scale = comparison.evidence, scale_of(comparison)
-    models, tasks = comparison.order[:MOST_SIDE_BY_SIDE], list(evidence.tasks.items())[:MOST_PAIRS_LISTED]
+    models, tasks = comparison.order[:MOST_SIDE_BY_SIDE], list(evidence.by_dataset.items())[:MOST_PAIRS_LISTED]
     names = col.words("Data set", [*(name for name, _ in tasks), "(mean)"])
     columns = [
         col.scaled(model, [*(task.means[model] for _, task in tasks), evidence.means[model]], scale) for model in models
     ]
     caption = f"Each model's {evidence.metric.label}{scale.score_unit} on each data set."
     caption += col.first_of(len(models), len(comparison.order), "model")
-    caption += col.first_of(len(tasks), len(evidence.tasks), "data set", "first")
+    caption += col.first_of(len(tasks), len(evidence.by_dataset), "data set", "first")
     yield from col.page_wide("datasets", caption, names, columns)
 
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from evalstats.core.numbers import level
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.inference.pairs import is_adjusted, leading, with_gains
 from evalstats.reporting import selection
 from evalstats.reporting.document import Figure

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalstats.core.errors import some_names
 from evalstats.core.numbers import Scale, about, level
-from evalstats.inference.planned import Plan
+from evalstats.inference.plan.result import Plan
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable, Verdict
 from evalstats.reporting.labels import PLAN_UNITS, directed
 from evalstats.reporting.sections import columns as col

@@ -8,10 +8,10 @@ from evalstats.core.errors import listing
 from evalstats.core.numbers import capital, level
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.planned import Plan
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.plan.result import Plan
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Block, Facts, Heading
 from evalstats.reporting.selection import main_evidence
 

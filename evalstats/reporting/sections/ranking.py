@@ -8,7 +8,7 @@ import pandas as pd
 from evalstats.core.errors import listing
 from evalstats.core.numbers import Scale, capital, fixed, level, p_is
 from evalstats.inference.pairs import is_adjusted, leading, oriented
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
 from evalstats.reporting.labels import ranking_scale, rope_text
 from evalstats.reporting.sections import columns as col

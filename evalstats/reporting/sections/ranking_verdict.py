@@ -7,9 +7,9 @@ import pandas as pd
 
 from evalstats.core.errors import counted, listing, some_names
 from evalstats.core.numbers import chance, p_is
-from evalstats.inference.headline import standing
+from evalstats.inference.compare.headline import standing
 from evalstats.inference.pairs import is_adjusted, leading
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Verdict
 from evalstats.reporting.labels import directed, ranking_scale, rope_text
 from evalstats.reporting.sections.findings import verdict_findings

@@ -10,9 +10,9 @@ from evalstats.core.arrays import IntArray
 from evalstats.core.errors import counted
 from evalstats.core.numbers import capital
 from evalstats.core.predictions import Predictions
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
+from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.gate.decision import Decision
 from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Heading, Paragraph, ReportTable
 from evalstats.reporting.sections import columns as col

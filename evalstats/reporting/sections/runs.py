@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from evalstats.core.errors import counted
 from evalstats.core.fitting import Fitting
 from evalstats.core.numbers import fixed
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Figure, Heading, ReportTable
 from evalstats.reporting.labels import iteration_noun

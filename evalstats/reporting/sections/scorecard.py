@@ -6,8 +6,8 @@ from math import ceil
 
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import MISSING, Scale, capital, level
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.reporting.document import Cell, Column, ReportTable
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import is_tested

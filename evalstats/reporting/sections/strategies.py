@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from evalstats.core.numbers import capital, level
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import headline, scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import headline, scale_of
 from evalstats.inference.result import Result
 from evalstats.reporting.document import Block, Figure, Heading, Items, ReportTable, Verdict
 from evalstats.reporting.labels import strategy_names

@@ -7,8 +7,8 @@ import numpy as np
 from evalstats.core.errors import counted, listing, some_names
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.over_time import time_text
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.methods.time_series import time_text
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Paragraph
 from evalstats.reporting.labels import directed
 
@@ -21,8 +21,8 @@ def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence
     if predictions is not None:
         classes = len(predictions.target.classes)
         data.append(_size(predictions))
-        if evidence.tasks:
-            data.append(counted(len(evidence.tasks), "data set"))
+        if evidence.by_dataset:
+            data.append(counted(len(evidence.by_dataset), "data set"))
         elif classes:
             data.append(counted(classes, "class", "classes"))
         if predictions.target.weights is not None:
@@ -95,8 +95,8 @@ def _data(evidence: Evidence) -> str:
     size = _size(predictions)
     if predictions.grouped:
         size += f" in {counted(predictions.unit_count, 'group')}"
-    if evidence.tasks:
-        return f" on {len(evidence.tasks)} data sets ({listing(evidence.tasks)}), with {size} in all"
+    if evidence.by_dataset:
+        return f" on {len(evidence.by_dataset)} data sets ({listing(evidence.by_dataset)}), with {size} in all"
     facts = []
     if predictions.fitting and predictions.fitting.features is not None:
         facts.append(counted(predictions.fitting.features, "feature"))
@@ -108,8 +108,8 @@ def _data(evidence: Evidence) -> str:
 
 
 def _design(evidence: Evidence) -> str:
-    design, studies = evidence.design, list(evidence.tasks.values()) or [evidence]
-    each = " in each" if evidence.tasks else ""
+    design, studies = evidence.design, list(evidence.by_dataset.values()) or [evidence]
+    each = " in each" if evidence.by_dataset else ""
     if design.kind == "holdout":
         kind = "stratified random split" if design.stratified else "random split"
         splits = "one " + kind if design.repeats == 1 else counted(design.repeats, kind)

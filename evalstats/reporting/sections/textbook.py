@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evalstats.core.numbers import capital
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.headline import scale_of
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.compare.headline import scale_of
 from evalstats.reporting.document import Block, Heading, Paragraph
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.selection import featured

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from evalstats.core.findings import Finding
-from evalstats.inference.comparison import Comparison
-from evalstats.inference.decision import Decision
-from evalstats.inference.ranking import Ranking
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.gate.decision import Decision
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
 from evalstats.reporting.document import (
     Alerts,

@@ -1,0 +1,1 @@
+"""`compare`: which models are better on one data set."""

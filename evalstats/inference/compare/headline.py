@@ -1,0 +1,108 @@
+"""A comparison's answer in one sentence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.errors import counted, listing
+from evalstats.core.numbers import Scale, level, p_is
+from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.pairs import Pairwise, is_adjusted, is_equivalent, leading, oriented, with_gains
+
+
+def scale_of(comparison: Comparison) -> Scale:
+    """One precision for a whole comparison, from the typical width of its intervals."""
+    tables = (comparison.summary, comparison.pairs)
+    widths = [(table["ci_high"] - table["ci_low"]).astype(float).dropna() for table in tables]
+    return Scale.of(comparison.evidence.metric, [each.median() for each in widths if len(each)])
+
+
+def headline(comparison: Comparison) -> str:
+    metric, best = comparison.evidence.metric, comparison.order[0]
+    own = comparison.summary.loc[best]
+    scale = scale_of(comparison)
+    if comparison.test is None:
+        return (
+            f"No verdict: resubstitution rewards overfitting. On its own training rows, {best} has "
+            f"{metric.label} {scale.score(own['mean'])}."
+        )
+    if len(comparison.summary) == 1:
+        ends = f"{scale.score(own['ci_low'])} to {scale.score(own['ci_high'])}"
+        interval = "" if pd.isna(own["ci_low"]) else f" ({level(comparison.alpha)} interval {ends})"
+        return f"{best} has {metric.label} {scale.score(own['mean'])}{interval}."
+    if len(comparison.summary) == 2:
+        return pair_sentence(comparison, next(with_gains(oriented(comparison), metric.sign).itertuples()))
+    extreme = "highest" if metric.higher_is_better else "lowest"
+    joint = "joint " if np.isclose(comparison.summary["mean"], own["mean"], rtol=1e-10, atol=0).sum() > 1 else ""
+    return standing(comparison, f"the {joint}{extreme} {metric.label} ({scale.score(own['mean'])})")
+
+
+def standing(result: Pairwise, distinction: str) -> str:
+    """How the best model, or the baseline, stands to all the others. A lead that does not matter is no win."""
+    pairs, best = leading(result), result.order[0]
+    equivalent = is_equivalent(pairs)
+    ahead, behind = ((pairs["better"] == pairs[side]) & ~equivalent for side in "ab")
+    undecided = ~(ahead | behind | equivalent)
+    if result.baseline is not None:
+        outcomes = {
+            "Better than": ahead,
+            "Practically equivalent to": equivalent,
+            "Worse than": behind,
+            "No difference shown from": undecided,
+        }
+        return " ".join(
+            f"{words} {result.baseline}: {_names(pairs['a'][found])}."
+            for words, found in outcomes.items()
+            if found.any()
+        )
+    others = pairs["b"]
+    if ahead.all():
+        beaten = others.iloc[0] if len(others) == 1 else "every other model"
+        return f"{best} has {distinction} and is better than {beaten}."
+    if undecided.all():
+        opening = "No verdict" if pairs["p_value"].isna().all() else "No difference shown"
+        return f"{opening}: {best} has {distinction}, but cannot be told from {_names(others, 'or')}."
+    parts = [f"{best} has {distinction}" + (f" and is better than {_names(others[ahead])}." if ahead.any() else ".")]
+    if equivalent.any():
+        parts.append(f"It is practically equivalent to {_names(others[equivalent])}.")
+    if behind.any():
+        parts.append(f"Head to head it loses to {_names(others[behind])}.")
+    if undecided.any():
+        parts.append(f"It cannot be told from {_names(others[undecided], 'or')}.")
+    return " ".join(parts)
+
+
+def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> str:
+    """For a row of `with_gains`. Without the `opening`, it does not repeat that no difference was shown."""
+    metric = comparison.evidence.metric
+    a, b, gain, low, high = pair.a, pair.b, pair.gain, pair.low, pair.high
+    if gain < 0:
+        a, b, gain, low, high = b, a, -gain, -high, -low
+    scale = Scale.of(metric, [high - low]).showing(low, high)
+    interval = "" if pd.isna(low) else f" ({level(comparison.alpha)} interval {scale.interval(low, high)})"
+    if getattr(pair, "equivalent", False):
+        lead = f"{a} leads by only {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
+        return f"{a} and {b} are practically equivalent: {lead}{interval}."
+    if pd.notna(pair.better):
+        if metric.traits.share_of == "wrong":
+            return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."
+        return f"{a} is better than {b} by {scale.gap(gain)} in {metric.label}{interval}."
+    if pd.isna(pair.p_value):
+        gap = scale.showing(gain).gap(gain)
+        return f"No verdict: {a} leads {b} by {gap}, but a difference that never varies cannot be tested."
+    start = f"No difference shown between {a} and {b}:" if opening else f"Against {b},"
+    if low == high:
+        return f"{start} their scores are identical." if opening else f"{a} and {b} have identical scores."
+    if pd.isna(low):
+        return f"{start} {a} leads by {scale.gap(gain)}, but {p_is(pair.p_adjusted, comparison.alpha)}."
+    joint = ", counting all pairs at once" if pair.joint and is_adjusted(comparison) else ""
+    return (
+        f"{start} these data allow anything from {scale.gap(high)} better to {scale.number(-low)} worse for {a}{joint}."
+    )
+
+
+def _names(models: pd.Series, last: str = "and") -> str:
+    """Up to three names, or a count where they would swamp the sentence."""
+    text = listing(models, 3, last)
+    return text if len(text) <= 90 or len(models) == 1 else counted(len(models), "other model")

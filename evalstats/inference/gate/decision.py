@@ -1,0 +1,153 @@
+"""The result of `gate`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from evalstats.core.arrays import BoolArray, IntArray
+from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.table import find_metric
+from evalstats.inference.evidence import Evidence
+from evalstats.inference.methods.method import Method, Scope
+from evalstats.inference.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Decision(Result):
+    """Whether a candidate may replace a baseline. Only a pass is true, so ``assert decision`` works.
+
+    Attributes
+    ----------
+    status : {"pass", "fail", "inconclusive"}
+        The outcome.
+    checks : DataFrame
+        A row per check: ``metric``, ``by`` and ``slice`` (missing for all rows), ``rows``, ``positives``, the
+        candidate's ``gain`` with its one-sided bounds ``low`` and ``high``, ``threshold``, ``status``, ``test``,
+        ``candidate_score`` and ``baseline_score``. An undecided check has the ``rows_needed`` to decide it, with the
+        range ``rows_needed_low`` to ``rows_needed_high`` (missing where there is no upper end), and ``detectable``,
+        the least distance from the threshold that these rows would decide with 80% power. ``worse_on_rows`` marks an
+        undecided slice or rare-class check whose rows alone show a loss beyond its margin, which blocks a pass.
+    overall : DataFrame
+        For each ``metric`` on all rows, whether either model wins: the ``gain`` with its two-sided interval ``low``
+        to ``high``, the ``p_value``, and the ``better`` model, if one is shown to be.
+    candidate : str
+        The new model.
+    baseline : str
+        The model that it would replace.
+    alpha : float
+        As given to `gate`.
+    looks : int
+        As given to `gate`.
+    by : tuple of str
+        The columns that were sliced by.
+    require_slices : bool
+        As given to `gate`.
+    methods : tuple of Method
+        The test on all rows, for each metric that was asked for.
+    findings : tuple of Finding
+        What the reader should know.
+    notes : tuple of str
+        The findings' sentences.
+
+    Examples
+    --------
+    >>> truth = np.arange(400) % 2
+    >>> table = pd.DataFrame({"truth": truth, "old": truth, "new": truth ^ (np.arange(400) < 40)})
+    >>> decision = es.gate(es.read_predictions(table), "new", "old", margin=0.01)
+    >>> decision.status, bool(decision)
+    ('fail', False)
+    """
+
+    checks: pd.DataFrame
+    overall: pd.DataFrame
+    candidate: str
+    baseline: str
+    alpha: float
+    looks: int
+    by: tuple[str, ...]
+    require_slices: bool
+    methods: tuple[Method, ...]
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The results on all rows, seen through each metric."""
+        return tuple(method.evidence for method in self.methods)
+
+    @property
+    def scope(self) -> Scope:
+        """What the outcome is a claim about."""
+        return self.methods[0].scope()
+
+    @cached_property
+    def required(self) -> pd.Series:
+        """For each check, whether it must pass. The others stop the gate only by showing a loss."""
+        asked_for = {each.metric.name for each in self.evidence}
+        on_all_rows = [metric in asked_for for metric in self.checks["metric"]]
+        return pd.Series(np.where(self._sliced, self.require_slices, on_all_rows), self.checks.index)
+
+    @cached_property
+    def blocking(self) -> pd.Series:
+        """For each check, whether it stands in the way of a pass."""
+        stops = (self._statuses == "fail") | self._worse_on_rows
+        return pd.Series(stops | (self.required.to_numpy() & (self._statuses != "pass")), self.checks.index)
+
+    @cached_property
+    def status(self) -> str:
+        if "fail" in self._statuses:
+            return "fail"
+        return "inconclusive" if self.blocking.any() else "pass"
+
+    @property
+    def worst_first(self) -> pd.DataFrame:
+        """Failures, losses on the rows, undecided checks, passes; all rows before slices; then by shortfall."""
+        return self.checks.iloc[self._worst_first]
+
+    @property
+    def deciding_check(self) -> pd.Series:
+        """The worst check behind the status. For a pass, that is one on all rows."""
+        deciding = self.required.to_numpy() & ~self._sliced if self else self.blocking.to_numpy()
+        return self.checks.iloc[next(place for place in self._worst_first if deciding[place])]
+
+    def metric_named(self, name: str) -> Metric:
+        """The metric of a check. One that was not asked for is a built-in one.
+
+        :meta private:
+        """
+        return find_metric(name, [each.metric for each in self.evidence])
+
+    @cached_property
+    def _statuses(self) -> np.ndarray:
+        return self.checks["status"].to_numpy()
+
+    @cached_property
+    def _worse_on_rows(self) -> BoolArray:
+        return self.checks["worse_on_rows"].to_numpy(bool)
+
+    @cached_property
+    def _sliced(self) -> BoolArray:
+        return pd.notna(self.checks["slice"].to_numpy())
+
+    @cached_property
+    def _worst_first(self) -> IntArray:
+        room = self.checks["gain"].to_numpy(float) - self.checks["threshold"].to_numpy(float)
+        return np.lexsort(
+            (room, self._sliced, self._statuses == "pass", ~self._worse_on_rows, self._statuses != "fail")
+        )
+
+    def __bool__(self) -> bool:
+        return self.status == "pass"
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.evidence[0].results.source.paths
+
+    def _contents(self) -> dict[str, object]:
+        facts = self.evidence[0].input_facts()
+        facts["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
+        keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "overall", "checks")
+        return {"input": facts, **{key: getattr(self, key) for key in keys}}

@@ -1,0 +1,127 @@
+"""What a gate checks besides the metrics on all rows: each slice, and a rare class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalstats.core.errors import unknown
+from evalstats.core.metrics.formulas import FromCounts
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.metrics.table import METRICS, plain_name
+from evalstats.core.predictions import Predictions
+from evalstats.inference.arguments import check_distance
+from evalstats.inference.evidence import Evidence, rare_class
+from evalstats.inference.inputs import Results
+from evalstats.inference.slices import slice_evidence, slices_of
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """What one check is about."""
+
+    metric: str
+    threshold: float
+    results: Results  # all rows, or the slice
+    evidence: Evidence | None  # None where the slice is too small or one-sided to measure
+    by: str | None = None
+    slice: str | None = None
+    backstop: "Requirement | None" = None  # takes the check's place if it shows a loss
+    # For a check that need not pass: the evidence without groups or times, where a loss blocks the pass.
+    on_rows: Evidence | None = None
+
+    @property
+    def rows(self) -> int | None:
+        return None if self.results.per_row is None else self.results.per_row.row_count
+
+    @property
+    def positives(self) -> int | None:
+        predictions = self.results.per_row
+        if predictions is None or predictions.target.positive is None:
+            return None
+        return int(predictions.class_counts[predictions.target.positive])
+
+
+def slice_requirements(results: Results, by: str, whole: Sequence[Requirement], margin: object) -> list[Requirement]:
+    slices, predictions = slices_of(results, by), results.per_row
+    assert predictions is not None
+    metrics = {each.metric: each.evidence.metric for each in whole if each.evidence}
+    margins = _margins(margin, [*metrics, "recall"])
+    thresholds = {each.metric: min(each.threshold, 0) for each in whole}
+    for name, given in margins.items():
+        metric = metrics.get(name, METRICS["recall"])
+        thresholds[name] = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
+    labelled = all(own.labels is not None for own in predictions.by_model.values())
+    # A margin carries over to a class's recall only from a metric on the same scale.
+    alike = [name for name, metric in metrics.items() if metric.bounds in ((0, 1), (-1, 1))]
+    if labelled and _are_the_classes(predictions, slices) and (alike or "recall" in thresholds):
+        source = next(name for name in ("recall", *sorted(alike, key=lambda n: n not in margins)) if name in thresholds)
+        return [_share_right(part, thresholds[source], by, value) for value, part in slices.items()]
+    requirements = []
+    for name, metric in metrics.items():
+        for value, part in slices.items():
+            requirement = _requirement(name, thresholds[name], part, metric, by, value)
+            # F1 and its like say little where a class is absent, and must not hide a collapse there.
+            if isinstance(metric.function, FromCounts) and not part.target.counts.all():
+                one_sided = np.count_nonzero(part.target.counts) == 1 and name != "recall"
+                backstop = _share_right(part, requirement.threshold, by, value)
+                requirement = replace(requirement, evidence=None, on_rows=None) if one_sided else requirement
+                requirement = replace(requirement, backstop=backstop)
+            requirements.append(requirement)
+    return requirements
+
+
+def rare_class_requirement(whole: Requirement, margin: object) -> Requirement | None:
+    """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
+    evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
+    if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
+        return None
+    results = evidence.per_row
+    if evidence.by_dataset:  # the others would only dilute the loss
+        rare = [name for name, task in evidence.by_dataset.items() if rare_class(task) is not None]
+        if not rare:
+            return None
+        results = evidence.per_row.of_datasets(rare)
+    elif rare_class(evidence) is None:
+        return None
+    threshold = min(whole.threshold, 0)
+    if (given := _margins(margin, [whole.metric, "recall"]).get(whole.metric)) is not None:
+        threshold = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
+    return _requirement(metric.name, threshold, results, metric)
+
+
+def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Requirement:
+    """Within one class, accuracy is that class's recall."""
+    name = "recall" if np.count_nonzero(part.target.counts) == 1 else "accuracy"
+    return _requirement(name, threshold, part, METRICS["accuracy"], by, value)
+
+
+def _are_the_classes(predictions: Predictions, slices: Mapping[str, Predictions]) -> bool:
+    pure = all(np.count_nonzero(part.target.counts) == 1 for part in slices.values())
+    return pure and len(slices) == np.count_nonzero(predictions.target.counts)
+
+
+def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
+    if not isinstance(margin, Mapping):
+        return {} if margin is None else dict.fromkeys(metrics, margin)
+    known = {plain_name(name): name for name in metrics}
+    names = [str(getattr(named, "name", named)) for named in margin]
+    for name in names:
+        if plain_name(name) not in known:
+            raise unknown("gated metric", name, metrics)
+    return {known[plain_name(name)]: number for name, number in zip(names, margin.values(), strict=True)}
+
+
+def _requirement(
+    name: str, threshold: float, part: Predictions, metric: Metric, by: str | None = None, value: str | None = None
+) -> Requirement:
+    evidence = slice_evidence(part, metric)
+    declared = part.grouped or part.keys.time is not None
+    on_rows = slice_evidence(independent_rows(part), metric) if declared else evidence
+    return Requirement(name, threshold, part, evidence, by, value, on_rows=on_rows)
+
+
+def independent_rows(predictions: Predictions) -> Predictions:
+    """Without times or groups, which widen the bounds and so could hide a loss."""
+    keys = replace(predictions.keys, time=None, group=None, group_names=None)
+    return replace(predictions, keys=keys, design=replace(predictions.design, grouped=False))

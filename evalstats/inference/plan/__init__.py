@@ -1,0 +1,1 @@
+"""`plan`: the sample size that a study needs."""

@@ -1,0 +1,195 @@
+"""From a pilot to the rows, seeds or data sets that it takes to find a stated difference."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import comb, isfinite
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from evalstats.core.combining import are_runs, fitting_of
+from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.numbers import Scale, about
+from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
+from evalstats.inference.arguments import check_alpha, check_distance, find_model
+from evalstats.inference.datasets import collect
+from evalstats.inference.evidence import gather
+from evalstats.inference.inputs import as_results
+from evalstats.inference.methods.select import select
+from evalstats.inference.plan.power import Growth, growths, over_datasets
+from evalstats.inference.plan.result import Plan
+
+Pilot = Predictions | Scores | Sequence[Predictions] | Mapping[str, Predictions]
+_NOUNS = {"rows": "rows", "seeds": "seeds for each model", "datasets": "data sets", "times": "times the pilot"}
+
+
+def plan(
+    results: Pilot,
+    *,
+    difference: float,
+    power: float = 0.8,
+    alpha: float = 0.05,
+    metric: str | Metric | None = None,
+    models: Sequence[str] | None = None,
+) -> Plan:
+    """Say how many rows, seeds or data sets it takes to find a difference, from the noise in a pilot.
+
+    Parameters
+    ----------
+    results : Run, Predictions, Scores, or a list or mapping of runs
+        The pilot: anything that `compare` or `rank` takes.
+    difference : float
+        The true difference that should be found, on the metric's own scale. Give the smallest that would matter,
+        not the one that the pilot happened to show.
+    power : float, default 0.8
+        The share of studies of the planned size that should find it.
+    alpha : float, default 0.05
+        The rate of false verdicts that the study will allow.
+    metric : str or Metric, optional
+        By default, the results' own.
+    models : list of str, optional
+        The models that the study will compare; by default all. The plan is for the two that lead in the pilot, and
+        allows for the number of pairs.
+
+    Returns
+    -------
+    Plan
+        It prints its answer, and `report` writes it to a file with the power curve.
+
+    Examples
+    --------
+    >>> row = np.arange(500)
+    >>> table = pd.DataFrame({"truth": row % 2, "old": row % 2 ^ (row < 30), "new": row % 2 ^ (row >= 475)})
+    >>> plan = es.plan(es.read_predictions(table), difference=0.02)
+    >>> plan.rows_low < plan.rows < plan.rows_high, round(plan.rows, -2)
+    (True, 2300)
+    """
+    check_alpha(alpha)
+    if not (isinstance(power, Real) and 0.5 <= power < 1):
+        raise EvalstatsError(f"power= (--power) is {power!r}. Give a share from 0.5 up to but not 1, such as 0.8.")
+    found: list[Growth] = []
+    if not _is_for_rank(results):
+        evidence = gather(as_results(results), metric)
+        if evidence.design.tests_on_training_rows:
+            raise EvalstatsError("Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.")
+        measure, source, design = evidence.metric, evidence.results.source, str(evidence.design)
+        _check_difference(difference, measure)
+        (a, b), pairs = _leading_pair(evidence.best_first, models)
+        found += growths(select(evidence), a, b, difference, alpha / pairs)
+        if evidence.by_dataset:
+            found.append(over_datasets(evidence.values[a] - evidence.values[b], alpha / pairs))
+        assumed = [finding for finding in evidence.results.findings if finding.in_verdict]
+        if evidence.resampled and evidence.rows and evidence.rows < len(evidence.per_row.target.codes):
+            text = "The plan counts the rows that are tested. Those that only train come on top."
+            assumed.append(Finding("test_rows", text, in_verdict=True))
+        if evidence.design.ordered:
+            text = "The rows are in time order, so more rows must mean a longer record, not a denser one."
+            assumed.append(Finding("longer_record", text, in_verdict=True))
+    else:
+        collection = collect(results, metric)
+        measure, source, design, means = collection.metric, collection.source, "several data sets", collection.means
+        _check_difference(difference, measure)
+        (a, b), pairs = _leading_pair(list((-measure.sign * means.mean()).sort_values(kind="stable").index), models)
+        found.append(over_datasets((means[a] - means[b]).to_numpy(), alpha / pairs))
+        assumed = [finding for finding in collection.findings if finding.in_verdict]
+    if not found[0].detectable(1000, power) > 0:
+        raise EvalstatsError(
+            f"This pilot does not show how the difference between {a!r} and {b!r} varies, because it never does. "
+            "Use a larger pilot, or each row's predictions."
+        )
+    sizes: dict[str, Any] = {key: size for each in found for key, size in each.needed(difference, power).items()}
+    if sizes.get("rows") or sizes.get("seeds"):  # then there is no need to grow both
+        found = [each for each in found if each.unit != "times"]
+        sizes = {key: size for key, size in sizes.items() if not key.startswith("times")}
+    least = found[0].least(1, power)
+    scale = Scale.of(measure, [difference]).showing(difference)
+    aim = f"a difference of {scale.gap(difference)} in {measure.label} between {a} and {b} with {power:.0%} power"
+    return Plan(
+        **sizes,
+        detectable=least,
+        curve=pd.concat([each.curve(difference, power, sizes[each.unit]) for each in found], ignore_index=True),
+        pilot={each.unit: each.size for each in found},
+        models=[a, b],
+        difference=float(difference),
+        power=float(power),
+        alpha=alpha,
+        measure=measure,
+        design=design,
+        source=source,
+        headline=_headline(aim, found, sizes),
+        findings=(*_findings(found, sizes, pairs, power, least, scale), *assumed),
+    )
+
+
+def _is_for_rank(results: Pilot) -> bool:
+    if isinstance(results, Sequence) and are_runs(results):
+        return len({fitting_of(run).data_fingerprint for run in results}) > 1
+    return isinstance(results, Mapping) or (isinstance(results, Scores) and bool(results.datasets))
+
+
+def _check_difference(difference: float, metric: Metric) -> None:
+    if not check_distance(difference, "difference= (--difference)", metric):
+        raise EvalstatsError("difference= (--difference) is 0, which no study can find. Give the least that matters.")
+
+
+def _leading_pair(best_first: list[str], models: Sequence[str] | None) -> tuple[list[str], int]:
+    """The two best of the wanted models, and the number of pairs among all of those."""
+    if isinstance(models, Real):
+        raise EvalstatsError(f"models= takes names, such as {best_first[:2]}, and not a number.")
+    names = [models] if isinstance(models, str) else models or best_first
+    wanted = {find_model(name, best_first) for name in names}
+    if len(wanted) < 2:
+        raise EvalstatsError("A plan is for a difference, so it needs two models. Name two in models= (--models).")
+    return [model for model in best_first if model in wanted][:2], comb(len(wanted), 2)
+
+
+def _headline(aim: str, found: list[Growth], sizes: Mapping[str, Any]) -> str:
+    answers = []
+    for unit in (each.unit for each in found if sizes[each.unit]):
+        low, high = sizes[f"{unit}_low"], sizes[f"{unit}_high"]
+        span = f"{about(low)} to {about(high)}" if high else f"{about(low)} or more, perhaps with no upper end"
+        answer = f"about {about(sizes[unit])} {_NOUNS[unit]}"
+        answers.append(answer if high and about(low) == about(high) else f"{answer} ({span})")
+    if not answers:
+        return f"No study of a practical size would find {aim}."
+    return f"To find {aim} takes {', or '.join(answers)}."
+
+
+def _findings(
+    found: list[Growth], sizes: Mapping[str, Any], pairs: int, power: float, least: float, scale: Scale
+) -> Iterator[Finding]:
+    units = {each.unit: each for each in found}
+    pilot = " and ".join(f"{each.size:,} {_NOUNS[unit]}" for unit, each in units.items() if unit != "times")
+    pilot = f"The pilot's {pilot}" if pilot else "The pilot"
+    outcome = f"would find about {scale.gap(least)}" if isfinite(least) else "are too few to show any difference"
+    yield Finding("detectable", f"{pilot} {outcome}.", {"detectable": least, "power": power}, in_verdict=True)
+    if {"rows", "seeds"} <= set(units):
+        rows, seeds = (min(units[unit].least(2, power), least) for unit in ("rows", "seeds"))
+        more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
+        text = (
+            f"At first, adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
+            f"and twice the seeds {scale.gap(seeds)}."
+        )
+        if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:
+            text += f" No number of {' or of '.join(useless)} would do alone."
+        if "times" in units and sizes["times"]:
+            text += " Both must grow by that factor."
+        yield Finding(
+            "rows_or_seeds", text, {"helps_more": more, "twice_rows": rows, "twice_seeds": seeds}, in_verdict=True
+        )
+    elif "seeds" in units:
+        text = "Scores of seeds say nothing of the test rows, so the plan holds for this test set only."
+        yield Finding("seeds_only", text, in_verdict=True)
+    if {"rows", "datasets"} <= set(units):
+        text = "More rows settle the mean over these data sets (compare), and more data sets speak of others (rank)."
+        yield Finding("rows_or_datasets", text, in_verdict=True)
+    if pairs > 1:
+        text = (
+            f"The plan allows for {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
+        )
+        yield Finding("several_pairs", text, {"pairs": pairs}, in_verdict=True)
+    text = "The plan takes the noise to stay as in the pilot. Models that train on more rows may differ more, or less."
+    yield Finding("like_the_pilot", text)

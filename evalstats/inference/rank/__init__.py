@@ -1,0 +1,1 @@
+"""`rank`: which models are better over several data sets."""

@@ -1,0 +1,226 @@
+"""Which models are better over several data sets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from math import isfinite
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from evalstats.core.errors import counted, listing
+from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
+from evalstats.core.numbers import Scale
+from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
+from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
+from evalstats.inference.datasets import Collection, collect
+from evalstats.inference.findings import net_benefit_findings
+from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
+from evalstats.inference.rank.intervals import IMPROVEMENT_COLUMNS, RankIntervals
+from evalstats.inference.rank.methods import find_rank_test
+from evalstats.inference.rank.ranking import MOST_GROUPS, Ranking
+from evalstats.stats import bayesian_signed_rank as bayesian
+from evalstats.stats.dataset_scores import correlated_p_value
+from evalstats.stats.multiplicity import adjust
+from evalstats.stats.ranks import critical_difference, friedman, maximal_cliques
+from evalstats.stats.sample_size import detectable_over_datasets
+from evalstats.stats.ties import merge_ties, tied_differences
+
+_NO_P_VALUES = {"p_value": np.nan, "f_p_value": np.nan}
+
+
+def rank(
+    results: Scores | Predictions | Mapping[str, Predictions] | Sequence[Predictions],
+    *,
+    metric: str | Metric | None = None,
+    baseline: str | None = None,
+    alpha: float = 0.05,
+    test: str = "wilcoxon",
+    correction: str = "holm",
+    rope: float | None = None,
+) -> Ranking:
+    """Rank models over several data sets.
+
+    Parameters
+    ----------
+    results : Scores, Predictions, mapping of str to Run, or list of Run
+        Scores, predictions or items with a column of data sets, or a run for each data set.
+    metric : str or Metric, optional
+        By default, the results' own.
+    baseline : str, optional
+        Compare each model with this one only.
+    alpha : float, default 0.05
+        The rate of false verdicts to allow.
+    test : {"wilcoxon", "nemenyi", "sign"}, default "wilcoxon"
+        The test of each pair.
+    correction : str, default "holm"
+        How p-values allow for the number of pairs, as in `compare`. Nemenyi's test needs none.
+    rope : float, optional
+        The largest difference that does not matter. With it, each pair also gets the probabilities of the Bayesian
+        signed-rank test.
+
+    Returns
+    -------
+    Ranking
+        It prints its verdict, and `report` writes it to a file.
+
+    Examples
+    --------
+    >>> old = np.linspace(0.6, 0.9, 8)
+    >>> table = pd.DataFrame({"dataset": list("abcdefgh"), "old": old, "new": old + np.arange(1, 9) / 200})
+    >>> es.rank(es.read_scores(table, metric="accuracy")).pairs["better"].tolist()
+    ['new']
+    """
+    check_alpha(alpha)
+    method = find_rank_test(test)
+    correction = find_correction(correction, baseline)
+    if method.uses_critical_difference:
+        correction = "none"
+    collection = collect(results, metric)
+    rope = None if rope is None else check_distance(rope, "rope= (--rope)", collection.metric)
+    means = collection.means
+    datasets, models = means.shape
+    baseline = None if baseline is None else find_model(baseline, list(means.columns))
+    merits = collection.metric.sign * means.to_numpy(float)
+    ranks = rankdata(-merge_ties(merits), axis=1)
+
+    pairs = pd.DataFrame(choose_pairs(list(means.columns), baseline), columns=["a", "b"])
+    a, b = (means.columns.get_indexer(pairs[side]) for side in "ab")
+    gains = tied_differences(merits.T[a], merits.T[b])
+    pairs["difference"] = collection.metric.sign * (merits.mean(axis=0)[a] - merits.mean(axis=0)[b])
+    pairs["wins"], pairs["ties"], pairs["losses"] = ((np.sign(gains) == sign).sum(axis=1) for sign in (1, 0, -1))
+    pairs["p_value"], lead = method.test(gains, ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a], models)
+    covariances = np.array([collection.covariance(*pair) for pair in pairs[["a", "b"]].to_numpy()])
+    if collection.shares_rows:  # the tests of ranks assume independent data sets
+        agree = np.sign(lead) == np.sign(gains.mean(axis=1))
+        pairs["p_value"] = np.maximum(pairs["p_value"], np.where(agree, correlated_p_value(gains, covariances), 1))
+    pairs["p_adjusted"] = adjust(pairs["p_value"].to_numpy(), correction)
+    if rope is not None:
+        weights = bayesian.dirichlet_weights(datasets)
+        pairs[ROPE_COLUMNS] = [
+            bayesian.probabilities(bayesian.posterior(merits[:, i], merits[:, j], rope, weights, covariance))
+            for i, j, covariance in zip(a, b, covariances, strict=True)
+        ]
+        pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
+    add_verdicts(pairs, lead, alpha)
+    if rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
+        pairs["equivalent"] = False
+    each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(pairs)
+    least = detectable_over_datasets(1, datasets, each_alpha)
+    spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
+    pairs["detectable"] = least * spread if isfinite(least) else np.nan
+    intervals = RankIntervals(collection, alpha)
+    pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
+
+    summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(), "median": means.median()})
+    summary = summary.join(intervals.summary()).rename_axis("model").sort_values(["mean_rank", "model"])
+    needed = next(size for size in count(datasets) if method.can_decide(size, models, len(pairs), correction, alpha))
+    marks, mark_tests = (None, []) if baseline is None else _marks(collection, baseline, alpha)
+    ranking = Ranking(
+        summary=summary,
+        omnibus=friedman(ranks) | (_NO_P_VALUES if collection.shares_rows else {}),
+        pairs=pairs,
+        ranks=pd.DataFrame(ranks, means.index, means.columns),
+        critical_difference=critical_difference(models, datasets, alpha),
+        found_groups=_groups(list(summary.index), pairs, baseline),
+        marks=marks,
+        mark_tests=mark_tests,
+        method=method,
+        alpha=alpha,
+        correction=correction,
+        baseline=baseline,
+        rope=rope,
+        datasets_needed=needed if needed > datasets else None,
+        collection=collection,
+        profile=intervals.profile(),
+        interval_scope=intervals.scope,
+        share_scope=intervals.share_scope,
+    )
+    return replace(ranking, findings=tuple(_findings(ranking)))
+
+
+def _groups(models: list[str], pairs: pd.DataFrame, baseline: str | None) -> list[list[str]]:
+    place = {model: number for number, model in enumerate(models)}
+    neighbours: list[set[int]] = [set() for _ in models]
+    for a, b in pairs.loc[pairs["better"].isna(), ["a", "b"]].to_numpy():
+        neighbours[place[a]].add(place[b])
+        neighbours[place[b]].add(place[a])
+    if baseline is None:
+        groups = list(islice(maximal_cliques(neighbours), MOST_GROUPS + 1))
+    else:
+        with_baseline = {place[baseline], *neighbours[place[baseline]]}
+        groups = [sorted(with_baseline), *([other] for other in place.values() if other not in with_baseline)]
+    return [[models[member] for member in group] for group in sorted(groups)]
+
+
+def _marks(collection: Collection, baseline: str, alpha: float) -> tuple[pd.DataFrame | None, list[str]]:
+    """Each model against the baseline on each data set, by that design's default test; and those tests' titles."""
+    others = collection.means.columns.drop(baseline)
+    marks, titles = {}, []
+    for name, method in collection.methods.items():
+        estimates = [method.difference(model, baseline) for model in others]
+        signs = [np.sign(each.value) if each.p_value < alpha else 0 for each in estimates]
+        marks[name] = collection.metric.sign * np.array(signs) + 0.0
+        titles.append(method.title)
+    if not marks:
+        return None, []
+    table = pd.DataFrame.from_dict(marks, orient="index", columns=others).reindex(collection.means.index)
+    return table, list(dict.fromkeys(titles))
+
+
+def _detectable(ranking: Ranking) -> Iterator[Finding]:
+    pairs = leading(ranking)
+    for pair in pairs[pairs["better"].isna() & (pairs["detectable"] > 0)].head(1).itertuples():
+        gap = Scale.of(ranking.collection.metric, [pair.detectable]).gap(pair.detectable)
+        yield Finding(
+            "detectable",
+            f"Between {pair.a} and {pair.b}, {len(ranking.scores)} data sets would find a true difference of about "
+            f"{gap} four times in five; a smaller one could well be missed.",
+            {"a": pair.a, "b": pair.b, "detectable": pair.detectable},
+            in_verdict=True,
+        )
+
+
+def _findings(ranking: Ranking) -> Iterator[Finding]:
+    if left_out := list(ranking.collection.left_out):
+        yield Finding(
+            "datasets_left_out",
+            f"{counted(len(left_out), 'data set')} that not all models have scores for "
+            f"{'was' if len(left_out) == 1 else 'were'} left out: {listing(left_out, len(left_out))}.",
+            {"datasets": left_out},
+        )
+    if ranking.collection.shares_rows:
+        yield Finding(
+            "shared_rows",
+            "The data sets share rows, so they are not independent. Each p-value is at least that of a t-test that "
+            "allows for this, and Friedman's test is not given.",
+            in_verdict=True,
+        )
+    if ranking.datasets_needed:
+        yield Finding(
+            "too_few_datasets",
+            f"{len(ranking.scores)} data sets are too few for any pair to reach alpha = {ranking.alpha:g}, "
+            f"even if one model won on all. It would take at least {ranking.datasets_needed}.",
+            {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
+            in_verdict=True,
+        )
+    if mean_test := ranking.collection.mean_test:
+        yield from net_benefit_findings(mean_test.evidence, ranking.order[0])
+    yield from _detectable(ranking)
+    if ranking.rope is not None and len(ranking.scores) < bayesian.FEWEST_FOR_EQUIVALENCE:
+        yield Finding(
+            "too_few_for_equivalence",
+            f"{len(ranking.scores)} data sets are too few to call any pair practically equivalent, whatever its "
+            f"probability. It takes at least {bayesian.FEWEST_FOR_EQUIVALENCE}.",
+            {"datasets": len(ranking.scores), "needed": bayesian.FEWEST_FOR_EQUIVALENCE},
+            in_verdict=True,
+        )
+    if len(ranking.order) > 2 and ranking.omnibus["p_value"] >= ranking.alpha and ranking.pairs["better"].notna().any():
+        yield Finding(
+            "friedman_disagrees",
+            "Friedman's test shows no overall difference, although some pairs differ. It looks only at ranks.",
+        )
+    yield from ranking.collection.findings
