@@ -87,7 +87,8 @@ def _kept(runs: Sequence[Predictions]) -> dict[str, pd.Categorical]:
         for name, column in run.kept.items():
             if not np.array_equal(column, kept[name]):
                 raise EvalstatsError(
-                    f"Two runs keep a column named {name!r}, with different values. Give them the same keep=."
+                    f"Two runs keep a column named {name!r}, with different values. Give them the same keep=.",
+                    code="kept_columns_differ",
                 )
     return kept
 
@@ -96,7 +97,8 @@ def _check_same(model: str, one: ModelPredictions, other: ModelPredictions) -> N
     if not all(np.array_equal(getattr(one, part), getattr(other, part)) for part in ("labels", "scores")):
         raise EvalstatsError(
             f"Two runs hold a model named {model!r}, with different predictions. "
-            "Give each model its own name when you run it."
+            "Give each model its own name when you run it.",
+            code="repeated_model",
         )
 
 
@@ -106,15 +108,20 @@ def _check_paired(first: Predictions, other: Predictions, names: str) -> None:
         raise EvalstatsError(
             f"{names} were run on different data (fingerprints {ours.data_fingerprint} and "
             f"{theirs.data_fingerprint}), so they cannot be paired. Run them on the same rows, columns, groups, "
-            "times and weights, or use rank to compare models over several data sets."
+            "times and weights, or use rank to compare models over several data sets.",
+            code="different_data",
         )
     if _split_fingerprints(first) != _split_fingerprints(other):
         raise EvalstatsError(
             f"{names} have different splits ({first.design}, seed {ours.seed}; {other.design}, seed {theirs.seed}), "
-            "so they cannot be paired. Run them with the same strategy and random_state= (--seed)."
+            "so they cannot be paired. Run them with the same strategy and random_state= (--seed).",
+            code="different_splits",
         )
     if len({first.target.positive, other.target.positive} - {None}) > 1:
-        raise EvalstatsError(f"{names} name different positive classes. Run them with the same positive= (--positive).")
+        raise EvalstatsError(
+            f"{names} name different positive classes. Run them with the same positive= (--positive).",
+            code="different_positives",
+        )
 
 
 def _split_fingerprints(run: Predictions) -> list[str]:

@@ -35,9 +35,11 @@ def check_writable(path: PathLike, inputs: Iterable[Path] = ()) -> Path:
     with writing(path):
         real = real_path(path)
         if real.is_dir():
-            raise EvalstatsError(f"{path} is a folder. Give the name of a file.")
+            raise EvalstatsError(f"{path} is a folder. Give the name of a file.", code="output_is_folder")
         if is_among(path, inputs):
-            raise EvalstatsError(f"{path} is an input and would be overwritten. Choose another output name.")
+            raise EvalstatsError(
+                f"{path} is an input and would be overwritten. Choose another output name.", code="output_is_input"
+            )
         folder = next(parent for parent in real.parents if parent.exists())
         # Permission bits do not show a read-only disk; only trying does.
         with _scratch_file(folder) as probe:
@@ -95,7 +97,7 @@ def writing(target: Path | str) -> Iterator[None]:
             if error.errno in DISK_FULL
             else "Choose a place that you can write to"
         )
-        raise EvalstatsError(f"Cannot write {target}: {error.strerror}. {remedy}.") from None
+        raise EvalstatsError(f"Cannot write {target}: {error.strerror}. {remedy}.", code="cannot_write") from None
 
 
 @contextmanager

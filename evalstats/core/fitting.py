@@ -9,14 +9,14 @@ from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.splits import Splits
 
 # The names of the refits.
-FIVE_FOLD = "five_fold"  # beside leave-one-out, whose training sets are too alike to show what training does
+FIVE_FOLD = "five_fold"  # beside leave-one-out, whose training sets are too alike to show the training variance
 ALL_ROWS = "all_rows"  # beside the bootstrap, for the .632 estimates
 HALVES = "halves"  # cross-validations within disjoint halves of the rows; repeats 2i and 2i + 1 are a pair of halves
 
 
 def halves_missing(reason: str) -> Finding:
     """For a run that was meant to have halves. The reason is a clause."""
-    text = f"The guarded test stands in for the test on halves of the data, because {reason}."
+    text = f"The guarded t-test was used in place of the half-sample t-test, because {reason}."
     return Finding("halves_missing", text, {"reason": reason}, level="assumption")
 
 
@@ -61,12 +61,14 @@ class Measurement:
 
     values: FloatArray  # per iteration; NaN where undefined
     resolution: float  # the most that one further row could move the mean value
-    influence: FloatArray  # how far the value falls without each row, group or block
-    design_effect: float  # Kish's: how many rows of a group act as one
+    influence: FloatArray  # the jackknife influence of each row, group or block
+    design_effect: float  # Kish's design effect: the factor by which grouping raises the variance
     # How far each iteration's model scores from the others, on the same rows where it can. For leave-one-out, this
     # and the scatter come from the five-fold refit.
     shifts: FloatArray
-    scatter: FloatArray  # its sum of squares is the variance of a shift that is only the luck of the test rows
+    scatter: (
+        FloatArray  # its sum of squares is the variance of a shift that is only the sampling variance of the test rows
+    )
     refit_values: Mapping[str, FloatArray]  # by refit, the value in each of its splits
     resamples: FloatArray | None = None  # a saved run on one test set: the value in each bootstrap resample
     mean_fall: float = 0.0  # what was taken off the influences to centre them

@@ -21,7 +21,7 @@ class Scale:
 
     @classmethod
     def of(cls, metric: Metric, widths: Iterable[float] = ()) -> Self:
-        """A scale with enough decimals for one or two digits of the narrowest interval's half-width."""
+        """A scale with enough decimals for one or two digits of the narrowest confidence interval's half-width."""
         percent = metric.percent or metric.scale == 100
         factor = 100 / metric.scale if percent else 1
         narrowest = min((width * factor for width in widths if 0 < width < float("inf")), default=None)

@@ -130,7 +130,7 @@ def find_positive(classes: NDArray[Any], positive: object) -> int | None:
         spellings = [spell(label) for label in labels]
         if spellings.count(spell(positive)) == 1:
             return spellings.index(spell(positive))
-    raise unknown("class", positive, labels)
+    raise unknown("class", positive, labels, "positive")
 
 
 def _plain_spelling(label: object) -> str:

@@ -175,7 +175,7 @@ class Predictions:
         return self.leaves_one_out and not metric.is_row_mean
 
     def edges_for(self, metric: Metric) -> IntArray:
-        """The edges of the stretches that this metric is computed on.
+        """Where each set of predictions that this metric is computed on starts and ends.
 
         :meta private:
         """
@@ -341,7 +341,9 @@ class Predictions:
         if no_labels and no_scores:
             raise EvalstatsError(
                 f"No metric fits both the labels of {listing(map(repr, no_scores))} and the scores of "
-                f"{listing(map(repr, no_labels))}. If some are no models, name them in keep= (--keep)."
+                f"{listing(map(repr, no_labels))}. Name any that are not models in keep= (--keep).",
+                code="no_common_metric",
+                offers=[{"keep": no_labels}, {"keep": no_scores}],
             )
         return METRICS["roc_auc" if no_labels else "error"]
 

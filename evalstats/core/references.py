@@ -35,6 +35,10 @@ _JASA = "Journal of the American Statistical Association"
 _JMLR = "Journal of Machine Learning Research"
 
 # fmt: off
+AGARWAL = Reference(
+    "agarwal2021", ("Agarwal, R.", "Schwarzer, M.", "Castro, P. S.", "Courville, A.", "Bellemare, M. G."), 2021,
+    "Deep reinforcement learning at the edge of the statistical precipice",
+    "Advances in Neural Information Processing Systems", 34, "", "29304–29320")
 BENAVOLI = Reference(
     "benavoli2017", ("Benavoli, A.", "Corani, G.", "Demšar, J.", "Zaffalon, M."), 2017,
     "Time for a change: a tutorial for comparing multiple classifiers through Bayesian analysis",
@@ -51,6 +55,10 @@ COCHRAN = Reference(
     "cochran1950", ("Cochran, W. G.",), 1950,
     "The comparison of percentages in matched samples",
     "Biometrika", 37, "3/4", "256–266")
+COX = Reference(
+    "cox1958", ("Cox, D. R.",), 1958,
+    "Two further applications of a model for binary regression",
+    "Biometrika", 45, "3/4", "562–565")
 DEMSAR = Reference(
     "demsar2006", ("Demšar, J.",), 2006,
     "Statistical comparisons of classifiers over multiple data sets",
@@ -71,10 +79,18 @@ HOLM = Reference(
     "holm1979", ("Holm, S.",), 1979,
     "A simple sequentially rejective multiple test procedure",
     "Scandinavian Journal of Statistics", 6, "2", "65–70")
+HOTHORN = Reference(
+    "hothorn2008", ("Hothorn, T.", "Bretz, F.", "Westfall, P."), 2008,
+    "Simultaneous inference in general parametric models",
+    "Biometrical Journal", 50, "3", "346–363")
 IMAN = Reference(
     "iman1980", ("Iman, R. L.", "Davenport, J. M."), 1980,
     "Approximations of the critical region of the Friedman statistic",
     "Communications in Statistics – Theory and Methods", 9, "6", "571–595")
+MOGSTAD = Reference(
+    "mogstad2024", ("Mogstad, M.", "Romano, J. P.", "Shaikh, A. M.", "Wilhelm, D."), 2024,
+    "Inference for ranks with applications to mobility across neighbourhoods and academic achievement across countries",
+    "The Review of Economic Studies", 91, "1", "476–518")
 SHAFFER = Reference(
     "shaffer1986", ("Shaffer, J. P.",), 1986,
     "Modified sequentially rejective multiple test procedures",

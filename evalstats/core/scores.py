@@ -168,14 +168,18 @@ class Scores:
         name = metric.name if isinstance(metric, Metric) else metric or self.metric
         if name is None:
             raise EvalstatsError(
-                f"The scores hold several metrics: {listing(self.tables)}. Choose one with metric= (--metric)."
+                f"The scores hold several metrics: {listing(self.tables)}. Choose one with metric= (--metric).",
+                code="several_metrics",
+                offers=[{"metric": each} for each in self.tables],
             )
         known = [*self.tables, *self.unusable]
         matches = [name] if name in known else [each for each in known if plain_name(each) == plain_name(name)]
         if len(matches) != 1:
-            raise unknown("single metric" if matches else "metric", name, matches or known)
+            raise unknown("single metric" if matches else "metric", name, matches or known, "metric")
         if matches[0] in self.unusable:
-            raise EvalstatsError(self.unusable[matches[0]])
+            raise EvalstatsError(
+                self.unusable[matches[0]], code="unusable_metric", offers=[{"metric": each} for each in self.tables]
+            )
         return self.tables[matches[0]]
 
     @property

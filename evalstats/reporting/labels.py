@@ -19,9 +19,9 @@ from evalstats.inference.rank.ranking import Ranking
 PLAN_UNITS = {"rows": "rows", "seeds": "seeds per model", "datasets": "data sets", "times": "multiples of the pilot"}
 
 
-def short_label(comparison: Comparison) -> str:
+def short_label(metric: Metric) -> str:
     """The metric's name where there is little room: without any details in brackets."""
-    return comparison.evidence.metric.label.partition(" (")[0]
+    return metric.label.partition(" (")[0]
 
 
 def strategy_names(comparisons: Sequence[Comparison]) -> list[str]:
@@ -34,7 +34,7 @@ def strategy_names(comparisons: Sequence[Comparison]) -> list[str]:
 def slice_names(decision: Decision, checks: pd.DataFrame) -> list[str]:
     """A slice's column is named only where there are several."""
     names = checks["slice"] if len(decision.by) == 1 else map(check_place, checks.itertuples())
-    return ["(all rows)" if pd.isna(value) else name for value, name in zip(checks["slice"], names, strict=True)]
+    return ["all rows" if pd.isna(value) else name for value, name in zip(checks["slice"], names, strict=True)]
 
 
 def check_place(check: Any) -> str:
@@ -44,6 +44,11 @@ def check_place(check: Any) -> str:
 def directed(metric: Metric) -> str:
     unit = "in percent, " if metric.scale == 100 else ""
     return f"{metric.name} ({unit}{'higher' if metric.higher_is_better else 'lower'} is better)"
+
+
+def gain_label(metric: Metric, scale: Scale) -> str:
+    """For an axis of gains. A "gain in error" could be read either way."""
+    return f"{'Increase' if metric.higher_is_better else 'Reduction'} in {short_label(metric)}{scale.gap_unit}"
 
 
 def iteration_noun(evidence: Evidence) -> str:

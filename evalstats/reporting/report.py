@@ -68,9 +68,15 @@ def render(
     many = isinstance(result, list | tuple)
     results = list(result) if isinstance(result, Sequence) else [result]
     if not results or not all(isinstance(each, Result) for each in results):
-        raise EvalstatsError("A report needs what compare, rank, gate or plan returns, or a list of those.")
+        raise EvalstatsError(
+            "A report needs what compare, rank, gate or plan returns, or a list of those.", code="not_a_result"
+        )
     if template_dir is not None and not Path(template_dir).is_dir():
-        raise EvalstatsError(f"template_dir= (--template-dir) is {template_dir}, which is no folder. Check the path.")
+        raise EvalstatsError(
+            f"template_dir= (--template-dir) is {template_dir}, which is no folder. Check the path.",
+            code="no_template_folder",
+            offers=[{"template_dir": None}],
+        )
     inputs = [source for each in results for source in each.inputs]
     path = check_report_path(path, inputs)
     request = Request(results, many, path, title, None if template_dir is None else Path(template_dir))
@@ -91,7 +97,9 @@ def check_report_path(path: PathLike, inputs: Iterable[Path] = ()) -> Path:
     """Refuse, before any work is done, a path that no report can be written to."""
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
-        raise EvalstatsError(f"{path} names no report format. End it in {listing(FORMATS, last='or')}.")
+        raise EvalstatsError(
+            f"{path} names no report format. End it in {listing(FORMATS, last='or')}.", code="unknown_format"
+        )
     path = check_writable(path, inputs)
     if suffix == ".tex":
         latex.check_name(path)
@@ -110,7 +118,8 @@ def check_ours(report: Path, path: Path, content: bytes | None = None) -> None:
     if found not in _entries(report) and (content is None or found != _entry(path, content)):
         raise EvalstatsError(
             f"{path} was not written by evalstats, or has been edited since, so it is left as it is. "
-            "Move it away, or give the report another name."
+            "Move it away, or give the report another name.",
+            code="not_our_file",
         )
 
 
@@ -141,5 +150,7 @@ def _entries(report: Path) -> list[str]:
         return []
     header, *entries = path.read_text("utf-8", errors="replace").splitlines() or [""]
     if header != _HEADER:
-        raise EvalstatsError(f"{path} was not written by evalstats. Move it away, or give the report another name.")
+        raise EvalstatsError(
+            f"{path} was not written by evalstats. Move it away, or give the report another name.", code="not_our_file"
+        )
     return entries

@@ -92,7 +92,7 @@ def calibrated_models(comparison: Comparison) -> list[str]:
 
 
 def joint_rows(comparison: Comparison, gains: pd.DataFrame) -> pd.Series:
-    """Which rows of `with_gains` hold a joint interval in place of the pair's own. One pair has only its own."""
+    """Which rows of `with_gains` hold a simultaneous interval in place of the pair's own. One pair has only its own."""
     return gains["joint"] & (len(comparison.pairs) > 1)
 
 
@@ -120,13 +120,14 @@ def of_pair(comparison: Comparison, table: pd.DataFrame, pair: tuple[str, str]) 
     own = table[table["a"].isin(pair) & table["b"].isin(pair)]
     if own.empty:
         raise EvalstatsError(
-            f"{pair[0]!r} and {pair[1]!r} were not compared there. Pick a pair with the best model or the baseline."
+            f"{pair[0]!r} and {pair[1]!r} were not compared there. Pick a pair with the best model or the baseline.",
+            code="pair_not_compared",
         )
     return turned(comparison, own)
 
 
 def worst_first(comparison: Comparison, table: pd.DataFrame, pair: tuple[str, str]) -> pd.DataFrame:
-    """The pair's slices or data sets, each with a `name`, and its `gain` within the joint bounds `low` and `high`."""
+    """The pair's slices or data sets, each with a `name`, a `gain` and simultaneous bounds `low` and `high`."""
     own = of_pair(comparison, table, pair)
     own = with_gains(own.assign(ci_low=own["joint_low"], ci_high=own["joint_high"]), comparison.evidence.metric.sign)
     own = own.assign(name=_names(own), not_worse=own["better"] != own["b"])

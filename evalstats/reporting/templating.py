@@ -34,7 +34,8 @@ class Templates:
                 raise
             where = f"{getattr(error, 'name', None) or name}, line {getattr(error, 'lineno', '?')}"
             raise EvalstatsError(
-                f"A template in {self.override} failed ({where}): {error}. Correct or remove it."
+                f"A template in {self.override} failed ({where}): {error}. Correct or remove it.",
+                code="template_failed",
             ) from error
 
 

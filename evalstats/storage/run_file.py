@@ -26,7 +26,9 @@ _NEEDED_REFIT = {"loo": FIVE_FOLD, "bootstrap": ALL_ROWS}
 def check_path(path: PathLike) -> Path:
     path = Path(path)
     if path.suffix.lower() != SUFFIX:
-        raise EvalstatsError(f"A saved run's name ends in {SUFFIX}. Save it as {path.stem}{SUFFIX}.")
+        raise EvalstatsError(
+            f"A saved run's name ends in {SUFFIX}. Save it as {path.stem}{SUFFIX}.", code="bad_run_name"
+        )
     return check_writable(path)
 
 
@@ -53,11 +55,12 @@ def read(path: PathLike, container: type[Loaded]) -> Loaded:
     except EvalstatsError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise EvalstatsError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise EvalstatsError(f"Cannot read {path}: {error.strerror}. Check the path.", code="cannot_read") from None
     except Exception as error:  # damaged bytes can fail in any of zipfile's, json's or numpy's ways
         detail = "it is no whole zip archive" if isinstance(error, BadZipFile) else f"{type(error).__name__}: {error}"
         raise EvalstatsError(
-            f"{path} is damaged or is not a saved run ({detail}). Copy it again, or repeat the run and save it."
+            f"{path} is damaged or is not a saved run ({detail}). Copy it again, or repeat the run and save it.",
+            code="damaged_run",
         ) from None
     return run
 
@@ -66,12 +69,15 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     """In the current format, with its arrays."""
     with ZipFile(path) as archive:
         if sum(member.file_size for member in archive.filelist) > LARGEST_BYTES:
-            raise EvalstatsError(f"{path} unpacks to over {LARGEST_BYTES >> 30} GiB. Save fewer models per file.")
+            raise EvalstatsError(
+                f"{path} unpacks to over {LARGEST_BYTES >> 30} GiB. Save fewer models per file.", code="run_too_large"
+            )
         text = archive.read("run.json")
         if (version := json.loads(text)["format"]) > FORMAT:
             raise EvalstatsError(
                 f"{path} has format {version}, from a newer evalstats; this one reads up to {FORMAT}. "
-                "Upgrade evalstats."
+                "Upgrade evalstats.",
+                code="newer_format",
             )
         manifest = json.loads(text, object_hook=lambda value: _fetch(archive, value))
     return migrate(manifest)

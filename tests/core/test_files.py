@@ -1,30 +1,39 @@
+import errno
+
 import pytest
 
 import evalstats as es
-from evalstats.core.files import check_writable, replacing
+from tests.core.errors import refused
+from tests.samples import cancer_run, fold_scores
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    path = tmp_path / "report.html"
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def disk_full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, run = tmp_path / "run.evalstats", cancer_run()
     path.write_text("old")
-    with pytest.raises(RuntimeError), replacing(path) as stream:
-        stream.write(b"half")
-        raise RuntimeError
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("report.html", "old")]
+    monkeypatch.setattr("zipfile.ZipFile.writestr", disk_full)  # the manifest, which is written after the arrays
+    with refused("cannot_write"):
+        run.save(path)
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("run.evalstats", "old")]
 
 
 def test_an_input_is_protected_under_any_name(tmp_path):
     source, link = tmp_path / "scores.csv", tmp_path / "link.csv"
-    source.touch()
+    source.write_text("fold,a,b\n1,.9,.8\n2,.8,.8\n3,.7,.5\n")
     link.symlink_to(source)
-    with pytest.raises(es.EvalstatsError, match="is an input"):
-        check_writable(link, [source])
+    with refused("output_is_input"):
+        es.report(es.compare(es.read_scores(source, metric="accuracy")), link)
 
 
-def test_checking_a_path_creates_nothing_and_finds_what_is_in_the_way(tmp_path):
-    check_writable(tmp_path / "new" / "report.html")
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("folder.json", "output_is_folder"), ("file/r.json", "cannot_write"), ("new/r.xml", "junit_needs_gate")],
+)
+def test_a_report_that_is_refused_creates_nothing(name, code, tmp_path):
     (tmp_path / "file").touch()
-    for path in (tmp_path, tmp_path / "file" / "report.html"):
-        with pytest.raises(es.EvalstatsError):
-            check_writable(path)
+    (tmp_path / "folder.json").mkdir()
+    with refused(code):
+        es.report(es.compare(fold_scores()), tmp_path / name)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["file", "folder.json"]

@@ -1,6 +1,8 @@
 import io
 import json
+import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 
 import evalstats as es
+from tests.core.errors import refused
 from tests.samples import cancer, cancer_run, learners
 
 COST = es.Metric("cost", lambda truth, said: np.mean((truth != said) * (1 + 4 * truth)), higher_is_better=False)
@@ -66,8 +69,25 @@ def saved(tmp_path):
     return cancer_run().save(tmp_path / "run.evalstats")
 
 
+def test_a_saved_finding_keeps_its_remedy_and_level(tmp_path):
+    findings = (es.Finding("made_up", "It is so.", {"rows": 3}, remedy="Change it.", level="warning"),)
+    assert es.load(replace(cancer_run(), findings=findings).save(tmp_path / "run.evalstats")).findings == findings
+
+
+def test_a_finding_of_format_2_is_split_into_a_statement_and_a_remedy(tmp_path):
+    statement, remedy = "Some rows are copies. They stay together.", "If they are not, pass groups= (--groups)."
+
+    def add_finding(members):
+        finding = {"code": "duplicate_rows", "text": f"{statement} {remedy}", "values": {}, "in_verdict": True}
+        members["run.json"] = json.dumps({**json.loads(members["run.json"]), "findings": [finding]})
+
+    copy = shutil.copy(Path(__file__).with_name("format-2.evalstats"), tmp_path)
+    expected = es.Finding("duplicate_rows", statement, remedy=remedy, level="assumption")
+    assert es.load(rewritten(copy, add_finding)).findings == (expected,)
+
+
 def test_a_newer_format_asks_for_an_upgrade(saved):
-    with pytest.raises(es.EvalstatsError, match="Upgrade evalstats"):
+    with refused("newer_format"):
         es.load(rewritten(saved, lambda members: members.update({"run.json": json.dumps({"format": 999})})))
 
 
@@ -82,7 +102,7 @@ def test_a_newer_format_asks_for_an_upgrade(saved):
     ids=["missing part", "labels out of range", "pickle", "no manifest"],
 )
 def test_parts_that_do_not_fit_are_refused(saved, change):
-    with pytest.raises(es.EvalstatsError, match="damaged"):
+    with refused("damaged_run"):
         es.load(rewritten(saved, change))
 
 
@@ -91,7 +111,7 @@ def test_cut_or_flipped_bytes_are_refused(saved):
     middle = len(whole) // 2
     for broken in (b"", whole[:middle], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
         saved.write_bytes(broken)
-        with pytest.raises(es.EvalstatsError, match="damaged"):
+        with refused("damaged_run"):
             es.load(saved)
 
 
@@ -104,14 +124,14 @@ def test_runs_on_the_same_splits_combine(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "options", "message"),
+    ("data", "options", "code"),
     [
-        (cancer(199), {}, "different data"),
-        (cancer(), {"random_state": 1}, "different splits"),
-        (cancer(), {}, "own name"),
+        (cancer(199), {}, "different_data"),
+        (cancer(), {"random_state": 1}, "different_splits"),
+        (cancer(), {}, "repeated_model"),
     ],
 )
-def test_runs_that_cannot_be_paired_are_refused(data, options, message):
+def test_runs_that_cannot_be_paired_are_refused(data, options, code):
     other = es.evaluate({"lda": learners()["bayes"]}, *data, **options)
-    with pytest.raises(es.EvalstatsError, match=message):
+    with refused(code):
         es.compare([cancer_run(), other])

@@ -36,7 +36,7 @@ def test_a_candidate_that_flags_nothing_fails_unless_a_metric_is_named():
 def test_undecided_balanced_accuracy_does_not_block():
     decision = gated(rare_class(14), margin=0.01)
     assert decision and decision.checks["status"].tolist() == ["pass", "inconclusive"]
-    assert "PASS: new is within the margin of old." in str(decision)
+    assert "PASS: new is non-inferior to old." in str(decision)
     assert len(gated(disagreeing(5, 5, 100), margin=0.01).checks) == 1
 
 
@@ -75,7 +75,7 @@ def test_identical_scores_on_all_data_sets_are_not_equivalent():
 
 
 def test_a_gate_on_seeds_says_in_its_headline_that_it_holds_for_this_test_set():
-    assert "of old, on this test set only." in str(es.gate(seed_scores(FOREST, KNN), "new", "old", margin=0.01))
+    assert "old, on this test set only." in str(es.gate(seed_scores(FOREST, KNN), "new", "old", margin=0.01))
 
 
 def test_log_loss_allows_for_confident_mistakes_that_were_not_drawn():

@@ -126,7 +126,7 @@ def test_a_constant_difference_is_inconclusive():
 
 
 def test_a_failed_assertion_shows_the_verdict_and_the_numbers():
-    with pytest.raises(AssertionError, match=r"FAIL: new is worse.*-5\.0 points.*threshold of -1 point"):
+    with pytest.raises(AssertionError, match=r"FAIL: new is worse.*rose by 5\.0 points.*rise of 1 point"):
         assert gated(disagreeing(10, 60, 1000), margin=0.01)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import evalstats as es
-from tests.samples import cancer_run, fold_scores
+from tests.samples import cancer_run, disagreeing, fold_scores
 
 
 def answers(rows=3000, seed=0):
@@ -67,3 +67,8 @@ def of_cancer():
 @cache
 def of_folds():
     return es.compare(fold_scores())
+
+
+@cache
+def passed_gate():
+    return es.gate(es.read_predictions(disagreeing(60, 10, 1000)), "new", "old", margin=0.01)

@@ -4,25 +4,18 @@ import numpy as np
 import pandas as pd
 
 import evalstats as es
-from evalstats.core.design import Design
-from evalstats.core.keys import Keys
-from evalstats.core.metrics.items import item_metric
-from evalstats.core.metrics.table import METRICS
-from evalstats.core.outcomes import ModelPredictions, Target
-from evalstats.core.source import Source
-from evalstats.core.splits import Splits
 
 ROWS = 1800
 ROW = np.arange(ROWS)
-REGIONS = pd.Categorical(np.array(["north"] * 9 + ["east"] * 5 + ["south"] * 5 + ["west"])[ROW % 20])
-SEEDS = {"old": tuple("abc"), "new": tuple("abcde")}
-TASKS = pd.Categorical(np.repeat(["x", "y", "z"], [300, 600, 900]))
+REGIONS = np.array(["north"] * 9 + ["east"] * 5 + ["south"] * 5 + ["west"])[ROW % 20]
+SEEDS = {"old": 3, "new": 5}
+TASKS = np.repeat(["x", "y", "z"], [300, 600, 900])
 DESIGNS = {
     "one test set": {},
     "seeds": {"seeds": SEEDS},
-    "folds": {"folds": 5},
+    "folds": {"fold": ROW % 5},
     "items": {"items": True},
-    "items in groups": {"items": True, "group": ROW // 4},
+    "items in groups": {"items": True, "groups": ROW // 4},
     "tasks": {"dataset": TASKS},
     "tasks and seeds": {"dataset": TASKS, "seeds": SEEDS},
     "time": {"time": np.datetime64("2026-01-01") + ROW // 10},
@@ -30,32 +23,35 @@ DESIGNS = {
 }
 
 
-def predictions(seeds=None, folds=0, weights=None, items=False, harm=0.0, **keys):
-    """`harm` is what the new model loses in the south."""
+def answers(seeds=None, harm=0.0):
+    """A row per model, seed and test row. `harm` is what the new model loses in the south."""
     random = np.random.default_rng(1)
-    truth, hardness, by_model = random.integers(2, size=ROWS), random.normal(size=ROWS), {}
+    truth, hardness, parts = random.integers(2, size=ROWS), random.normal(size=ROWS), []
     for model, skill in {"old": 1.0, "new": 1.3 - harm * (REGIONS == "south")}.items():
-        count = len(seeds[model]) if seeds else 1
-        margin = skill + hardness + 0.05 * random.normal(size=(count, 1)) + 0.5 * random.normal(size=(count, ROWS))
-        chance = 1 / (1 + np.exp(-1.6 * (2 * truth - 1) * margin).ravel())
-        by_model[model] = ModelPredictions((chance > 0.5) * 1, np.column_stack([1 - chance, chance]), True)
-        if items:
-            by_model[model] = ModelPredictions(None, item_values=(margin > 0).ravel() * 1.0)
-    design, splits = Design("seeds" if seeds else "test_set", paired=False, grouped="group" in keys), None
-    if folds:
-        splits = Splits.of(ROWS, [(None, ROW[fold::folds]) for fold in range(folds)])
-        by_model = {model: own.take(splits.test_rows) for model, own in by_model.items()}
-        design = Design("kfold", folds=folds)
-    return es.Predictions(
-        target=Target.of_items(ROWS) if items else Target(np.array([0, 1]), truth, 1, weights),
-        by_model=by_model,
-        design=design,
-        source=Source("prediction table"),
-        keys=Keys(seed=seeds or {}, **keys),
-        splits=splits,
-        kept={"region": REGIONS},
-        metrics=(item_metric(METRICS["accuracy"], [own.item_values for own in by_model.values()]),) if items else (),
-    )
+        count = seeds[model] if seeds else 1
+        margins = skill + hardness + 0.05 * random.normal(size=(count, 1)) + 0.5 * random.normal(size=(count, ROWS))
+        for seed, margin in enumerate(margins):
+            chance = 1 / (1 + np.exp(-1.6 * (2 * truth - 1) * margin))
+            own = {"model": model, "seed": seed, "prediction": (chance > 0.5) * 1, "probability": chance}
+            parts.append(pd.DataFrame({"id": ROW, "truth": truth, "region": REGIONS, **own}))
+    table = pd.concat(parts, ignore_index=True)
+    return table if seeds else table.drop(columns="seed")
+
+
+def right(model, harm=0.0):
+    """Whether the model gets each row right."""
+    return answers(harm=harm).query("model == @model").eval("prediction == truth").to_numpy()
+
+
+def predictions(seeds=None, items=False, harm=0.0, **columns):
+    """`columns` have a value per row, and are named as the readers' roles are."""
+    table = answers(seeds, harm)
+    table = table.assign(**{name: np.asarray(column)[table["id"]] for name, column in columns.items()})
+    options = {"keep": "region", **{name: name for name in ("groups", "time", "weights") if name in columns}}
+    if not items:
+        return es.read_predictions(table, **options)
+    table["accuracy"] = (table.pop("prediction") == table.pop("truth")) * 1
+    return es.read_items(table.drop(columns="probability"), metric="accuracy", **options)
 
 
 def seeded_scores(models=("ours", "forest", "k-NN", "SVM"), datasets=10, seeds=5, gap=0.008):

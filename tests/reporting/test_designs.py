@@ -8,19 +8,11 @@ import numpy as np
 import pytest
 
 import evalstats as es
-from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.contents import figures, tables, texts, values
 from tests.reporting.designs import answers, in_time, of_cancer, of_items, over_seeds, over_tasks, seed_table
 from tests.samples import cancer, cancer_run, learners, noisy_labels
 
 EXAMPLES = Path(__file__).parents[2] / "reports"
-
-
-def tables(result):
-    return {each.key: {column.title: column.cells for column in each.columns} for each in assemble([result]).tables}
-
-
-def texts(cells):
-    return [cell.text for cell in cells]
 
 
 def test_seeds_show_each_seed_and_each_sources_share():
@@ -28,8 +20,8 @@ def test_seeds_show_each_seed_and_each_sources_share():
     assert texts(found["iterations"]["Seed"]) == ["0", "1", "2"]
     assert found["iterations"]["old"][2].text == "–"
     expected = seed_table().eval("new != truth").groupby(seed_table()["seed"].to_numpy()).mean()
-    assert [cell.value for cell in found["iterations"]["new"]] == pytest.approx(list(100 * expected))
-    seeds, rows = (found["variance"][title][0].value for title in ("Seeds (%)", "Test rows (%)"))
+    assert values(found["iterations"]["new"]) == pytest.approx(list(100 * expected))
+    seeds, rows = (values(found["variance"][title])[0] for title in ("Seeds (%)", "Test rows (%)"))
     assert (seeds, seeds + rows) == pytest.approx((100 * over_seeds().pairs["seed_share"][0], 100))
     assert sum(int(text) for text in texts(found["classes"]["Rows"])[:2]) == 600
 
@@ -37,7 +29,7 @@ def test_seeds_show_each_seed_and_each_sources_share():
 def test_folds_from_elsewhere_give_the_runs_iterations():
     elsewhere = es.compare(es.read_predictions(cancer_run().predictions()))
     own, theirs = tables(of_cancer())["iterations"], tables(elsewhere)["iterations"]
-    assert [cell.value for cell in theirs["lda"]] == pytest.approx([cell.value for cell in own["lda"]])
+    assert values(theirs["lda"]) == pytest.approx(values(own["lda"]))
 
 
 def test_items_have_no_classes():
@@ -47,7 +39,7 @@ def test_items_have_no_classes():
 def test_several_tasks_share_one_table():
     found = tables(over_tasks())
     assert sorted(texts(found["tasks"]["Data set"])) == sorted(set(answers()["region"]))
-    assert (found["tasks"]["Data set"][0].text, found["tasks"]["Better"][0].text) == ("west", "old")
+    assert (found["tasks"]["Data set"][0].text, found["tasks"]["Significantly better"][0].text) == ("west", "old")
     assert not {"classes", "iterations"} & set(found)
 
 
@@ -57,7 +49,7 @@ def test_with_more_models_one_table_has_every_model_on_every_task():
     )
     cells = tables(es.compare(es.read_predictions(table)))["datasets"]
     errors = 100 * table.eval("third != truth").groupby(table["dataset"]).mean()
-    shown = dict(zip(texts(cells["Data set"]), [cell.value for cell in cells["third"]], strict=True))
+    shown = dict(zip(texts(cells["Data set"]), values(cells["third"]), strict=True))
     assert shown == pytest.approx({**errors, "(mean)": errors.mean()})
 
 
@@ -68,8 +60,8 @@ def test_printing_leaves_the_slow_tables_uncomputed():
 
 
 def test_the_difference_over_time_is_drawn_from_the_leaders_side():
-    figure = next(each for each in assemble([in_time()]).sections[0][1:] if each.key == "over-time")
-    gains = next(line for line in figure.draw().lines if len(line.get_ydata()) > 2).get_ydata()
+    assert "over-time" in figures(in_time())[:2]
+    gains = next(line for line in es.plots.over_time(in_time()).lines if len(line.get_ydata()) > 2).get_ydata()
     table = answers()
     assert np.mean(gains) == pytest.approx(
         100 * (table.eval("old != truth").mean() - table.eval("new != truth").mean())
@@ -98,7 +90,7 @@ def test_each_design_is_typeset(design, tmp_path):
 @pytest.mark.parametrize(
     ("script", "phrases"),
     [
-        ("fraud", ["but not everywhere", "region = Oceania", "each stretch of time", "by weight"]),
+        ("fraud", ["but not everywhere", "region = Oceania", "in each period", "by weight"]),
         ("clinical", ["Winner by ROC AUC: extended", "Calibration slope", "Net benefit", "sex = female"]),
         ("seeds", ["Winner by accuracy: augmented", "share of the variance"]),
     ],

@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 import evalstats as es
-from evalstats.reporting import escaping
+from tests.core.errors import refused
+from tests.reporting.contents import in_markdown
 from tests.reporting.designs import of_cancer
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, disagreeing, fold_scores, ranked
 
@@ -44,8 +45,8 @@ def test_names_stay_text_in_html_and_markdown(awkward, kind, suffix, parse, tmp_
 @pytest.mark.parametrize(
     "text", ["1. one", "- a", "+ b", "_a_ b_c", "~~a~~", "[a](b)", "&amp;", "`a`", "# a", "a\\", "==="]
 )
-def test_markdown_escaping_round_trips(text):
-    page = from_markdown(escaping.markdown(text))
+def test_markdown_escaping_round_trips(text, tmp_path):
+    page = from_markdown(in_markdown(text, tmp_path))
     assert (page.tags, page.text.strip()) == ({"p"}, text)
 
 
@@ -109,7 +110,7 @@ def test_junit_has_a_case_per_check_and_is_red_when_the_gate_blocks(require_slic
 
 def test_a_gates_markdown_is_one_file_with_the_verdict_first_and_the_worst_check_next(awkward, tmp_path):
     first, second, *_ = filter(None, es.report(awkward["decision"], tmp_path / "r.md").read_text("utf-8").splitlines())
-    assert first.startswith(f"## {awkward['decision'].status.upper()}") and "the gain in error" in second
+    assert first.startswith(f"## {awkward['decision'].status.upper()}") and second.startswith("- Check")
     assert [path.name for path in tmp_path.iterdir()] == ["r.md"]
 
 
@@ -120,7 +121,7 @@ def test_one_template_can_be_overridden(tmp_path):
     text = es.report(of_cancer(), tmp_path / "r.html", template_dir=tmp_path).read_text("utf-8")
     assert "<aside>" in text and "<table>" in text
     template.write_text("{{ block.nothing }}")
-    with pytest.raises(es.EvalstatsError, match="template"):
+    with refused("template_failed"):
         es.report(of_cancer(), tmp_path / "r.html", template_dir=tmp_path)
     assert (tmp_path / "r.html").read_text("utf-8") == text
 
@@ -129,12 +130,12 @@ def test_what_cannot_be_written_is_refused_and_nothing_is_lost(tmp_path):
     source = tmp_path / "scores.csv"
     source.write_text(content := "fold,a,b\n1,.9,.8\n2,.8,.8\n3,.7,.5\n")
     comparison = es.compare(es.read_scores(source, metric="accuracy"))
-    for result, name, message in [
-        (comparison, "scores.csv", "is an input"),
-        (comparison, "r.docx", r"\.html"),
-        (comparison, "r.xml", "gate"),
-        (cancer_run(), "r.html", "compare"),
+    for result, name, code in [
+        (comparison, "scores.csv", "output_is_input"),
+        (comparison, "r.docx", "unknown_format"),
+        (comparison, "r.xml", "junit_needs_gate"),
+        (cancer_run(), "r.html", "not_a_result"),
     ]:
-        with pytest.raises(es.EvalstatsError, match=message):
+        with refused(code):
             es.report(result, tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == [content]

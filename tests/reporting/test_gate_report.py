@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import evalstats as es
-from evalstats.reporting.sections.assemble import assemble, verdict_of
-from tests.reporting.studies import DESIGNS, REGIONS, predictions
+from tests.reporting.contents import blocks, table, texts, verdict
+from tests.reporting.studies import DESIGNS, REGIONS, answers, predictions, right
 from tests.samples import disagreeing
 
 
@@ -18,73 +18,79 @@ def gated(harm=0.0, margin=0.01, **options):
 
 
 def cells(result, key):
-    table = next(table for table in assemble([result]).tables if table.key == key)
-    return [{column.title: cell.text for column, cell in zip(table.columns, row, strict=True)} for row in table.rows]
+    found = table(result, key)
+    return [dict(zip(found.titles, texts(row), strict=True)) for row in found.rows]
 
 
 @pytest.mark.parametrize(
     ("wrong", "status", "overall"),
     [
-        ((60, 10), "PASS", "new wins in error: new has 1.0% and old 6.0% (gain +5.0 points, two-sided 95% interval"),
-        ((20, 22), "PASS", "neither is shown to win in error: new has 2.2% and old 2.0%"),
-        ((0, 10), "PASS", "new loses in error"),
-        ((10, 90), "FAIL", "new loses in error"),
+        ((60, 10), "PASS", "new is significantly better in error: new has 1.0% and old 6.0%"),
+        ((20, 22), "PASS", "there is no significant difference in error: new has 2.2% and old 2.0%"),
+        ((0, 10), "PASS", "new is significantly worse in error"),
+        ((10, 90), "FAIL", "new is significantly worse in error"),
     ],
 )
 def test_whether_the_candidate_wins_is_told_apart_from_whether_it_passes(wrong, status, overall):
-    verdict = verdict_of(es.gate(es.read_predictions(disagreeing(*wrong, 1000)), "new", "old", margin=0.03))
-    assert verdict.headline.startswith(status)
-    assert "one-sided bounds" in verdict.lines[0] and "a threshold of −3 points" in verdict.lines[0]
-    assert verdict.lines[1].startswith(f"Overall, {overall}")
+    found = verdict(es.gate(es.read_predictions(disagreeing(*wrong, 1000)), "new", "old", margin=0.03))
+    assert found.headline.startswith(status)
+    assert "one-sided confidence bounds" in found.lines[0] and "a rise of 3 points" in found.lines[0]
+    assert found.lines[1].startswith(f"Overall, {overall}")
 
 
-def test_a_slice_that_fails_on_one_metric_is_not_also_called_undecided():
+@pytest.mark.parametrize(("metric", "worse", "better"), [("error", "rise", "fall"), ("accuracy", "fall", "rise")])
+def test_a_check_is_told_as_a_change_in_the_metric(metric, worse, better):
+    decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005, metric=metric)
+    check, line = decision.checks.iloc[0], verdict(decision).lines[0]
+    assert f"{'rose' if worse == 'rise' else 'fell'} by 0.2 points, from {check.baseline_score:.1%} to" in line
+    assert f"from a {worse} of {-100 * check.low:.1f} to a {better} of {100 * check.high:.1f} points" in line
+    assert f"allows a {worse} of 0.5 points" in line
+
+
+def test_a_slice_that_fails_on_one_metric_is_not_also_called_inconclusive():
     decision = gated(harm=0.6, margin={"error": 0.01, "f1": 0.01}, by="region", slice_margin={"f1": 0.12})
     south = decision.checks[decision.checks["slice"] == "south"]
     assert south["status"].tolist() == ["fail", "inconclusive"]
-    verdict = verdict_of(decision)
-    assert verdict.headline.endswith("in error on region = south. 1 of 4 slices is undecided.")
-    assert [line for line in verdict.lines[1:] if "region" in line] == [
+    found = verdict(decision)
+    assert found.headline.endswith("in error on region = south. 1 of 4 slices is inconclusive.")
+    assert [line for line in found.lines[1:] if "region" in line] == [
         "Failed in error: region = south.",
-        "Too small or too close to decide in error: region = west.",
+        "Inconclusive in error: region = west.",
     ]
 
 
 def test_each_slice_has_its_positives_and_both_scores_in_percent():
-    results, south = predictions(harm=0.6), np.asarray(REGIONS == "south")
-    truth = results.target.codes[south]
+    south = REGIONS == "south"
     row = cells(gated(harm=0.6, by="region"), "slice-checks-1")[0]
-    assert (row["Region"], row["Rows"], row["Positives"]) == ("south", "450", str(truth.sum()))
+    assert (row["Region"], row["Rows"]) == ("south", "450")
+    assert int(row["Positives"]) == answers()["truth"][: len(south)][south].sum()
     for title, model in (("Baseline", "old"), ("Candidate", "new")):
-        assert row[title] == f"{100 * np.mean(results.by_model[model].labels[south] != truth):.1f}"
+        assert row[title] == f"{100 * np.mean(~right(model, harm=0.6)[south]):.1f}"
 
 
 def test_the_figure_is_in_the_units_of_the_table():
     decision = gated()
     ax = es.plots.checks(decision)
-    assert ax.get_xlabel() == "Gain in error (points)"
+    assert ax.get_xlabel() == "Reduction in error (points)"
     assert [line.get_xdata()[0] for line in ax.lines[1:]] == pytest.approx([100 * decision.checks["gain"][0], -1])
 
 
 def test_the_rows_needed_come_with_their_range():
     decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005)
-    assert re.search(r"About [\d,]+ rows would decide it \(from [\d,]+, with no upper end\)", str(decision))
+    assert re.search(r"About [\d,]+ rows \(range: [\d,]+ or more\)", str(decision))
     assert int(cells(decision, "rows-needed")[0]["Rows needed"].replace(",", "")) >= decision.checks["rows_needed"][0]
 
 
 @pytest.mark.parametrize("metric", ["error", "f1", "roc_auc"])
 def test_rows_that_are_newly_wrong_do_not_depend_on_the_metric(metric):
-    results = predictions()
-    old, new = (results.by_model[model].labels == results.target.codes for model in ("old", "new"))
     listed = [int(row["Row"]) for row in cells(gated(metric=metric), "newly-wrong")]
-    assert listed == np.flatnonzero(old & ~new)[:25].tolist()
+    assert listed == np.flatnonzero(right("old") & ~right("new"))[:25].tolist()
 
 
 def test_items_that_are_newly_wrong_are_listed():
     results = predictions(items=True)
-    old, new = (results.by_model[model].item_values for model in ("old", "new"))
     listed = [int(row["Item"]) for row in cells(es.gate(results, "new", "old", margin=0.01), "newly-wrong")]
-    assert listed == np.flatnonzero(old > new)[:25].tolist()
+    assert listed == np.flatnonzero(right("old") & ~right("new"))[:25].tolist()
 
 
 @pytest.mark.parametrize(
@@ -101,8 +107,7 @@ def test_items_that_are_newly_wrong_are_listed():
 )
 def test_the_methods_describe_the_design(design, words, tmp_path):
     decision = es.gate(predictions(**DESIGNS[design]), "new", "old", margin=0.01, by="region")
-    methods = next(section for section in assemble([decision]).sections if getattr(section[0], "text", "") == "Methods")
-    text = "".join(part for block in methods[1:] for part in block.parts if isinstance(part, str))
+    text = " ".join(block.text for block in blocks(decision) if block.kind == "paragraph")
     assert [each for each in words if each not in text] == []
     assert "| Positives |" in es.report(decision, tmp_path / "gate.md").read_text() or "items" in design
     assert len(ElementTree.parse(es.report(decision, tmp_path / "gate.xml")).findall("*/testcase")) == 5
@@ -110,12 +115,16 @@ def test_the_methods_describe_the_design(design, words, tmp_path):
 
 def test_a_one_sided_pass_is_not_contradicted_by_the_two_sided_test():
     decision = es.gate(es.read_predictions(disagreeing(60, 41, 1000)), "new", "old", min_gain=0)
-    verdict = verdict_of(decision)
-    assert verdict.headline == "PASS: new is better than old." and 0.05 < decision.overall["p_value"][0] < 0.1
-    assert verdict.lines[1].startswith("Overall, the gap in error is clear one-sided, but too narrow for the stricter")
+    found = verdict(decision)
+    assert (
+        found.headline == "PASS: new is significantly better than old." and 0.05 < decision.overall["p_value"][0] < 0.1
+    )
+    assert "significant one-sided, but not two-sided" in found.lines[1]
 
 
 def test_a_range_whose_ends_round_alike_is_left_out():
     decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005)
     checks = decision.checks.assign(rows_needed=1_050_000, rows_needed_low=1_010_000, rows_needed_high=1_090_000)
-    assert "About 1,100,000 rows would decide it; there are 1,000." in str(replace(decision, checks=checks))
+    assert "About 1,100,000 rows would decide it with 80% power; there are 1,000." in str(
+        replace(decision, checks=checks)
+    )

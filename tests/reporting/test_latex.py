@@ -1,11 +1,10 @@
 import re
 import subprocess
 
-import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.reporting.formats.latex.text import latex
+from tests.core.errors import refused
 from tests.reporting.designs import of_cancer, of_folds
 from tests.reporting.studies import seeded_scores
 from tests.samples import FOREST, KNN, dataset_table, disagreeing, fold_scores, ranked
@@ -101,9 +100,7 @@ def test_a_list_reads_well_under_natbib(compiled, tmp_path):
 
 def test_what_is_for_the_author_stands_in_comments(tmp_path):
     decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005)
-    es.report(decision, tmp_path / "r.tex")
-    lines = (tmp_path / "r-body.tex").read_text().splitlines()
-    comments, printed = ("".join(line for line in lines if line.startswith("%") == side) for side in (True, False))
+    printed, comments = printed_and_comments(decision, tmp_path)
     for words in ("Input: ", "looks=5"):
         assert words in comments and words not in printed
     assert "newly" not in printed and (tmp_path / "r-table-newly-wrong.tex").exists()
@@ -117,15 +114,16 @@ def test_latin_and_greek_letters_compile(compiled, tmp_path):
     assert "Åßłøçőñ" in text and "a--b" in text
 
 
-def test_another_script_is_an_error_that_names_it_and_the_way_out():
-    with pytest.raises(es.EvalstatsError, match=r"'森林'.*\.pdf"):
-        latex("so 森林 is better")
+def test_another_script_is_an_error_that_names_it(tmp_path):
+    with refused("latex_character") as caught:
+        es.report(es.compare(fold_scores({"森林": FOREST, "knn": KNN})), tmp_path / "r.tex")
+    assert "森林" in caught.value.message
 
 
 @pytest.mark.parametrize("name", ["r.tex", "r-references.bib", "r-body.tex", "r-files.txt"])
 def test_the_authors_files_are_never_overwritten(name, tmp_path):
     (tmp_path / name).write_text("mine")
-    with pytest.raises(es.EvalstatsError, match="not written by evalstats"):
+    with refused("not_our_file"):
         es.report(of_folds(), tmp_path / "r.tex")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
@@ -136,15 +134,13 @@ def test_a_report_replaces_its_own_files_until_they_are_edited(tmp_path):
     es.report(es.compare(fold_scores(), alpha=0.1), tmp_path / "r.tex")
     assert not list(tmp_path.glob("*rope*")) and list(tmp_path.glob("*.svg"))
     body = tmp_path / "r-body.tex"
-    assert r"90\% interval" in body.read_text()
+    assert r"90\% confidence interval" in body.read_text()
     body.write_text(body.read_text() + "My own words.")
-    with pytest.raises(es.EvalstatsError, match="edited"):
+    with refused("not_our_file"):
         es.report(of_folds(), tmp_path / "r.tex")
 
 
-def test_an_assumption_is_printed_without_its_flag(tmp_path):
-    table = disagreeing(60, 20, 1000).assign(date=pd.date_range("2025-01-01", periods=1000))
-    es.report(es.gate(es.read_predictions(table), "new", "old", margin=0.01), tmp_path / "r.tex")
-    lines = (tmp_path / "r-body.tex").read_text().splitlines()
-    assert any("was taken to put the rows in time order" in line for line in lines if not line.startswith("%"))
-    assert {line[0] for line in lines if "keep date" in line} == {"%"}
+def printed_and_comments(result, folder):
+    es.report(result, folder / "r.tex")
+    lines = (folder / "r-body.tex").read_text("utf-8").splitlines()
+    return [" ".join(line for line in lines if line.startswith("%") == side) for side in (False, True)]

@@ -9,7 +9,7 @@ from cmarkgfm.cmark import Options
 from pypdf import PdfReader
 
 import evalstats as es
-from evalstats.reporting import escaping
+from tests.reporting.contents import in_markdown
 from tests.samples import FOREST, KNN, fold_scores
 
 NO_FONT = "\N{KHITAN SMALL SCRIPT CHARACTER-18B00}\N{NUSHU CHARACTER-1B170}\N{MAKASAR LETTER KA}"
@@ -22,8 +22,8 @@ NO_FONT = "\N{KHITAN SMALL SCRIPT CHARACTER-18B00}\N{NUSHU CHARACTER-1B170}\N{MA
         *["bob@example.com", "a+b@my_site.org", "a@-b.org", "mailto:a@b.org", "www.example.com", "ftp://example.com"],
     ],
 )
-def test_github_shows_text_as_typed(text):
-    page = github_flavored_markdown_to_html(escaping.markdown(text), Options.CMARK_OPT_UNSAFE)
+def test_github_shows_text_as_typed(text, tmp_path):
+    page = github_flavored_markdown_to_html(in_markdown(text, tmp_path), Options.CMARK_OPT_UNSAFE)
     assert re.findall(r"<(\w+)", page) == ["p"]
     assert html.unescape(re.sub("<.*?>", "", page)).strip() == text.strip()
 

@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import evalstats as es
-from evalstats.reporting.plots.drawing import svg
-from evalstats.reporting.sections.assemble import assemble
+from tests.reporting.contents import figures
 from tests.reporting.designs import in_time, of_cancer, over_tasks, sliced
 from tests.samples import AWKWARD_NAMES, cancer_run, dataset_table, noisy_scores, ranked
 
@@ -57,9 +56,11 @@ def test_twenty_long_names_neither_overlap_nor_leave_the_figure():
     assert any("α = 0.1" in text.get_text() for text in ax.texts)
 
 
-def test_names_appear_as_typed_in_figures(awkward):
-    for figure in assemble([awkward["comparison"]]).figures:
-        assert "_svm C=1 &amp; 50% &lt;b&gt;$x$&lt;/b&gt;" in svg(figure)
+def test_names_appear_as_typed_in_figures(awkward, tmp_path):
+    es.report(awkward["comparison"], tmp_path / "r.md")
+    drawings = [path.read_text("utf-8") for path in tmp_path.glob("*.svg")]
+    assert len(drawings) == len(figures(awkward["comparison"])) > 0
+    assert all("_svm C=1 &amp; 50% &lt;b&gt;$x$&lt;/b&gt;" in drawing for drawing in drawings)
     table = noisy_scores().rename(columns={"old": AWKWARD_NAMES[0]})
     legend = es.plots.roc(es.compare(es.read_predictions(table))).get_legend()
     assert AWKWARD_NAMES[0] in [text.get_text().replace("\n", " ") for text in legend.get_texts()]
@@ -98,7 +99,7 @@ def test_each_plot_draws_on_the_axes_that_it_is_given(name, subjects):
     assert ax.has_data()
 
 
-def test_untested_stretches_of_time_have_plain_marks():
+def test_untested_periods_have_plain_marks():
     marked = [line for line in es.plots.over_time(in_time()).lines if line.get_marker() != "None"]
     assert [(line.get_marker(), line.get_markerfacecolor()) for line in marked] == [("o", "white")]
 
@@ -109,4 +110,4 @@ def test_each_figure_is_drawn_once_for_all_formats(tmp_path, monkeypatch):
     monkeypatch.setattr(Figure, "draw", lambda figure, renderer: (drawn.append(figure), draw(figure, renderer)))
     for suffix in (".html", ".pdf", ".md"):
         es.report(comparisons, tmp_path / f"r{suffix}")
-    assert len(drawn) == len(assemble(comparisons).figures)
+    assert len(drawn) == len(figures(comparisons))

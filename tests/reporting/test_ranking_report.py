@@ -3,13 +3,10 @@
 import pytest
 
 import evalstats as es
-from evalstats.reporting.sections.assemble import assemble, verdict_of
+from tests.reporting.contents import blocks, figures, verdict
+from tests.reporting.contents import table as table_of
 from tests.reporting.studies import predictions, seeded_scores
 from tests.samples import FOREST, KNN, cancer_run, dataset_table, fold_scores, ranked
-
-
-def table_of(results, key):
-    return next((table for table in assemble(results).tables if table.key == key), None)
 
 
 def texts(table):
@@ -18,8 +15,8 @@ def texts(table):
 
 def test_each_data_set_has_its_mean_and_deviation_over_the_named_seeds():
     scores = seeded_scores()
-    table = table_of([es.rank(scores)], "datasets")
-    own = 100 * scores.by_dataset(scores.find_metric(None))["set 0"].values(scores.find_metric(None))["ours"]
+    table = table_of(es.rank(scores), "datasets")
+    own = 100 * scores.table().values.loc["set 0", "ours"]
     assert texts(table)[0][:2] == ["set 0", f"{own.mean():.2f} ± {own.std(ddof=1):.2f}"]
     assert "standard deviation over 5 training seeds" in table.caption
 
@@ -54,25 +51,23 @@ def test_the_ruler_is_labelled_and_fits_even_where_it_is_longer_than_the_axis():
 
 
 def test_a_small_but_steady_lead_is_called_equivalent_and_not_better():
-    verdict = verdict_of(ranked(dataset_table("a").assign(b=lambda table: table["a"] - 0.002), rope=0.01))
-    assert "practically equivalent" in verdict.headline and "better" not in verdict.headline
-    assert any("the likeliest outcome on a new data set" in line for line in verdict.lines)
+    found = verdict(ranked(dataset_table("a").assign(b=lambda table: table["a"] - 0.002), rope=0.01))
+    assert "practically equivalent" in found.headline and "better" not in found.headline
+    assert any("the likeliest outcome on a new data set" in line for line in found.lines)
 
 
 def test_identical_scores_get_no_posterior_figure():
-    figures = assemble([ranked(dataset_table("a").assign(b=lambda table: table["a"]), rope=0.01)]).figures
-    assert "simplex" not in [figure.key for figure in figures]
+    assert "simplex" not in figures(ranked(dataset_table("a").assign(b=lambda table: table["a"]), rope=0.01))
 
 
 def test_a_list_opens_with_one_table_whose_rows_name_its_parts():
     results = predictions()
     comparisons = [es.compare(results, metric=metric) for metric in ("error", "roc_auc")]
-    document = assemble(comparisons)
-    table = document.blocks[0]
+    table, *others = blocks(comparisons)
     assert [row[:2] for row in texts(table)] == [["Error", "error (%)"], ["ROC AUC", "ROC AUC"]]
     assert texts(table)[0][2].startswith(f"{100 * comparisons[0].summary.loc['new', 'mean']:.1f} (")
     assert "McNemar" in table.caption and "DeLong" in table.caption
-    assert [block.text for block in document.blocks if getattr(block, "part", False)] == ["Error", "ROC AUC"]
+    assert [block.text for block in others if getattr(block, "part", False)] == ["Error", "ROC AUC"]
 
 
 def test_many_models_stay_in_one_table_and_alike_results_are_numbered():

@@ -24,7 +24,7 @@ SHARES_OF_HEAVIEST = (0.001, 0.3, 1)
 class Formula(ABC):
     @abstractmethod
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
-        """The metric on each stretch of rows between `edges`."""
+        """The metric on each run of rows between `edges`."""
 
     @abstractmethod
     def weighted(self, target: Target, predictions: ModelPredictions, times: IntArray) -> FloatArray:
@@ -35,7 +35,7 @@ class Formula(ABC):
         """The metric on all rows but one, for each row."""
 
     def jump(self, target: Target, predictions: ModelPredictions) -> float:
-        """The most that the value could leap by at once with a little luck. Most metrics move smoothly."""
+        """The largest jump in the value that sampling variation could cause. Most metrics move smoothly."""
         return 0.0
 
     def check_target(self, target: Target) -> None:
@@ -326,11 +326,12 @@ class Custom(Formula):
         except TypeError:
             raise EvalstatsError(
                 f"The rows have weights, and the function of the metric {self.name!r} takes none. "
-                "Write it as function(y_true, y_pred, sample_weight=None), and use them in it."
+                "Write it as function(y_true, y_pred, sample_weight=None), and use them in it.",
+                code="metric_takes_no_weights",
             ) from None
 
     def _without_each_weighted(self, target: Target, output: ModelPredictions, weights: FloatArray) -> FloatArray:
-        """Within a cell of the confusion matrix, the fall per unit of weight changes slowly with the weight.
+        """Within a cell of the confusion matrix, the influence per unit of weight changes slowly with the weight.
 
         So it is measured on a few rows of each cell, the heaviest among them, and interpolated for the others.
         """
@@ -360,7 +361,8 @@ class Custom(Formula):
                 return np.nan
             raise EvalstatsError(
                 f"The metric {self.name!r} failed: {type(error).__name__}: {error}. "
-                "Its function must take (y_true, y_pred) and return one number."
+                "Its function must take (y_true, y_pred) and return one number.",
+                code="metric_failed",
             ) from error
         return value if np.isfinite(value) else np.nan
 

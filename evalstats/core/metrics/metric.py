@@ -9,7 +9,7 @@ import numpy as np
 
 from evalstats.constants import DOUBT, TRAINING_WEIGHT_ERROR
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
-from evalstats.core.errors import EvalstatsError, listing
+from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.metrics.formulas import Custom, Formula, RowMean
 from evalstats.core.outcomes import ModelPredictions, Target
 
@@ -54,7 +54,7 @@ class Metric:
         What ``y_pred`` holds. Scores and probabilities are those of the positive class, or a column per class where
         there are more than two.
     bounds : (float, float), default (-inf, inf)
-        The range of its values, to which intervals are held.
+        The range of its values. Confidence intervals are clipped to it.
     label : str, optional
         Its name in sentences. By default, `name`.
     percent : bool, default False
@@ -85,11 +85,17 @@ class Metric:
 
     def __post_init__(self) -> None:
         if self.higher_is_better not in (True, False):
-            raise EvalstatsError(f"The metric {self.name!r} has no direction. Pass higher_is_better=True or False.")
+            raise EvalstatsError(
+                f"The metric {self.name!r} has no direction. Pass higher_is_better=True or False.", code="no_direction"
+            )
         if self.needs not in ("labels", "scores", "probabilities") and not self.built_in:
-            raise EvalstatsError(f"needs={self.needs!r} is not known. Use 'labels', 'scores' or 'probabilities'.")
+            raise EvalstatsError(
+                f"needs={self.needs!r} is not known. Use 'labels', 'scores' or 'probabilities'.", code="unknown_needs"
+            )
         if not (self.function is None or self.built_in or callable(self.function)):
-            raise EvalstatsError(f"The metric {self.name!r} needs a function of (y_true, y_pred).")
+            raise EvalstatsError(
+                f"The metric {self.name!r} needs a function of (y_true, y_pred).", code="no_metric_function"
+            )
         object.__setattr__(self, "label", self.label or self.name)
 
     @property
@@ -121,14 +127,15 @@ class Metric:
         if self.function is None:
             raise EvalstatsError(
                 f"A saved run keeps the values of {self.name!r} but not its function. "
-                f"Pass metric=Metric({self.name!r}, function, ...) again."
+                f"Pass metric=Metric({self.name!r}, function, ...) again.",
+                code="metric_function_not_saved",
             )
         if isinstance(self.function, Formula):
             return self.function
         return Custom(self.name, self.function, self.needs == "labels", self.needs == "scores")
 
     def clip_difference(self, bounds: tuple[float, float]) -> tuple[float, float]:
-        """Bounds on a difference, held to what the range allows. NaN stays NaN.
+        """Bounds on a difference, clipped to what the range allows. NaN stays NaN.
 
         :meta private:
         """
@@ -152,13 +159,15 @@ class Metric:
             if part.has_every_class or not np.isnan(self.formula.overall(part, perfect)):
                 raise EvalstatsError(
                     f"{self.name} is not a finite number for {model!r} in iteration {iteration}, whose rows hold "
-                    f"{listing(part.classes[part.counts > 0])}. Make the metric give a number for any predictions."
+                    f"{listing(part.classes[part.counts > 0])}. Make the metric give a number for any predictions.",
+                    code="metric_not_finite",
                 )
         low, high = self.bounds
         if not self.built_in and (outside := values[(values < low - 1e-9) | (values > high + 1e-9)]).size:
             raise EvalstatsError(
                 f"{self.name} is {outside[0]:g} for {model!r}, outside its bounds of {low:g} to {high:g}. "
-                "Correct the function or bounds=."
+                "Correct the function or bounds=.",
+                code="metric_out_of_bounds",
             )
         return values
 
@@ -176,10 +185,14 @@ class Metric:
         about_one = about_one or (gets_one_column and two_classes)
         if not about_one or target.positive is not None:
             return
-        averages = f", or use {self.name}_macro or {self.name}_weighted" if self.traits.has_averages else ""
+        labels = target.classes[target.real_classes].tolist()
+        averages = [f"{self.name}_macro", f"{self.name}_weighted"] if self.traits.has_averages else []
+        otherwise = f", or use {listing(averages, last='or')}" if averages else ""
         raise EvalstatsError(
             f"{self.name} is about one class. Name it with positive= (--positive), "
-            f"one of {listing(map(repr, target.classes.tolist()), last='or')}{averages}."
+            f"one of {listing(map(repr, labels), last='or')}{otherwise}.",
+            code="no_positive_class",
+            offers=[*({"positive": label} for label in labels), *({"metric": name} for name in averages)],
         )
 
     def check_model(self, model: str, *, labels: bool, scores: bool, probabilities: bool) -> None:
@@ -190,7 +203,11 @@ class Metric:
         if {"labels": labels, "scores": scores, "probabilities": probabilities}.get(self.needs, True):
             return
         need, remedy = {
-            "labels": ("predicted labels", "Give its labels, or use a metric of scores such as roc_auc."),
+            "labels": (
+                "predicted labels",
+                "Give its labels, or a threshold= (--threshold) for its scores, "
+                "or use a metric of scores such as roc_auc.",
+            ),
             "scores": (
                 "class scores",
                 "Give it predict_proba or decision_function (in a table, a column of scores), "
@@ -201,4 +218,10 @@ class Metric:
                 "Give it predict_proba (in a table, scores from 0 to 1), or use another metric.",
             ),
         }[self.needs]
-        raise EvalstatsError(f"{self.name} needs {need}, which {model!r} does not give. {remedy}")
+        offers: list[Offer] = [{"threshold": 0.5}] if self.needs == "labels" else []
+        offers.append({"metric": "roc_auc" if scores else "error"})
+        raise EvalstatsError(
+            f"{self.name} needs {need}, which {model!r} does not give. {remedy}",
+            code=f"needs_{self.needs}",
+            offers=offers,
+        )

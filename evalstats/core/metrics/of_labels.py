@@ -197,7 +197,7 @@ _OF_NEGATIVES = [
 
 
 class QuadraticKappa(Formula):
-    """One less the mean squared distance between true and predicted place, over what guessing would give."""
+    """1 − the mean squared distance between true and predicted class, over its value for guessing."""
 
     def by_iteration(self, target: Target, predictions: ModelPredictions, edges: IntArray) -> FloatArray:
         return _kappa(np.add.reduceat(_terms(target, predictions), edges[:-1], axis=1))
@@ -212,13 +212,17 @@ class QuadraticKappa(Formula):
     def check_target(self, target: Target) -> None:
         if target.invalid is not None:
             raise EvalstatsError(
-                "quadratic_kappa cannot say how far off an answer is that is no class. "
-                "Replace those answers with a class, or use cohen_kappa."
+                "quadratic_kappa cannot score an answer that is not one of the classes. "
+                "Replace those answers with a class, or use cohen_kappa.",
+                code="invalid_answers",
+                offers=[{"metric": "cohen_kappa"}],
             )
         if len(target.classes) > 2 and _as_numbers(target) is None:
             raise EvalstatsError(
                 f"quadratic_kappa needs the classes' order, which {listing(map(repr, target.classes.tolist()))} "
-                "do not give. Number them in order, or use cohen_kappa."
+                "do not give. Number them in order, or use cohen_kappa.",
+                code="unordered_classes",
+                offers=[{"metric": "cohen_kappa"}],
             )
 
 

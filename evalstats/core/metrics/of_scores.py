@@ -19,8 +19,8 @@ from evalstats.core.outcomes import ModelPredictions, Target
 LIGHT, SERIES_TERMS = 0.1, 9  # the series errs by at most 0.1⁹ of its sum
 TINY_SHARE = 1e-30  # keeps its powers finite
 ROUNDING = 1e-12  # so that 9 of 10 reaches 0.9, and 1 − 0.9 is a risk of 0.1
-# Equally likely amounts of luck, in standard errors.
-LUCK = np.array([NormalDist().inv_cdf((number + 0.5) / 40) for number in range(40)])
+# Forty equally likely sampling errors, in standard errors.
+NORMAL_QUANTILES = np.array([NormalDist().inv_cdf((number + 0.5) / 40) for number in range(40)])
 
 
 # The areas under the ROC curve and the precision-recall curve.
@@ -131,22 +131,24 @@ class RecallAt(Curve):
         """As a smooth curve would give it.
 
         Leaving one row out moves the threshold by a whole row or not at all, so a plain jackknife never settles on
-        the right variance. Instead, each row takes its part of what the luck of the threshold does to recall.
+        the right variance. Instead, each row takes its part of the threshold's sampling error in recall.
         """
         levels, level = rows.levels(), rows.level
         positives, recall = levels.positives.sum(), self.value(levels)[0]
         if np.isnan(recall):
             return np.full(len(level), np.nan)
-        reached = self._levels_called(rows, np.append(0, LUCK))
+        reached = self._levels_called(rows, np.append(0, NORMAL_QUANTILES))
         recalls = np.append(0, levels.positives.cumsum())[reached[1:]] / positives
-        spread = recalls @ LUCK / (LUCK @ LUCK)  # the recall that one standard error of luck is worth
+        slope = (
+            recalls @ NORMAL_QUANTILES / (NORMAL_QUANTILES @ NORMAL_QUANTILES)
+        )  # per standard error of the threshold
 
         own = rows.weights * rows.positive
         at_threshold = ratio(own * ((level < reached[0]) - recall), positives - own, 0)
         parts = self._parts_of_surplus(rows, level < reached[0])
         if not reached[0] or not parts.any():
             parts = self._parts_of_surplus(rows, level < max(reached.max(), 1))
-        return recall - at_threshold - spread * ratio(parts, np.sqrt(parts @ parts), 0)
+        return recall - at_threshold - slope * ratio(parts, np.sqrt(parts @ parts), 0)
 
     def jump(self, target: Target, predictions: ModelPredictions) -> float:
         """Rows of equal score qualify all together or not at all."""
@@ -155,14 +157,14 @@ class RecallAt(Curve):
         if np.isnan(self.value(levels)[0]):
             return 0.0
         tied = levels.positives - np.maximum.reduceat(rows.weights * rows.positive, rows.firsts)
-        fewest, most = self._levels_called(rows, LUCK[[0, -1]])
+        fewest, most = self._levels_called(rows, NORMAL_QUANTILES[[0, -1]])
         return float(tied[fewest:most].max(initial=0) / levels.positives.sum())
 
-    def _levels_called(self, rows: Ordering, luck: FloatArray) -> IntArray:
-        """For each amount of luck, the number of levels that the lowest qualifying threshold calls positive."""
+    def _levels_called(self, rows: Ordering, errors: FloatArray) -> IntArray:
+        """For each sampling error, the number of levels that the lowest qualifying threshold calls positive."""
         margins = ratio(self._surpluses(rows.levels()), np.sqrt(self.surplus_variance(rows)), 0)
         best_from_here = np.maximum.accumulate(margins[::-1])[::-1]
-        return np.searchsorted(-best_from_here, luck, side="right")
+        return np.searchsorted(-best_from_here, errors, side="right")
 
     def _surpluses(self, levels: Levels) -> FloatArray:
         lengths = np.diff(levels.starts, append=levels.negatives.shape[-1])
@@ -227,7 +229,9 @@ class TopK(RowMean):
         if self.k >= len(target.real_classes):
             raise EvalstatsError(
                 f"top_k:{self.k} is 100% for any model, since there are only {len(target.real_classes)} classes. "
-                "Use a smaller k, or accuracy."
+                "Use a smaller k, or accuracy.",
+                code="too_few_classes",
+                offers=[{"metric": "accuracy"}],
             )
 
 
@@ -291,7 +295,7 @@ _LOSSES = [
 
 
 def net_benefit(name: str, threshold: float) -> Metric:
-    """Vickers and Elkin's (2006): acting from this risk on, true positives less false ones at its odds."""
+    """Vickers and Elkin (2006): true positives less false positives, which are weighted by the threshold's odds."""
     odds = threshold / (1 - threshold)
     return Metric(
         name,

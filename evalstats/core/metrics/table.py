@@ -119,15 +119,20 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
         return metric
     if not isinstance(metric, str):
         raise EvalstatsError(
-            "A metric is a name, or your own function as Metric(name, function, higher_is_better=...)."
+            "A metric is a name, or your own function as Metric(name, function, higher_is_better=...).",
+            code="not_a_metric",
         )
     known = {**METRICS, **{each.name: each for each in own}}
     plain = plain_name(metric)
     found = known.get(metric) or known.get(WEKA_NAMES.get(plain, plain)) or from_name(plain)
     if found is None:
         if family := FAMILIES.get(_plain_words(metric.partition(":")[0])):
-            raise EvalstatsError(f"The metric {metric!r} needs {family.needs}, as in {family.example}.")
-        raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values())])
+            raise EvalstatsError(
+                f"The metric {metric!r} needs {family.needs}, as in {family.example}.",
+                code="bad_metric_parameters",
+                offers=[{"metric": family.example}],
+            )
+        raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values())], "metric")
     return found
 
 

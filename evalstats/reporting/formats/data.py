@@ -17,8 +17,7 @@ from evalstats.reporting.document import ReportTable
 from evalstats.reporting.escaping import printable, spreadsheet
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.labels import check_place
-from evalstats.reporting.sections.decision import title
-from evalstats.reporting.sections.gate_verdict import check_sentence
+from evalstats.reporting.sections.gate import check_sentence, title
 
 
 def as_json(results: Sequence[Result], many: bool) -> str:
@@ -76,7 +75,9 @@ def render_junit(request: Request) -> Files:
     root = Element("testsuites")
     for result in request.results:
         if not isinstance(result, Decision):
-            raise EvalstatsError("JUnit XML is for a gate's decision. Write this result as .json, .html or .md.")
+            raise EvalstatsError(
+                "JUnit XML is for a gate's decision. Write this result as .json, .html or .md.", code="junit_needs_gate"
+            )
         root.append(_suite(result, request.title or title(result)))
     return {request.path: _to_xml(root)}
 
@@ -101,7 +102,7 @@ def _suite(decision: Decision, suite_name: str) -> Element:
         name = printable(f"{check.metric} on {check_place(check)}")
         case = SubElement(suite, "testcase", classname="evalstats.gate", name=name)
         message = printable(f"{check.status}: {check_sentence(decision, check)}")
-        if check.status != "pass":  # an undecided check that blocks the gate must not look green
+        if check.status != "pass":  # an inconclusive check that blocks the gate must not look green
             kind = "failure" if decision.blocking[check.Index] else "skipped"
             SubElement(case, kind, message=message, type=check.status)
         SubElement(case, "system-out").text = message

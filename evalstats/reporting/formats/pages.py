@@ -89,7 +89,7 @@ def render_pdf(request: Request) -> Files:
             content = typst.compile(main, font_paths=fonts)
         except typst.TypstError as error:
             raise EvalstatsError(
-                f"Typst could not set the report: {error}. Check any template that you override."
+                f"Typst could not set the report: {error}. Check any template that you override.", code="typst_failed"
             ) from error
     assert isinstance(content, bytes)
     return {request.path: content}

@@ -130,7 +130,7 @@ def outcome_labels(a: str, b: str, chances: tuple[float, ...], width: int, betwe
 
 def score_label(comparison: Comparison, width: int) -> str:
     metric, unit = comparison.evidence.metric, scale_of(comparison).score_unit
-    label = f"{capital(short_label(comparison))}{unit},"
+    label = f"{capital(short_label(metric))}{unit},"
     direction = "higher is better" if metric.higher_is_better else "lower is better"
     between = " " if len(label) + len(direction) < width else "\n"
     return f"{wrapped(label, width)}{between}{direction}"
@@ -144,7 +144,8 @@ def class_predictions(comparison: Comparison) -> Predictions:
     if predictions is None:
         raise EvalstatsError(
             "This plot needs each row's class and prediction, on one data set. Compare a Run or a prediction table, "
-            "and choose one of several data sets with dataset=."
+            "and choose one of several data sets with dataset=.",
+            code="needs_class_predictions",
         )
     return predictions
 
@@ -154,7 +155,7 @@ def choose_pair(result: Comparison | Ranking, a: str | None, b: str | None) -> t
     if a is None and b is None and len(result.pairs):
         return top_pair(result)
     if a is None or b is None or a == b:
-        raise EvalstatsError("This plot is of two models. Name both, as a= and b=.")
+        raise EvalstatsError("This plot is of two models. Name both, as a= and b=.", code="needs_two_models")
     for model in (a, b):
         check_model(model, result.order)
     return a, b

@@ -112,7 +112,7 @@ def precision_recall(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 def calibration(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """Plot how often an event happens against the probability that each model gave it, with a band.
 
-    A model whose probabilities can be taken at face value follows the diagonal.
+    A well-calibrated model follows the diagonal.
 
     Parameters
     ----------
@@ -135,7 +135,10 @@ def calibration(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """
     models = selection.calibrated_models(comparison)[: selection.MOST_BANDS]
     if comparison.calibration is None or not models:
-        raise EvalstatsError("A calibration curve needs probabilities, and enough rows of each class. Use plots.roc.")
+        raise EvalstatsError(
+            "A calibration curve needs probabilities, and enough rows of each class. Use plots.roc.",
+            code="needs_probabilities",
+        )
     tables = {model: comparison.calibration[comparison.calibration["model"] == model] for model in models}
     curves = {model: (own["predicted"].to_numpy(), own["observed"].to_numpy()) for model, own in tables.items()}
     ax = _draw(comparison, curves, ax)
@@ -151,7 +154,7 @@ def calibration(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 
 
 def decision_curve(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Plot each model's net benefit against the probability from which one would act.
+    """Plot each model's net benefit against the threshold probability.
 
     Net benefit is true positives per row, less false positives per row times the threshold's odds. A model is of use
     where it lies above both acting on all rows and acting on none.
@@ -177,7 +180,10 @@ def decision_curve(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """
     predictions, models = class_predictions(comparison), selection.risk_models(comparison)[: selection.MOST_CURVES]
     if not models:
-        raise EvalstatsError("A decision curve needs probabilities of two classes. Use plots.roc or plots.confusion.")
+        raise EvalstatsError(
+            "A decision curve needs probabilities of two classes. Use plots.roc or plots.confusion.",
+            code="needs_probabilities",
+        )
     share = description.class_shares(predictions)[predictions.target.scored_class]
     # Nobody waits for near certainty before acting on a rare event.
     thresholds = np.linspace(0, np.clip(10 * share, 0.2, 0.95), 191)
@@ -193,7 +199,9 @@ def decision_curve(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 def _scored(comparison: Comparison) -> list[str]:
     models = selection.scored_models(comparison)[: selection.MOST_CURVES]
     if not models:
-        raise EvalstatsError("Curves need class scores, and test rows of every class. Use plots.confusion.")
+        raise EvalstatsError(
+            "Curves need class scores, and test rows of every class. Use plots.confusion.", code="needs_scores"
+        )
     return models
 
 
@@ -244,7 +252,9 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     predictions, model = class_predictions(comparison), comparison.order[0] if model is None else model
     check_model(model, comparison.order)
     if predictions.by_model[model].labels is None:
-        raise EvalstatsError(f"{model!r} has scores but no labels, so no confusion matrix. Use plots.roc.")
+        raise EvalstatsError(
+            f"{model!r} has scores but no labels, so no confusion matrix. Use plots.roc.", code="needs_labels"
+        )
     true_classes = predictions.target.real_classes
     width, classes = figure_width(ax), len(predictions.target.classes)
     names = [wrapped(label, characters(0.3 * width)) for label in predictions.target.classes]

@@ -7,7 +7,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentF
 from evalstats.core.errors import unknown
 from evalstats.inference.gate.decision import Decision
 from evalstats.inference.plan.result import Plan
-from evalstats.reporting.labels import PLAN_UNITS, scale_of_checks, slice_names
+from evalstats.reporting.labels import PLAN_UNITS, gain_label, scale_of_checks, slice_names
 from evalstats.reporting.plots.canvas import (
     BLUE,
     FAINT,
@@ -26,7 +26,7 @@ from evalstats.reporting.selection import MOST_IN_A_FIGURE
 
 
 def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Plot each of a gate's checks: its gain and one-sided bounds against its threshold.
+    """Plot each of a gate's checks: its gain and one-sided confidence bounds against its threshold.
 
     Parameters
     ----------
@@ -51,7 +51,7 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
     metrics = list(decision.checks["metric"].unique())
     metric = metrics[0] if metric is None else metric
     if metric not in metrics:
-        raise unknown("gated metric", metric, metrics)
+        raise unknown("gated metric", metric, metrics, "metric")
     own = decision.worst_first[decision.worst_first["metric"] == metric]
     on_all_rows = own["slice"].isna()
     table = pd.concat([own[on_all_rows], own[~on_all_rows]]).head(MOST_IN_A_FIGURE)
@@ -59,6 +59,8 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
     table = table.assign(**{key: table[key] * scale.factor for key in ("gain", "low", "high", "threshold")})
     labels = [wrapped(name, label_width(ax)) for name in slice_names(decision, table)]
     ax, rows = labelled_rows(ax, labels, extra=1.8)
+    if decision.by:
+        ax.get_yticklabels()[0].set_fontweight("bold")
     ax.axvline(0, color=GREY, linewidth=0.6)
     handles = {}
     for status, colour, marker in (("pass", BLUE, "o"), ("inconclusive", GREY, "s"), ("fail", RED, "X")):
@@ -68,16 +70,14 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
             handles[status] = ax.plot(part["gain"], places, marker, color=colour)[0]
     handles["threshold"] = ax.plot(table["threshold"], rows, "|", color=INK, markersize=12, markeredgewidth=1.6)[0]
     legend(ax, list(handles.values()), list(handles), columns=4, right=True)
-    ax.set_xlabel(
-        wrapped(f"Gain in {decision.metric_named(metric).label}{scale.gap_unit}", label_width(ax) + 8), **LITERAL
-    )
+    ax.set_xlabel(wrapped(gain_label(decision.metric_named(metric), scale), label_width(ax) + 8), **LITERAL)
     return ax
 
 
 def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Plot how often a study would find the planned difference, against its size.
+    """Plot the power to detect the planned difference against the size of the study.
 
-    The band shows how far the pilot's noise may be off, and the dashed line is the power that was asked for.
+    The band shows the uncertainty in the pilot's variance, and the dashed line is the power that was asked for.
 
     Parameters
     ----------
@@ -102,7 +102,7 @@ def power(plan: Plan, unit: str | None = None, *, ax: Axes | None = None) -> Axe
     if unit is None:
         unit = next((each for each in plan.pilot if getattr(plan, each)), next(iter(plan.pilot)))
     if unit not in plan.pilot:
-        raise unknown("unit of this plan named", unit, plan.pilot)
+        raise unknown("unit of this plan named", unit, plan.pilot, "unit")
     curve = plan.curve[plan.curve["unit"] == unit]
     ax = canvas(ax, 17 * line_height())
     ax.fill_between(curve["size"], curve["power_low"], curve["power_high"], color=BLUE, alpha=0.15, linewidth=0)

@@ -33,7 +33,7 @@ LABEL_SHARE = 0.3  # of the width, on each side
 def critical_difference(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """Plot the models' mean ranks as a critical-difference diagram.
 
-    A bar joins each group of models that the test does not tell apart.
+    A bar joins each group of models with no significant difference between them.
 
     Parameters
     ----------

@@ -37,7 +37,7 @@ from evalstats.reporting.selection import has_iterations, is_paired
 
 
 def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Plot each model's mean score with its interval.
+    """Plot each model's mean score with its confidence interval.
 
     Dots are the single iterations or seeds. A dashed line is the majority class's score, where that is known.
 
@@ -166,7 +166,9 @@ def iterations(comparison: Comparison, a: str | None = None, b: str | None = Non
     a, b = choose_pair(comparison, a, b)
     evidence, factor = comparison.evidence, scale_of(comparison).factor
     if not is_paired(evidence):
-        raise EvalstatsError("These results have no paired iterations. Use plots.scores.")
+        raise EvalstatsError(
+            "These results have no paired iterations. Use plots.scores.", code="needs_paired_iterations"
+        )
     first, second = (evidence.all_values[model][: selection.MOST_DOTS] * factor for model in (a, b))
     labels, columns, lines = wrapped_legend([a, b], ax)
     ax = canvas(ax, (14 + lines) * line_height())
@@ -184,7 +186,7 @@ def iterations(comparison: Comparison, a: str | None = None, b: str | None = Non
 
 
 def fit_times(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Plot each model's score, with its interval, against the time that one fit takes.
+    """Plot each model's score, with its confidence interval, against the time that one fit takes.
 
     Parameters
     ----------
@@ -207,7 +209,7 @@ def fit_times(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """
     fitting = comparison.evidence.results.fitting
     if fitting is None:
-        raise EvalstatsError("Only a run knows its fit times. Compare what evaluate returned.")
+        raise EvalstatsError("Only a run knows its fit times. Compare what evaluate returned.", code="needs_run")
     summary = comparison.summary.loc[comparison.order[: selection.MOST_SIDE_BY_SIDE]] * scale_of(comparison).factor
     seconds = np.array([fitting.by_model[model].seconds.mean() for model in summary.index]).clip(1e-6)
     labels, columns, lines = wrapped_legend(list(summary.index), ax)

@@ -38,7 +38,7 @@ SAMPLES_DRAWN = 1500
 def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """Plot a matrix of the best models' pairs.
 
-    A cell holds the row's mean advantage, its wins/ties/losses and the adjusted p-value.
+    A cell holds the row's mean gain, its wins/ties/losses and the adjusted p-value.
 
     Parameters
     ----------
@@ -78,8 +78,8 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
         shade = (colour, 0.25 if significant else 0.4)
         ax.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, facecolor=shade, linewidth=0))
         record = f"{pair.wins}/{pair.ties}/{pair.losses}"
-        advantage = scale.number(ranking.collection.metric.sign * pair.difference, signed=True)
-        text = f"{advantage}\n{record}\n{p_text(pair.p_adjusted, ranking.alpha)}"
+        gain = scale.number(ranking.collection.metric.sign * pair.difference, signed=True)
+        text = f"{gain}\n{record}\n{p_text(pair.p_adjusted, ranking.alpha)}"
         ax.text(x, y, text, ha="center", va="center", fontsize=size, weight="bold" if significant else "normal")
     ax.set_xticks(range(len(columns)), column_labels, rotation=90 if upright else 0, fontsize="small", **LITERAL)
     ax.set_yticks(range(len(rows)), row_labels, fontsize="small", **LITERAL)
@@ -138,8 +138,8 @@ def performance_profile(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """Plot, for each score, the share of each model's runs that do better than it.
 
     A run is one seed on one data set, or the mean on a data set that has no seeds. A model whose curve lies above
-    another's everywhere reaches every score more often. Bands are intervals for one score at a time. The six models
-    with the best mean ranks are drawn.
+    another's everywhere reaches every score more often. The bands are pointwise confidence intervals. The six
+    models with the best mean ranks are drawn.
 
     Parameters
     ----------

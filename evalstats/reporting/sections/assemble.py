@@ -9,23 +9,29 @@ from evalstats.inference.gate.decision import Decision
 from evalstats.inference.plan.result import Plan
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Document, Figure, Heading, Paragraph, ReportTable, Verdict
-from evalstats.reporting.sections import comparison, decision, plan, ranking, strategies
-from evalstats.reporting.sections.combined import Judged, combined_table, result_names
-from evalstats.reporting.sections.findings import notes
+from evalstats.reporting.document import Block, Document, Figure, Heading, Items, ReportTable, Verdict
+from evalstats.reporting.sections import comparison, gate, plan, ranking
 from evalstats.reporting.sections.methods import comparison_methods
+from evalstats.reporting.sections.several import (
+    Judged,
+    combined_table,
+    differ_only_in_strategy,
+    result_names,
+    strategies_overview,
+)
+from evalstats.reporting.sections.study import notes
 from evalstats.reporting.selection import main_comparison
 
 # Each module gives title, overview, full and headline_numbers.
-_SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: decision, Ranking: ranking, Plan: plan}
+_SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: gate, Ranking: ranking, Plan: plan}
 
 
 def assemble(results: Sequence[Result], title: str | None = None, brief: bool = False) -> Document:
     """`brief` keeps the verdict, the main tables and the notes."""
-    if alike := strategies.side_by_side(results):
+    if alike := differ_only_in_strategy(results):
         main = main_comparison(alike)
         details = notes(main) if brief else _in_depth(main, alike)
-        return Document(title or comparison.title(main), [*strategies.overview(alike, with_figure=not brief), *details])
+        return Document(title or comparison.title(main), [*strategies_overview(alike, with_figure=not brief), *details])
     if len(results) == 1:
         return Document(title or _SECTIONS[type(results[0])].title(results[0]), _blocks(results[0], brief))
     return Document(title or "Classifier comparisons", list(_in_parts(results, brief)))
@@ -38,7 +44,7 @@ def verdict_of(result: Result) -> Verdict:
 
 def headline_numbers(results: Sequence[Result]) -> list[tuple[list[str], str]]:
     """The numbers that a paper's own text may quote: the words that name each, and its text."""
-    if alike := strategies.side_by_side(results):
+    if alike := differ_only_in_strategy(results):
         results = [main_comparison(alike)]
     return [
         ([f"part {number}", *words] if len(results) > 1 else words, text)
@@ -56,7 +62,7 @@ def _in_depth(main: Comparison, comparisons: Sequence[Comparison]) -> Iterator[B
         if other is not main:
             yield from comparison_methods(other, brief=True)
             if own := [note for note in other.notes if note not in main.notes]:
-                yield Paragraph([" ".join(own)])
+                yield Items(own)
 
 
 def _in_parts(results: Sequence[Result], brief: bool) -> Iterator[Block]:

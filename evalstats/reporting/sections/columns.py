@@ -76,11 +76,15 @@ def verdict_columns(pairs: pd.DataFrame, result: Comparison | Ranking) -> list[C
     if is_adjusted(result):
         columns.append(p_values("Adjusted p", pairs["p_adjusted"], result.alpha))
     names = pairs["better"].map(lambda model: _short_name(model, result), na_action="ignore")
-    return [*columns, winners(names)]
+    return [*columns, winners(names, pairs["p_value"])]
 
 
-def winners(names: Iterable[str | None]) -> Column:
-    return Column("Better", [Cell("not shown") if pd.isna(name) else Cell(str(name), bold=True) for name in names])
+def winners(names: Iterable[str | None], p_values: Iterable[float]) -> Column:
+    cells = [
+        Cell(str(name), bold=True) if pd.notna(name) else Cell(MISSING if pd.isna(p) else "neither")
+        for name, p in zip(names, p_values, strict=True)
+    ]
+    return Column("Significantly better", cells)
 
 
 def model_columns(result: Comparison | Ranking, bold: Container[object]) -> list[Column]:
@@ -130,7 +134,7 @@ def bold_means(result: Comparison | Ranking) -> str:
         return f"the best, and those not significantly worse than it by {result.method.title}."
     if isinstance(result, Comparison):
         return f"the best, and those not significantly worse than it or than the baseline by {result.method.title}."
-    return f"the best, and the baseline if it is not shown to be worse by {result.method.title}."
+    return f"the best, and the baseline if it is not significantly worse by {result.method.title}."
 
 
 def first_of(shown: int, total: int, noun: str, which: str = "best") -> str:

@@ -1,29 +1,37 @@
-"""The parts of a comparison's report, in order."""
+"""A comparison's report: its parts in order, its verdict, and the figures behind the verdict."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
 
-from evalstats.core.numbers import level, p_is
+from evalstats.core.numbers import chance, level, p_is
 from evalstats.inference.compare.comparison import Comparison
-from evalstats.inference.compare.headline import scale_of
-from evalstats.inference.pairs import leading, oriented, with_gains
-from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
-from evalstats.reporting.labels import iteration_noun, rope_text
+from evalstats.inference.compare.headline import headline, pair_sentence, scale_of
+from evalstats.inference.pairs import is_adjusted, leading, oriented, with_gains
+from evalstats.reporting import selection
+from evalstats.reporting.document import Alerts, Block, Figure, Heading, Paragraph, ReportTable, Tone, Verdict
+from evalstats.reporting.labels import iteration_noun, rope_text, short_label
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.classes import class_sections
-from evalstats.reporting.sections.comparison_verdict import comparison_alerts, comparison_verdict
-from evalstats.reporting.sections.findings import notes
+from evalstats.reporting.sections.classes import class_sections, disagreements
+from evalstats.reporting.sections.details import fit_times, iterations, parts, scorecard, textbook
 from evalstats.reporting.sections.methods import comparison_methods
-from evalstats.reporting.sections.parts import parts
-from evalstats.reporting.sections.pictures import JOINT, pictures
-from evalstats.reporting.sections.provenance import provenance
-from evalstats.reporting.sections.rows import disagreements
-from evalstats.reporting.sections.runs import fit_times, iterations
-from evalstats.reporting.sections.scorecard import scorecard
-from evalstats.reporting.sections.textbook import textbook
-from evalstats.reporting.selection import MOST_PAIRS_LISTED, featured, is_tested, joint_rows
+from evalstats.reporting.sections.study import notes, provenance, understood
+from evalstats.reporting.selection import (
+    MOST_DOTS,
+    MOST_PAIRS_LISTED,
+    featured,
+    figure_rows,
+    is_tested,
+    joint_rows,
+    part_tables,
+    spoken,
+    top_pair,
+    worst_first,
+)
+
+MOST_PARTS = 6
+JOINT = "† marks a simultaneous interval, which holds for all pairs at once."
 
 
 def title(comparison: Comparison) -> str:
@@ -93,7 +101,7 @@ def _summary_table(comparison: Comparison) -> ReportTable:
     scale, summary = scale_of(comparison), comparison.summary.loc[comparison.order]
     contenders = comparison.contenders if len(summary) > 1 else []
     confidence = level(comparison.alpha)
-    titles = {"sd": "SD", "ci_low": f"{confidence} low", "ci_high": f"{confidence} high"}
+    titles = {"sd": "SD", "ci_low": f"{confidence} CI low", "ci_high": f"{confidence} CI high"}
     titles |= {"point632": ".632", "point632_plus": ".632+"}
     known = summary.dropna(axis="columns", how="all")
     caption = f"Each model's {comparison.evidence.metric.label}{scale.score_unit}, best first."
@@ -116,19 +124,19 @@ def _picked(comparison: Comparison) -> str:
         return ""
     scale = scale_of(comparison)
     return (
-        f" Being picked as the best of {len(comparison.order):,} can flatter {best}; allowing for that, "
-        f"its interval is {scale.score(low)} to {scale.score(high)}."
+        f" Adjusted for its selection as the best of {len(comparison.order):,}, "
+        f"the confidence interval of {best} is {scale.score(low)} to {scale.score(high)}."
     )
 
 
 def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> ReportTable:
     scale, confidence = scale_of(comparison), level(comparison.alpha)
     pairs = with_gains(pairs, comparison.evidence.metric.sign)
-    joint, highs = joint_rows(comparison, pairs), col.scaled(f"{confidence} high", pairs["high"], scale, signed=True)
+    joint, highs = joint_rows(comparison, pairs), col.scaled(f"{confidence} CI high", pairs["high"], scale, signed=True)
     marked = [replace(cell, mark="†") if flag else cell for cell, flag in zip(highs.cells, joint, strict=True)]
     columns = [
-        col.scaled("Advantage", pairs["gain"], scale, signed=True),
-        col.scaled(f"{confidence} low", pairs["low"], scale, signed=True),
+        col.scaled("Gain", pairs["gain"], scale, signed=True),
+        col.scaled(f"{confidence} CI low", pairs["low"], scale, signed=True),
         replace(highs, cells=marked),
     ]
     if "only_a_wrong" in pairs:
@@ -142,7 +150,7 @@ def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_tex
         f"by {comparison.method.title}."
     )
     if len(comparison.pairs) > 1:
-        caption += " An interval holds for its own pair alone."
+        caption += " The confidence intervals are not adjusted for the number of pairs."
     if joint.any():
         caption += f" {JOINT}"
     caption += col.first_of(len(pairs), len(comparison.pairs), "pair", "best model's")
@@ -167,6 +175,161 @@ def _rope(comparison: Comparison, with_figure: bool = False) -> Iterator[Block]:
     pair = leading(comparison).iloc[0]
     if with_figure and pair["ci_low"] < pair["ci_high"] and pd.notna(pair["p_equivalent"]):
         caption = (
-            f"The posterior of how much better {pair['a']} is than {pair['b']}. The band is practical equivalence."
+            f"The posterior of how much better {pair['a']} is than {pair['b']}. "
+            "The band is the region of practical equivalence."
         )
         yield Figure("posterior", caption, "posterior", comparison, (pair["a"], pair["b"]))
+
+
+# The verdict.
+
+
+def comparison_verdict(comparison: Comparison) -> Verdict:
+    lines = []
+    if comparison.test and len(comparison.summary) > 2:
+        pairs = with_gains(spoken(comparison), comparison.evidence.metric.sign)
+        lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
+    if comparison.rope is not None:
+        lines += _rope_sentences(comparison, comparison.rope)
+        if _has_conservative_probabilities(comparison):
+            lines.append("These probabilities are conservative: they come from the same test as the verdict.")
+    lines += _nowhere_worse(comparison)
+    lines += [finding.text for finding in comparison.findings if finding.level == "detail"]
+    if comparison.test:
+        lines.append(comparison.scope.sentence)
+    tone: Tone = "good" if _has_winner(comparison) else "open"
+    return Verdict(headline(comparison), lines, tone, understood(comparison.evidence), _answer(comparison))
+
+
+def comparison_alerts(comparison: Comparison) -> Iterator[Alerts]:
+    """Where the leading model is worse comes first."""
+    findings = [finding for finding in comparison.findings if finding.level in ("warning", "assumption")]
+    if findings:
+        findings.sort(key=lambda finding: finding.level != "warning")
+        yield Alerts("Before you rely on this", [finding.text for finding in findings])
+
+
+def _answer(comparison: Comparison) -> str:
+    if comparison.test is None or comparison.pairs["p_value"].isna().all():
+        return ""
+    label = short_label(comparison.evidence.metric)
+    if not _has_winner(comparison):
+        return f"No clear winner by {label}"
+    reservation = ", but not everywhere" if any(each.level == "warning" for each in comparison.findings) else ""
+    if any(finding.code.startswith("below_treat") for finding in comparison.findings):
+        reservation = ", but worse than using no model"
+    return f"Winner by {label}: {comparison.order[0]}{reservation}"
+
+
+def _has_winner(comparison: Comparison) -> bool:
+    """Whether the best model is significantly better than every other, and is not practically equivalent to any."""
+    best, pairs = comparison.order[0], comparison.pairs
+    if pairs.empty or comparison.contenders != [best]:
+        return False
+    own = pairs[(pairs["a"] == best) | (pairs["b"] == best)]
+    return bool((own["better"] == best).all() and not ("equivalent" in own and own["equivalent"].any()))
+
+
+def _has_conservative_probabilities(comparison: Comparison) -> bool:
+    """The default tests of predictions allow for hard cases. The tests of bare scores cannot."""
+    by_default = comparison.method is comparison.default_method
+    has_any = bool(comparison.pairs["p_equivalent"].notna().any())
+    return has_any and by_default and comparison.evidence.predictions is not None
+
+
+def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
+    """No significant difference does not establish equivalence, so the model's worst part is named."""
+    for _, noun, table in part_tables(comparison):
+        a, b = top_pair(comparison)
+        parts = worst_first(comparison, table, (a, b))
+        tested = parts.dropna(subset="p_value")
+        if tested.empty and noun != "group":
+            yield f"No {noun} has enough data for a test of its own."
+        if a != comparison.order[0] or tested.empty or (parts["better"] == b).any():
+            continue
+        count = f"{len(tested):,}" if len(tested) == len(parts) else f"{len(tested):,} of {len(parts):,} could be"
+        sentence, worst = f"{a} is not significantly worse than {b} in any {noun} ({count} tested).", tested.iloc[0]
+        if worst["gain"] < 0:
+            gap = scale_of(comparison).showing(worst["gain"]).gap(-worst["gain"])
+            sentence += f" It trails most on {worst['name']}, by {gap}."
+        yield sentence
+
+
+def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
+    rope = rope_text(width, scale_of(comparison))
+    for place, pair in enumerate(spoken(comparison).itertuples()):
+        ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
+        if pair.equivalent:  # the verdict has said so
+            yield f"The probability that {pair.a} and {pair.b} are within {rope} is {within}."
+        elif place == 0 and pd.isna(pair.p_equivalent) and pd.notna(pair.p_value):
+            yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
+        elif place == 0 and pd.notna(pair.p_equivalent):
+            yield (
+                f"The probability that {pair.a} is better than {pair.b} by more than {rope} is {ahead}; "
+                f"that they are within {rope}, {within}; that it is worse by more, {behind}."
+            )
+
+
+# The figures behind the verdict.
+
+
+def pictures(comparison: Comparison) -> list[Figure]:
+    """The figures of the verdict, the most telling first."""
+    figures = []
+    if is_tested(comparison):
+        parts = [_parts_figure(comparison, *each) for each in part_tables(comparison)]
+        # A figure of the parts starts with the top pair's difference, and two models have no other.
+        figures = parts if parts and len(comparison.pairs) == 1 else [_differences_figure(comparison), *parts]
+        if comparison.over_time is not None:
+            figures.append(_over_time_figure(comparison))
+    return [*figures, _scores_figure(comparison)]
+
+
+def _figure(comparison: Comparison, key: str, caption: str, **options: object) -> Figure:
+    wide = selection.has_long_names(comparison)
+    return Figure(key, caption, key.replace("-", "_"), comparison, options=options, wide=wide, small=not wide)
+
+
+def _differences_figure(comparison: Comparison) -> Figure:
+    shown = leading(comparison).head(figure_rows(comparison))
+    caption = f"Differences with {level(comparison.alpha)} confidence intervals. A filled mark is significant"
+    caption += ", after adjusting for the number of pairs." if is_adjusted(comparison) else "."
+    if joint_rows(comparison, with_gains(shown, comparison.evidence.metric.sign)).any():
+        caption += f" {JOINT}"
+    if comparison.rope:
+        caption += " The band is the region of practical equivalence."
+    caption += col.first_of(len(shown), len(leading(comparison)), "pair", "first")
+    return _figure(comparison, "differences", caption, all_pairs=False)
+
+
+def _parts_figure(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> Figure:
+    own, caption = worst_first(comparison, table, top_pair(comparison)), f"By {noun}, worst first"
+    if own["p_value"].notna().any():
+        caption += (
+            f", with {level(comparison.alpha)} confidence intervals that hold for all {noun}s at once. "
+            "A triangle is significantly worse, and a filled circle significantly better."
+        )
+    else:
+        caption += f". One {noun} alone has too little data for an interval."
+    caption += col.first_of(MOST_PARTS, len(own), noun, "worst")
+    return _figure(comparison, key, caption, most=MOST_PARTS)
+
+
+def _over_time_figure(comparison: Comparison) -> Figure:
+    caption = "The difference in each period, without a test. The dashed line is the difference over all periods"
+    if pd.notna(leading(comparison)["ci_low"].iloc[0]):
+        caption += f", and the band its {level(comparison.alpha)} confidence interval"
+    return _figure(comparison, "over-time", f"{caption}.")
+
+
+def _scores_figure(comparison: Comparison) -> Figure:
+    evidence = comparison.evidence
+    caption = f"Each model's {evidence.metric.label}"
+    caption += f", with its {level(comparison.alpha)} confidence interval." if comparison.test else "."
+    if selection.has_iterations(evidence):
+        which = f"{MOST_DOTS} quantiles of the" if max(map(len, evidence.values.values())) > MOST_DOTS else "the single"
+        caption += f" Dots are {which} {iteration_noun(evidence)}s."
+    if (majority := comparison.majority_score) is not None:
+        caption += f" Always answering the majority class scores {scale_of(comparison).score(majority)}."
+    caption += col.first_of(figure_rows(comparison), len(evidence.models), "model")
+    return _figure(comparison, "scores", caption)

@@ -22,24 +22,6 @@ from evalstats.reporting.labels import ranking_scale, rope_text
 from evalstats.reporting.sections.study import one_study, several_datasets
 from evalstats.stats.bayesian_signed_rank import PRIOR, SAMPLES
 
-# fmt: off
-AGARWAL = Reference(
-    "agarwal2021", ("Agarwal, R.", "Schwarzer, M.", "Castro, P. S.", "Courville, A.", "Bellemare, M. G."), 2021,
-    "Deep reinforcement learning at the edge of the statistical precipice",
-    "Advances in Neural Information Processing Systems", 34, "", "29304–29320")
-COX = Reference(
-    "cox1958", ("Cox, D. R.",), 1958,
-    "Two further applications of a model for binary regression",
-    "Biometrika", 45, "3/4", "562–565")
-HOTHORN = Reference(
-    "hothorn2008", ("Hothorn, T.", "Bretz, F.", "Westfall, P."), 2008,
-    "Simultaneous inference in general parametric models",
-    "Biometrical Journal", 50, "3", "346–363")
-MOGSTAD = Reference(
-    "mogstad2024", ("Mogstad, M.", "Romano, J. P.", "Shaikh, A. M.", "Wilhelm, D."), 2024,
-    "Inference for ranks with applications to mobility across neighbourhoods and academic achievement across countries",
-    "The Review of Economic Studies", 91, "1", "476–518")
-# fmt: on
 _CORRECTIONS: dict[str, Prose] = {
     "holm": ["Holm's method", works.HOLM],
     "shaffer": ["Shaffer's static method", works.SHAFFER],
@@ -68,7 +50,7 @@ def comparison_methods(comparison: Comparison, brief: bool = False) -> Iterator[
     yield _paragraph(_tests(comparison))
     if not brief:
         details = (
-            [*_allowances(comparison), *_other_metrics(comparison)],
+            [*_multiplicity(comparison), *_other_metrics(comparison)],
             [*_parts(comparison), *_calibration(comparison)],
         )
         yield from (_paragraph(prose) for prose in details if prose)
@@ -82,19 +64,20 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         metrics.setdefault(tuple(method.bounds_description()), []).append(method.evidence.metric.label)
     prose: Prose = []
     for description, labels in metrics.items():
-        prose += [f" Bounds on the gain in {listing(labels)} come from ", *description, "."]
+        prose += [f" Confidence bounds on the gain in {listing(labels)} come from ", *description, "."]
     prose += _own_terms(decision.methods)
     if first.predictions is not None:
         prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
         if any(each.metric.traits.punishes_confidence for each in decision.evidence):
             prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
     prose += [
-        f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower bound is above the "
-        "threshold, and fails if its one-sided upper bound is below it."
+        f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower confidence bound is "
+        "above the threshold, and fails if its one-sided upper bound is below it. With a margin, this is a test of "
+        "non-inferiority."
     ]
     if decision.by:
-        undecided = "blocks a pass" if decision.require_slices else "need not pass"
-        prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an undecided one {undecided}."]
+        outcome = "blocks a pass" if decision.require_slices else "need not pass"
+        prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an inconclusive one {outcome}."]
     if (checks["slice"].isna() & ~decision.required).any():
         prose += [
             " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
@@ -112,7 +95,7 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
     if decision.looks > 1:
         prose += [f" All bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
     tests = listing(dict.fromkeys(method.title for method in decision.methods), last="or")
-    prose += [f" Whether either model wins overall was tested two-sided by {tests}, which decides nothing."]
+    prose += [f" The overall difference was also tested two-sided by {tests}, which does not affect the outcome."]
     yield _paragraph([*prose, f" {decision.scope.assumptions}"])
 
 
@@ -160,23 +143,23 @@ def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
 
 def _ranking_intervals(ranking: Ranking) -> Prose:
     prose: Prose = [
-        f"The {level(ranking.alpha)} intervals of each model's mean, and of its place by that mean",
-        MOGSTAD,
+        f"The {level(ranking.alpha)} confidence intervals of each model's mean, and of its rank by that mean",
+        works.MOGSTAD,
         f", allow for {ranking.interval_scope}. ",
     ]
     if test := ranking.collection.mean_test:
-        prose += ["A place's interval comes from ", *test.description(), ".", *_own_terms([test])]
+        prose += ["A rank's interval comes from ", *test.description(), ".", *_own_terms([test])]
         prose += [" A mean's interval ", *test.interval_description(), "."]
     else:
-        prose += ["A mean has a t interval, and a place's interval comes from t-tests of the means."]
+        prose += ["A mean has a t interval, and a rank's interval comes from t-tests of the means."]
     return [
         *prose,
         " The probability of improvement and the performance profile",
-        AGARWAL,
+        works.AGARWAL,
         " have Wilson's intervals",
         works.WILSON,
         f" on an effective number of runs, which evalstats uses in place of a bootstrap. They allow for "
-        f"{ranking.share_scope}. Each interval holds on its own, not jointly with the others.",
+        f"{ranking.share_scope}. These intervals are pointwise, not simultaneous.",
     ]
 
 
@@ -202,21 +185,21 @@ def _tests(comparison: Comparison) -> Prose:
     return [*prose, f" {comparison.scope.assumptions}"]
 
 
-def _allowances(comparison: Comparison) -> Prose:
-    """For there being several pairs, and for the best model's having been picked."""
+def _multiplicity(comparison: Comparison) -> Prose:
+    """For multiple comparisons, and for the selection of the best model."""
     prose: Prose = []
     if len(comparison.pairs) > 1:
-        prose += [" An interval holds for one pair, unless it is called joint: those hold for all pairs at once, by "]
+        prose += [" A confidence interval holds for one pair. Simultaneous intervals hold for all pairs at once, by "]
         if joint_errors(comparison.method) is None:
             prose += ["Bonferroni's method"]
         else:
-            prose += ["a normal approximation to the distribution of the largest t statistic", HOTHORN]
+            prose += ["a normal approximation to the distribution of the largest t statistic", works.HOTHORN]
         prose += ["."]
         if comparison.baseline not in (None, comparison.order[0]):
             prose += [" For bold type, the best model's other pairs were tested too, by Bonferroni's method."]
     if len(comparison.pairs):
         prose += [
-            " The interval that allows for the best model's having been picked uses Zrnic and Fithian's zoom "
+            " The best model's interval was adjusted for its selection by Zrnic and Fithian's zoom "
             "correction (arXiv:2411.18569)."
         ]
     return prose
@@ -282,7 +265,7 @@ def _calibration(comparison: Comparison) -> Prose:
     return [
         " The calibration slope and intercept come from logistic regressions of the outcome on the logit of the "
         "predicted probability",
-        COX,
+        works.COX,
         ", with sandwich standard errors. Calibration curves use bins of equally many rows, with Wilson's intervals",
         works.WILSON,
         ".",
@@ -301,7 +284,7 @@ def _pairs_are(result: Comparison | Ranking) -> str:
 
 
 def _adjustment(result: Comparison | Ranking, several: bool) -> Prose:
-    threshold = f" A difference counts as shown at α = {result.alpha:g}"
+    threshold = f" A difference is significant at α = {result.alpha:g}"
     if not several:
         return [f"{threshold}."]
     if result.correction == "none":

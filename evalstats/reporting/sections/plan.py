@@ -8,8 +8,7 @@ from evalstats.inference.plan.result import Plan
 from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable, Verdict
 from evalstats.reporting.labels import PLAN_UNITS, directed
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.findings import notes, verdict_findings
-from evalstats.reporting.sections.provenance import provenance
+from evalstats.reporting.sections.study import input_line, notes, provenance, verdict_findings
 
 
 def title(plan: Plan) -> str:
@@ -26,18 +25,18 @@ def full(plan: Plan) -> Iterator[Block]:
     yield _verdict(plan)
     for number, unit in enumerate(plan.pilot, start=1):
         caption = (
-            f"The share of studies that would find the difference, by the number of {PLAN_UNITS[unit]}. "
-            "The band shows how far the pilot's noise may be off."
+            f"The power to detect the difference, by the number of {PLAN_UNITS[unit]}. "
+            "The band shows the uncertainty in the pilot's variance."
         )
         yield Figure(f"power-{number}", caption, "power", plan, (unit,), small=len(plan.pilot) > 1)
     yield _sizes(plan)
     yield Heading("Methods")
     yield Paragraph(
         [
-            f"The noise in the difference between {some_names(plan.models)} was measured on a pilot "
+            f"The variance of the difference between {some_names(plan.models)} was estimated from a pilot "
             f"({plan.design}) and scaled to other sizes. The size needed is the smallest at which a two-sided test at "
-            f"α = {plan.alpha:g} would find a true difference of {_gap(plan, plan.difference)} "
-            f"in {level(1 - plan.power)} of studies."
+            f"α = {plan.alpha:g} would detect a true difference of {_gap(plan, plan.difference)} "
+            f"with {level(1 - plan.power)} power."
         ]
     )
     yield from notes(plan)
@@ -52,12 +51,9 @@ def headline_numbers(plan: Plan) -> Iterator[tuple[list[str], str]]:
 
 
 def _verdict(plan: Plan) -> Verdict:
-    understood = (
-        f"Pilot: {plan.source.layout}. Models: {some_names(plan.models)}. "
-        f"Metric: {directed(plan.measure)}. Design: {plan.design}."
-    )
-    within_reach = any(getattr(plan, unit) for unit in plan.pilot)
-    return Verdict(plan.headline, verdict_findings(plan), "good" if within_reach else "open", understood)
+    understood = input_line([plan.source.layout, "as a pilot"], plan.models, directed(plan.measure), str(plan.design))
+    attainable = any(getattr(plan, unit) for unit in plan.pilot)
+    return Verdict(plan.headline, verdict_findings(plan), "good" if attainable else "open", understood)
 
 
 def _sizes(plan: Plan) -> ReportTable:
@@ -67,7 +63,7 @@ def _sizes(plan: Plan) -> ReportTable:
         col.counts("Pilot", plan.pilot.values()),
         *(col.numbers(name, [getattr(plan, unit + end) for unit in plan.pilot], about) for end, name in titles.items()),
     ]
-    caption = "The size needed if all else stays as in the pilot. The range is an 80% interval for it."
+    caption = "The size needed if all else stays as in the pilot. The range is its 80% confidence interval."
     if any(cell.value is None for column in columns[1:] for cell in column.cells):
         caption += " A dash means that no number would do."
     return ReportTable("plan", caption, columns)

@@ -1,26 +1,26 @@
-"""The parts of a ranking's report, in order."""
+"""A ranking's report: its parts in order, its verdict, and its tables by data set."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isinf
 
 import pandas as pd
 
-from evalstats.core.errors import listing
-from evalstats.core.numbers import Scale, capital, fixed, level, p_is
+from evalstats.core.errors import counted, listing
+from evalstats.core.numbers import Scale, capital, chance, fixed, level, p_is
+from evalstats.inference.compare.headline import standing
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.rank.ranking import Ranking
-from evalstats.reporting.document import Block, Figure, Heading, Paragraph, ReportTable
-from evalstats.reporting.labels import ranking_scale, rope_text
+from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, ReportTable, Verdict
+from evalstats.reporting.labels import directed, ranking_scale, rope_text
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.datasets import dataset_tables
-from evalstats.reporting.sections.findings import notes
 from evalstats.reporting.sections.methods import ranking_methods
-from evalstats.reporting.sections.provenance import provenance
-from evalstats.reporting.sections.ranking_verdict import ranking_verdict
-from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured
+from evalstats.reporting.sections.study import input_line, notes, provenance, seeds_of_ranking, verdict_findings
+from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured, spoken
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
 _PERCENT, _WHOLE = Scale(100, 0, percent=True), Scale(1, 0, percent=False)
+_MARKS = {1: "○", -1: "●"}
 
 
 def title(ranking: Ranking) -> str:
@@ -45,7 +45,7 @@ def full(ranking: Ranking) -> Iterator[Block]:
     yield _summary_table(ranking)
     groups = [listing(group, len(group)) for group in ranking.groups if len(group) > 1]
     if len(groups) > 1 and sum(map(len, groups)) <= MOST_GROUP_TEXT and ranking.baseline is None:
-        yield Paragraph([f"No difference is shown within each of these groups: {'; '.join(groups)}."])
+        yield Paragraph([f"There is no significant difference within any of these groups: {'; '.join(groups)}."])
     yield from _pairs(ranking, wide)
     yield from _run_by_run(ranking)
     yield Heading("Each data set")
@@ -79,9 +79,9 @@ def headline_numbers(ranking: Ranking) -> Iterator[tuple[list[str], str]]:
 
 
 def _diagram_caption(ranking: Ranking) -> str:
-    joins = "models with no difference shown"
+    joins = "models with no significant difference"
     if ranking.baseline:
-        joins = f"{ranking.baseline} with the models not told from it"
+        joins = f"{ranking.baseline} with the models that do not differ significantly from it"
     caption = f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
     if ranking.method.uses_critical_difference and not ranking.collection.shares_rows:
         caption += " Models differ if their mean ranks lie further apart than the ruler is long."
@@ -99,12 +99,12 @@ def _summary_table(ranking: Ranking) -> ReportTable:
             "Mean rank", summary["mean_rank"], lambda rank: fixed(rank, 2), bold=summary.index.isin(contenders)
         ),
         col.estimates("Mean", summary[["mean", "ci_low", "ci_high"]], scale),
-        col.estimates("Place by mean", summary[["rank", "rank_low", "rank_high"]], _WHOLE),
+        col.estimates("Rank by mean", summary[["rank", "rank_low", "rank_high"]], _WHOLE),
         col.scaled("Median", summary["median"], scale),
     ]
     caption = (
         f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets. "
-        f"The {level(ranking.alpha)} intervals in brackets allow for {ranking.interval_scope}."
+        f"The {level(ranking.alpha)} confidence intervals in brackets allow for {ranking.interval_scope}."
     )
     return ReportTable("models", caption, columns, bold_means=col.bold_means(ranking))
 
@@ -112,7 +112,7 @@ def _summary_table(ranking: Ranking) -> ReportTable:
 def _pairs_table(ranking: Ranking, key: str, pairs: pd.DataFrame) -> ReportTable:
     scale = ranking_scale(ranking)
     columns = [
-        col.scaled("Advantage", ranking.collection.metric.sign * pairs["difference"], scale, signed=True),
+        col.scaled("Gain", ranking.collection.metric.sign * pairs["difference"], scale, signed=True),
         *(col.counts(capital(outcome), pairs[outcome]) for outcome in ("wins", "ties", "losses")),
         *col.verdict_columns(pairs, ranking),
     ]
@@ -130,9 +130,9 @@ def _pairs(ranking: Ranking, wide: bool) -> Iterator[Block]:
     yield Heading("Pairs")
     if len(ranking.pairs) > 1:
         caption = (
-            f"Each row's model against each column's: its mean advantage{ranking_scale(ranking).gap_unit}, "
+            f"Each row's model against each column's: its mean gain{ranking_scale(ranking).gap_unit}, "
             f"wins/ties/losses, and the {'adjusted ' if is_adjusted(ranking) else ''}p-value. "
-            f"Bold: a difference shown by {ranking.method.title}."
+            f"Bold: a significant difference by {ranking.method.title}."
         ) + col.first_of(MOST_IN_A_MATRIX, len(models), "model")
         yield Figure("matrix", caption, "pair_matrix", ranking, wide=len(models) > 5 or wide)
     yield _pairs_table(ranking, "pairs", featured(ranking))
@@ -163,13 +163,116 @@ def _run_by_run(ranking: Ranking) -> Iterator[Block]:
     better = "above" if ranking.collection.metric.higher_is_better else "below"
     caption = (
         f"The performance profile: the share of each model's runs that score {better} each value, with pointwise "
-        f"{confidence} bands. {run} Higher is better."
+        f"{confidence} confidence bands. {run} Higher is better."
     ) + col.first_of(MOST_CURVES, len(ranking.order), "model")
     yield Heading("Run by run")
     yield Figure("profile", caption, "performance_profile", ranking)
     column = col.estimates("A wins (%)", pairs[["p_improvement", "improvement_low", "improvement_high"]], _PERCENT)
     caption = (
         "The probability of improvement: how often a run of A beats a run of B on the same data set, where a tie "
-        f"counts half. Its {confidence} interval allows for {ranking.share_scope}."
+        f"counts half. Its {confidence} confidence interval allows for {ranking.share_scope}."
     ) + col.first_of(len(pairs), len(ranking.pairs), "pair", "best model's")
     yield col.pair_table(ranking, "improvement", caption, pairs, [column])
+
+
+# The verdict.
+
+
+def ranking_verdict(ranking: Ranking) -> Verdict:
+    collection, pairs = ranking.collection, leading(ranking)
+    adjusted = "adjusted " if is_adjusted(ranking) else ""
+    lines = [
+        f"Against {pair.b}, {pair.a} wins on {counted(pair.wins, 'data set')}, ties on {pair.ties} and loses on "
+        f"{pair.losses} ({adjusted}{p_is(pair.p_adjusted, ranking.alpha)})."
+        for pair in spoken(ranking).itertuples()
+    ]
+    if ranking.rope is not None:
+        lines += _rope_sentences(ranking)
+    # That the data sets are too few for any verdict goes first.
+    lines = verdict_findings(ranking) + lines if ranking.datasets_needed else lines + verdict_findings(ranking)
+    if len(ranking.order) > 2 and not collection.shares_rows:  # for two models it is only a rough sign test
+        lines.append(_omnibus_sentence(ranking))
+    data, designs = [collection.source.layout, f"{len(ranking.scores)} data sets"], listing(collection.designs, 3, "or")
+    understood = input_line(data, list(ranking.scores.columns), directed(collection.metric), designs)
+    if left_out := collection.left_out:
+        understood += f" Left out, as not all models have them: {listing(left_out, len(left_out))}."
+    best, second = ranking.summary["mean_rank"].iloc[:2]
+    headline = standing(ranking, f"the {'joint ' if best == second else ''}best mean rank ({best:.2f})")
+    return Verdict(headline, lines, "good" if pairs["better"].notna().any() else "open", understood)
+
+
+def _omnibus_sentence(ranking: Ranking) -> str:
+    chi2, p, f, f_p = (ranking.omnibus[key] for key in ("chi2", "p_value", "f", "f_p_value"))
+    text = f"Friedman's test of any difference gives χ² = {chi2:.2f}, {p_is(p, ranking.alpha)}"
+    if isinf(f):
+        return f"{text}; every data set ranks the models alike."
+    return f"{text}; Iman and Davenport's test gives F = {f:.2f}, {p_is(f_p, ranking.alpha)}."
+
+
+def _rope_sentences(ranking: Ranking) -> Iterator[str]:
+    """The test's probabilities are of which outcome is likeliest, so they run much higher than an outcome's own."""
+    assert ranking.rope is not None
+    rope = rope_text(ranking.rope, ranking_scale(ranking))
+    for place, pair in enumerate(spoken(ranking).itertuples()):
+        ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
+        if pair.equivalent:
+            yield (
+                f"{pair.a} and {pair.b} are practically equivalent: with probability {within}, the likeliest outcome "
+                f"on a new data set is a difference within {rope}."
+            )
+        elif place == 0 and pd.isna(pair.p_equivalent):
+            yield f"Identical scores cannot show whether {pair.a} and {pair.b} are within {rope}."
+        elif place == 0:
+            yield (
+                f"The probability that the likeliest outcome on a new data set is a lead of {pair.a} over {pair.b} "
+                f"by more than {rope} is {ahead}; that it is a smaller gap, {within}; "
+                f"such a lead of {pair.b}, {behind}."
+            )
+
+
+# The tables with a row for each data set.
+
+
+def dataset_tables(ranking: Ranking) -> Iterator[ReportTable]:
+    names = col.words("Data set", ranking.scores.index)
+    if facts := _fact_columns(ranking.datasets):
+        yield ReportTable("data", "The data sets.", [names, *facts])
+    models = sorted(ranking.order, key=lambda model: model != ranking.baseline)
+    yield from col.page_wide(
+        "datasets", _scores_caption(ranking), names, [_score_column(ranking, model) for model in models]
+    )
+
+
+def _fact_columns(facts: pd.DataFrame) -> list[Column]:
+    """A design or number of seeds that all data sets share is left to the text."""
+    columns = [col.counts(capital(key), facts[key]) for key in ("rows", "features", "classes") if facts[key].count()]
+    if facts["seeds"].nunique(dropna=False) > 1:
+        columns.append(col.counts("Seeds", facts["seeds"]))
+    if facts["design"].nunique(dropna=False) > 1:
+        columns.append(col.words("Design", facts["design"]))
+    return columns
+
+
+def _score_column(ranking: Ranking, model: str) -> Column:
+    scale, marks = ranking_scale(ranking), ranking.marks
+    best = ranking.ranks[model] == ranking.ranks.min(axis=1)
+    signs = marks[model] if marks is not None and model in marks else [0] * len(best)
+    cells = []
+    for mean, spread, bold, sign in zip(ranking.scores[model], ranking.spread[model], best, signs, strict=True):
+        after = "" if pd.isna(spread) else f" ± {scale.number(spread)}"
+        cells.append(Cell(scale.number(mean) + after, mean * scale.factor, bold, _MARKS.get(sign, ""), after))
+    return Column(model, cells, numeric=True)
+
+
+def _scores_caption(ranking: Ranking) -> str:
+    caption = f"{capital(ranking.collection.metric.label)}{ranking_scale(ranking).score_unit} on each data set"
+    if ranking.spread.notna().to_numpy().any():
+        over = seeds_of_ranking(ranking) if ranking.datasets["seeds"].notna().all() else "its splits"
+        caption += f": the mean ± the standard deviation over {over}"
+    caption += ". Bold: the best there, without a test."
+    if ranking.marks is not None:
+        caption += (
+            f" ○ and ●: better and worse than {ranking.baseline} on that data set, by "
+            f"{listing(ranking.mark_tests, last='or')} at α = {ranking.alpha:g}, unadjusted."
+        )
+    return caption

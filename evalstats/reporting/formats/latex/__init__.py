@@ -21,7 +21,9 @@ _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 
 def check_name(path: Path) -> None:
     if bad := re.search(r'[\\{}%#$&~^"]', path.stem):
-        raise EvalstatsError(f"LaTeX cannot read a file with {bad[0]!r} in its name. Rename {path.name}.")
+        raise EvalstatsError(
+            f"LaTeX cannot read a file with {bad[0]!r} in its name. Rename {path.name}.", code="bad_latex_name"
+        )
 
 
 def render(request: Request) -> Files:

@@ -67,7 +67,8 @@ def _character(char: str, text: str) -> str:
         name = next((word for word in text.split() if char in word), char).strip(".,:;")
         raise EvalstatsError(
             f"pdflatex cannot set {char!r} in {name!r}. Use a name in Latin or Greek letters, "
-            "or write the report as .pdf or .html, which take any script."
+            "or write the report as .pdf or .html, which take any script.",
+            code="latex_character",
         )
     code = rf"\{base}" if base in "ij" and unicodedata.combining(accents[0]) == 230 else _TEXT.get(base, base)
     for accent in accents:

@@ -12,7 +12,7 @@ from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.compare.headline import scale_of
 from evalstats.inference.pairs import leading, with_gains
 from evalstats.reporting import selection
-from evalstats.reporting.labels import short_label
+from evalstats.reporting.labels import gain_label
 from evalstats.reporting.plots.canvas import (
     BLUE,
     FAINT,
@@ -38,10 +38,10 @@ from evalstats.stats.estimate import rope_probabilities
 
 
 def differences(comparison: Comparison, *, all_pairs: bool = True, ax: Axes | None = None) -> Axes:
-    """Plot how much better the leading model of each pair is, with its interval.
+    """Plot how much better the leading model of each pair is, with its confidence interval.
 
-    A filled mark is a difference that the test shows. Where a pair's own interval is clear of zero and its
-    difference is still not shown, it gets the joint interval, which holds for all pairs at once, and a dagger.
+    A filled mark is a significant difference. Where a pair's own interval excludes zero but the adjusted p-value is
+    not significant, it gets the simultaneous interval, which holds for all pairs at once, and a dagger.
 
     Parameters
     ----------
@@ -64,7 +64,7 @@ def differences(comparison: Comparison, *, all_pairs: bool = True, ax: Axes | No
     >>> es.plots.differences(comparison).figure.savefig("differences.svg")
     """
     if comparison.pairs.empty:
-        raise EvalstatsError("One model has no differences to plot. Use plots.scores.")
+        raise EvalstatsError("One model has no differences to plot. Use plots.scores.", code="needs_two_models")
     pairs = selection.featured(comparison) if all_pairs else leading(comparison)
     pairs = with_gains(pairs.head(selection.figure_rows(comparison)), comparison.evidence.metric.sign)
     if pairs["a"].nunique() == 1:
@@ -85,8 +85,8 @@ def slices(
 ) -> Axes:
     """Plot how much better one model is than another on all rows and within each slice, worst first.
 
-    The slices' intervals are joint: they hold for all slices at once. A triangle marks a slice where the first
-    model is shown to be worse, and a filled circle one where it is shown to be better.
+    The slices' confidence intervals are simultaneous: they hold for all slices at once. A triangle marks a slice
+    where the first model is significantly worse, and a filled circle one where it is significantly better.
 
     Parameters
     ----------
@@ -111,7 +111,7 @@ def slices(
     >>> es.plots.slices(es.compare(predictions, by="region")).figure.savefig("slices.svg")
     """
     if comparison.slices is None:
-        raise EvalstatsError("This comparison has no slices. Pass by= to compare.")
+        raise EvalstatsError("This comparison has no slices. Pass by= to compare.", code="needs_slices")
     return _parts(comparison, comparison.slices, choose_pair(comparison, a, b), "all rows", most, ax)
 
 
@@ -145,14 +145,14 @@ def tasks(
     >>> es.plots.tasks(es.compare(predictions)).figure.savefig("tasks.svg")
     """
     if comparison.tasks is None:
-        raise EvalstatsError("This comparison is of one data set. Use plots.differences.")
+        raise EvalstatsError("This comparison is of one data set. Use plots.differences.", code="needs_datasets")
     return _parts(comparison, comparison.tasks, choose_pair(comparison, a, b), "mean", most, ax)
 
 
 def over_time(comparison: Comparison, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Plot how much better one model is than another in each stretch of time.
+    """Plot how much better one model is than another in each period.
 
-    The level line is the difference over the whole record, and the band is its interval.
+    The dashed line is the difference over all periods, and the band is its confidence interval.
 
     Parameters
     ----------
@@ -175,7 +175,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     >>> es.plots.over_time(es.compare(predictions)).figure.savefig("over_time.svg")
     """
     if comparison.over_time is None:
-        raise EvalstatsError("These rows have no times. Pass time= to evaluate or to the reader.")
+        raise EvalstatsError("These rows have no times. Pass time= to evaluate or to the reader.", code="needs_time")
     pair, sign, factor = choose_pair(comparison, a, b), comparison.evidence.metric.sign, scale_of(comparison).factor
     overall = with_gains(of_pair(comparison, comparison.pairs, pair), sign).iloc[0]
     table = comparison.over_time
@@ -188,7 +188,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     ax.axhline(overall["gain"] * factor, color=GREY, linestyle="--", linewidth=1)
     if np.isfinite([overall["low"], overall["high"]]).all():
         ax.axhspan(overall["low"] * factor, overall["high"] * factor, color=GREY, alpha=0.15, linewidth=0)
-    # Hollow, like every difference that no test shows.
+    # Hollow, like every difference that is not significant.
     ax.plot(own["time"], gains, "o-", color=GREY, markerfacecolor="white", markersize=3.5, linewidth=0.7)
     if own["time"].dtype.kind == "M":
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
@@ -198,7 +198,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
         ax.set_xlabel("Time")
     ax.grid(axis="y", color=FAINT)
     ax.set_title(title, **TITLE)
-    ax.set_ylabel(wrapped(_advantage_label(comparison), characters(10 * line_height())), **LITERAL)
+    ax.set_ylabel(wrapped(_gain_label(comparison), characters(10 * line_height())), **LITERAL)
     return ax
 
 
@@ -215,7 +215,7 @@ def _parts(
 
 
 def _rows(comparison: Comparison, table: pd.DataFrame, labels: Sequence[str], title: str, ax: Axes | None) -> Axes:
-    """A mark and an interval for each line of a table of advantages."""
+    """A mark and an interval for each row of a table of gains."""
     width, title = label_width(ax), _wrapped_title(title, ax)
     labels = [wrapped(label, width) for label in labels]
     ax, rows = labelled_rows(ax, labels, least=3 if len(labels) == 1 else 1, extra=line_count(title) + 0.5)
@@ -231,7 +231,7 @@ def _rows(comparison: Comparison, table: pd.DataFrame, labels: Sequence[str], ti
         ax.plot(gain[which], rows[which], marker, color=colour, markerfacecolor=face, markeredgewidth=1.2)
     beside_labels = characters(0.85 * figure_width(ax)) - max(map(len, labels))
     ax.set_title(title, loc="center" if len(title) <= beside_labels else "right", **TITLE)
-    ax.set_xlabel(wrapped(_advantage_label(comparison), width + 8), **LITERAL)
+    ax.set_xlabel(wrapped(_gain_label(comparison), width + 8), **LITERAL)
     return ax
 
 
@@ -239,8 +239,8 @@ def _wrapped_title(title: str, ax: Axes | None) -> str:
     return wrapped(title, characters(0.8 * figure_width(ax)))
 
 
-def _advantage_label(comparison: Comparison) -> str:
-    return f"Advantage in {short_label(comparison)}{scale_of(comparison).gap_unit}"
+def _gain_label(comparison: Comparison) -> str:
+    return gain_label(comparison.evidence.metric, scale_of(comparison))
 
 
 def posterior(comparison: Comparison, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -269,13 +269,17 @@ def posterior(comparison: Comparison, a: str | None = None, b: str | None = None
     a, b = choose_pair(comparison, a, b)
     metric, scale, rope = comparison.evidence.metric, scale_of(comparison), comparison.rope
     if rope is None or comparison.test is None:
-        raise EvalstatsError("This comparison has no posterior. Pass rope= to compare, on a design that allows a test.")
+        raise EvalstatsError(
+            "This comparison has no posterior. Pass rope= to compare, on a design that allows a test.",
+            code="needs_rope",
+        )
     pair = (a, b) if metric.higher_is_better else (b, a)
     estimate = comparison.method.difference(*pair)
     low, high = estimate.bounds(0.002)
     if not low < high:
         raise EvalstatsError(
-            f"The difference between {a!r} and {b!r} never varies, so it has no posterior. Pick another pair."
+            f"The difference between {a!r} and {b!r} never varies, so it has no posterior. Pick another pair.",
+            code="constant_difference",
         )
     edges = np.linspace(low, high, 241)
     x, density = (edges[1:] + edges[:-1]) / 2, np.diff([estimate.below(edge) for edge in edges])
@@ -292,6 +296,6 @@ def posterior(comparison: Comparison, a: str | None = None, b: str | None = None
     ax.axvspan(-rope * scale.factor, rope * scale.factor, color=GREY, alpha=0.12, linewidth=0)
     ax.set(yticks=[], ylim=(0, None))
     ax.spines["left"].set_visible(False)
-    ax.set_xlabel(f"Advantage in {metric.label}{scale.gap_unit}", **LITERAL)
+    ax.set_xlabel(gain_label(metric, scale), **LITERAL)
     legend(ax, handles, labels)
     return ax
