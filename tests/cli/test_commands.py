@@ -70,7 +70,7 @@ def test_the_gates_exit_codes_with_every_output_written(cli, flags, code, tmp_pa
         ("gate empty.csv --truth truth --candidate a --baseline b --margin 0.01", "empty"),
         ("gate scores.csv", "--candidate"),
         ("compare missing.csv", "missing.csv"),
-        ("compare scores.csv --metric accuracy --id fold", "--truth"),
+        ("compare scores.csv --metric accuracy --id fold", "--id"),
         ("compare scores.csv --metric accuracy -o r.xml", "gate"),
         ("compare many.csv --metric accuracy", "rank"),
         ("run data.csv --target a", "continuous"),
@@ -80,9 +80,11 @@ def test_the_gates_exit_codes_with_every_output_written(cli, flags, code, tmp_pa
         ("run data.csv --strategy all -o r.evalstats", "one strategy"),
     ],
 )
-def test_an_error_is_one_line_and_exit_code_2(cli, line, message):
+def test_an_error_is_one_line_before_its_offers_and_exit_code_2(cli, line, message):
     code, out, err = cli(line)
-    assert (code, out, err.count("\n")) == (2, "", 1) and message in err and "unforeseen" not in err
+    error, *offers = err.splitlines()
+    assert (code, out) == (2, "") and message in error and "unforeseen" not in error
+    assert all(offer.startswith("Try: evalstats ") for offer in offers)
 
 
 def test_outputs_are_checked_before_any_fit(cli, monkeypatch):

@@ -82,12 +82,12 @@ def test_resamples_without_ids_are_read_as_scores(run, tmp_path):
 
 def test_read_shows_roles_and_assumptions(run):
     TABLE.drop(columns="w").assign(day=pd.date_range("2024-01-01", periods=200)).to_csv("p.csv", index=False)
-    lines = [line.split() for line in run("read p.csv --truth y --keep region").splitlines()]
+    lines = [line.split()[:2] for line in run("read p.csv --truth y --keep region").splitlines()]
     for role in (
         ["y", "truth"],
         ["key", "id"],
         ["region", "kept"],
-        ["new", "model"],
+        ["new", "prediction"],
         ["day", "time"],
         ["Assumptions:"],
     ):
@@ -97,12 +97,13 @@ def test_read_shows_roles_and_assumptions(run):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--truth y --items", "--truth cannot apply"),
-        ("--threshold 0", "--threshold cannot apply"),
+        ("--truth y --items", "--truth"),
+        ("--items --threshold 0", "--threshold"),
         ("--truth y --column colour=w", "no role 'colour'"),
         ("--truth y --column seed", "ROLE=NAME"),
         ("--truth y --column seed=sed", "no column 'sed'"),
     ],
 )
 def test_flags_that_do_not_fit(run, flags, message):
-    assert message in run(f"compare p.csv {flags}")
+    error = run(f"compare p.csv {flags}").splitlines()[0]
+    assert error.startswith("error: ") and message in error

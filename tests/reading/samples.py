@@ -1,8 +1,10 @@
 """Ten folds of two models, in the forms that the tests start from."""
 
+from contextlib import contextmanager
+
 import pytest
 
-from evalstats.core.errors import EvalstatsError
+import evalstats as es
 
 FOREST = [0.91, 0.88, 0.93, 0.86, 0.9, 0.95, 0.89, 0.92, 0.87, 0.94]
 KNN = [0.88, 0.87, 0.89, 0.87, 0.85, 0.91, 0.88, 0.88, 0.86, 0.89]
@@ -23,5 +25,28 @@ def values(scores, metric=None):
     return scores.table(metric).values.to_dict("list")
 
 
-def refused(pattern):
-    return pytest.raises(EvalstatsError, match=pattern)
+@contextmanager
+def refused(code, offering=None):
+    """Expects an error with this code, whose first offer has the arguments `offering`."""
+    with pytest.raises(es.EvalstatsError) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value
+    if offering:
+        assert caught.value.offers[0].items() >= offering.items()
+
+
+def explained(pattern):
+    """Expects an error that says where a file is broken, which no code can."""
+    return pytest.raises(es.EvalstatsError, match=pattern)
+
+
+def codes(results):
+    return [finding.code for finding in results.findings]
+
+
+def in_verdict(results):
+    return [finding.code for finding in results.findings if finding.in_verdict]
+
+
+def means(predictions, metric=None):
+    return {model: each.mean() for model, each in predictions.values(predictions.find_metric(metric)).items()}

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from evalstats import read_predictions
 from evalstats.reading.data import read_data
-from evalstats.reading.predictions import read_predictions
 from evalstats.reading.tables.read import read_table
-from tests.reading.samples import refused
+from tests.reading.samples import explained
 
 
 def arff(values, *rows):
@@ -75,5 +75,5 @@ def test_a_bare_question_mark_is_missing(write):
     ],
 )
 def test_what_is_refused(write, row, message):
-    with refused(message):
+    with explained(message):
         read_table(write(arff("m,n", row), "a.arff"))

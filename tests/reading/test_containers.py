@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, log_loss
 
 import evalstats as es
 from evalstats.reading.tables import limits
-from tests.reading.samples import refused
+from tests.reading.samples import explained, refused
 
 RANDOM = np.random.default_rng(2)
 TRUTH = np.arange(30) % 3
@@ -46,7 +46,7 @@ def test_npy_files_are_never_unpickled(tmp_path):
     predictions = es.read_predictions([tmp_path / "a.npy", tmp_path / "b.npy"], truth=str(tmp_path / "y.npy"))
     assert value(predictions, "accuracy") == value(predictions, "accuracy", "b") == accuracy_score(TRUTH, LABELS)
     assert tmp_path / "y.npy" in predictions.source.paths
-    with refused("pickled"):
+    with explained("pickled"):
         es.read_predictions({"a": tmp_path / "objects.npy"}, truth=TRUTH)
 
 
@@ -57,35 +57,39 @@ def test_a_table_may_describe_the_rows_of_arrays():
 
 
 @pytest.mark.parametrize(
-    ("array", "message"),
+    ("array", "code"),
     [
-        (LABELS[1:], "'a' lacks 1 row"),
-        (np.append(LABELS, 0), "the truth has no 'truth' for row 31"),
-        (LOGITS[:, :2], "2 columns"),
-        (np.stack([LOGITS, LOGITS]), "mapping of seed to array"),
-        (np.full((30, 3), 0.5), "sum to 1.5"),
-        (np.where(TRUTH == 1, np.nan, LABELS), "no prediction on row 2"),
-        (pd.Series(LABELS, index=range(100, 130)), "other labels"),
-        ({"prediction": LABELS}, "must go by seed"),
+        (LABELS[1:], "missing_rows"),
+        (np.append(LABELS, 0), "missing_rows"),
+        (LOGITS[:, :2], "unknown_labels"),
+        (np.full((30, 3), 0.5), "out_of_range"),
+        (np.where(TRUTH == 1, np.nan, LABELS), "missing_prediction"),
+        (pd.Series(LABELS, index=range(100, 130)), "index_conflict"),
+        ({"prediction": LABELS}, "bad_source"),
     ],
 )
-def test_arrays_that_are_refused(array, message):
-    with refused(message):
+def test_arrays_that_are_refused(array, code):
+    with refused(code):
         es.read_predictions({"a": array}, truth=pd.Series(TRUTH, index=TABLE["id"]))
 
 
 def test_an_array_of_truths_does_not_override_ids():
     own = TABLE[["id", "a"]].rename(columns={"a": "prediction"})
-    with refused("disagree on row 1"):
+    with refused("tables_disagree"):
         es.read_predictions({"a": own, "b": own[::-1].reset_index(drop=True)}, truth=TRUTH)
 
 
 def test_files_without_ids_pair_only_where_their_truths_agree():
     own = pd.DataFrame({"truth": TRUTH, "prediction": LABELS})
     assert [each.code for each in es.read_predictions({"a": own, "b": own}).findings] == ["paired_by_position"]
-    for other in (own.assign(truth=TRUTH[::-1]), own[["prediction"]]):
-        with refused("--id"):
+    for other, code in [(own.assign(truth=TRUTH[::-1]), "tables_disagree"), (own[["prediction"]], "no_ids")]:
+        with refused(code):
             es.read_predictions({"a": own, "b": other})
+
+
+def test_seeds_are_not_a_third_axis():
+    with explained("seed"):
+        es.read_predictions({"a": np.stack([LOGITS, LOGITS])}, truth=TRUTH)
 
 
 def test_other_tables_and_formats(write):
@@ -104,11 +108,11 @@ def test_other_tables_and_formats(write):
 
 
 def test_broken_and_oversized_files(write, monkeypatch):
-    with refused("Line 3.*JSON object"):
+    with explained("Line 3.*JSON object"):
         es.read_predictions(write('{"truth": 1, "a": 1}\n\n{"truth": 0,\n', "p.jsonl"))
     packed = gzip.compress(b"truth,a\n" + b"1,0\n" * 1000)
-    with refused("not a whole gzip"):
+    with explained("not a whole gzip"):
         es.read_predictions(write(packed[:-9], "p.csv.gz"))
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    with refused("Unpacked.*limit"):
+    with explained("Unpacked.*limit"):
         es.read_predictions(write(packed, "p.csv.gz"))

@@ -6,7 +6,7 @@ import pytest
 from sklearn import datasets
 
 from evalstats.reading.data import BUNDLED, read_data
-from tests.reading.samples import csv, refused
+from tests.reading.samples import codes, csv, in_verdict, refused
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame({"x": RANDOM.normal(size=60).round(3), "kind": RANDOM.choice(["None", "NA", "mild"], 60)})
@@ -41,21 +41,20 @@ def test_nominal_numbers_of_arff_are_categories(write):
 @pytest.mark.parametrize(
     ("name", "cells", "reason"),
     [
-        ("PassengerId", np.arange(60) * 7, "row id"),
-        ("number", RANDOM.permutation(60), "row id"),
-        ("name", [f"person {i}" for i in range(60)], "row id"),
-        ("copy", FRAME["kind"].replace("NA", "na"), "copy of the target"),
-        ("code", FRAME["kind"].map({"None": 7, "NA": 2, "mild": 5}), "copy of the target"),
-        ("partial", FRAME["kind"].map({"None": 7, "NA": 2, "mild": 5}).mask(FRAME.index < 5), "copy of the target"),
-        ("nothing", [np.nan] * 60, "empty"),
+        ("PassengerId", np.arange(60) * 7, "row_id_column"),
+        ("number", RANDOM.permutation(60), "row_id_column"),
+        ("name", [f"person {i}" for i in range(60)], "row_id_column"),
+        ("copy", FRAME["kind"].replace("NA", "na"), "target_copy"),
+        ("code", FRAME["kind"].map({"None": 7, "NA": 2, "mild": 5}), "target_copy"),
+        ("partial", FRAME["kind"].map({"None": 7, "NA": 2, "mild": 5}).mask(FRAME.index < 5), "target_copy"),
+        ("nothing", [np.nan] * 60, "empty_column"),
     ],
 )
 def test_ids_and_leaks_are_left_out_unless_kept(name, cells, reason):
     frame = with_column(name, cells)
     data = read_data(frame)
     assert list(data.X) == ["x"]
-    assert reason in data.findings[0].text
-    assert "--keep" in data.findings[0].text
+    assert codes(data)[0] == reason
     assert list(read_data(frame, keep=name).X) == [name, "x"]
 
 
@@ -68,7 +67,7 @@ def test_honest_features_stay():
 
 def test_a_word_among_numbers_is_not_a_category(write):
     path = write(with_column("age", ["unknown", *range(20, 79)]).to_csv(index=False))
-    with refused("'age' has 'unknown' on line 2"):
+    with refused("not_a_number"):
         read_data(path)
     assert list(read_data(path, drop=["Age"]).X) == ["x"]
     assert read_data(path, keep=["age"]).X["age"].dtype == "category"
@@ -76,40 +75,44 @@ def test_a_word_among_numbers_is_not_a_category(write):
 
 
 @pytest.mark.parametrize(
-    ("source", "options", "message"),
+    ("source", "options", "code"),
     [
-        (FRAME, {"target": "x"}, "continuous"),
-        (FRAME, {"target": "kinds"}, "Did you mean 'kind'"),
-        (FRAME, {"drop": "x"}, "no features"),
-        (FRAME, {"target": "kind", "groups": "kind"}, "Name another"),
-        (with_column("y", ["?", *"ab" * 29, "a"]), {"target": "y"}, r"'\?' on row 1"),
-        (with_column("z", [np.inf, *RANDOM.random(59)]), {}, "finite"),
+        (FRAME, {"target": "x"}, "bad_truth"),
+        (FRAME, {"target": "kinds"}, "unknown_column"),
+        (FRAME, {"drop": "x"}, "no_features"),
+        (FRAME, {"target": "kind", "groups": "kind"}, "two_roles"),
+        (with_column("y", ["?", *"ab" * 29, "a"]), {"target": "y"}, "bad_truth"),
+        (with_column("z", [np.inf, *RANDOM.random(59)]), {}, "not_a_number"),
     ],
 )
-def test_what_is_refused(source, options, message):
-    with refused(message):
+def test_what_is_refused(source, options, code):
+    with refused(code):
         read_data(source, **options)
 
 
 def test_a_file_without_a_header_does_not_lose_its_first_row(write):
-    with refused("no header"):
+    with refused("no_header"):
         read_data(write("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n"))
 
 
 def test_spellings_of_a_category_are_one():
     data = read_data(with_column("city", ["KYIV", "Kyiv.", *["Kyiv", "Oslo"] * 29]))
     assert list(data.X["city"].cat.categories) == ["Kyiv", "Oslo"]
-    assert "'KYIV'" in data.findings[0].text
+    assert "labels_merged" in codes(data)
     assert len(read_data(with_column("gene", ["AA", "Aa", "aa"] * 20)).X["gene"].cat.categories) == 3
 
 
 @pytest.mark.parametrize(
-    ("header", "cell", "message"),
-    [("income", "${},041", "with a unit"), ("weight", "{}.5 kg", "with a unit"), ("patient_id", "P{}", "--groups")],
+    ("header", "cell", "code"),
+    [
+        ("income", "${},041", "not_a_number"),
+        ("weight", "{}.5 kg", "not_a_number"),
+        ("patient_id", "P{}", "repeated_id"),
+    ],
 )
-def test_columns_that_would_mislead_as_categories_are_refused_unless_kept(header, cell, message):
+def test_columns_that_would_mislead_as_categories_are_refused_unless_kept(header, cell, code):
     table = pd.DataFrame({header: [cell.format(row // 3) for row in range(60)], "class": ["a", "b"] * 30})
-    with refused(message):
+    with refused(code):
         read_data(table)
     assert list(read_data(table, keep=header).X) == [header]
 
@@ -119,12 +122,16 @@ def test_columns_that_would_mislead_as_categories_are_refused_unless_kept(header
 )
 def test_ids_are_known_however_they_are_spelt(name):
     assert list(read_data(with_column(name, np.arange(60) * 7)).X) == ["x"]
-    with refused("--groups"):
+
+
+@pytest.mark.parametrize("name", ["customerid", "CUSTOMERID", "subject", "encounterid"])
+def test_an_id_that_repeats_is_no_feature(name):
+    with refused("repeated_id", {"groups": name}):
         read_data(with_column(name, np.arange(60) // 3))
 
 
 def test_a_few_subjects_are_groups_too():
-    with refused("--groups"):
+    with refused("repeated_id"):
         read_data(with_column("Subject", np.arange(60) // 10))
 
 
@@ -140,8 +147,7 @@ def test_a_near_copy_of_the_target_is_left_out_and_the_verdict_says_so(wrong, re
     cells = [relabel(label) for label in [wrong, *target[1:]]]
     data = read_data(pd.DataFrame({"x": FRAME["x"], "outcome": cells, "class": target}))
     assert list(data.X) == ["x"]
-    assert data.findings[0].in_verdict
-    assert "all but 1 row" in data.findings[0].text
+    assert in_verdict(data) == ["target_near_copy"]
 
 
 def test_strong_features_and_rare_flags_are_no_near_copies():
@@ -162,7 +168,7 @@ def test_spellings_of_a_group_are_one():
     assert len(set(data.groups)) == 20
 
 
-@pytest.mark.parametrize(("cell", "message"), [("({}.5)", "minus"), ("{}.5-", "minus"), ("${}.50", "with a unit")])
-def test_amounts_that_never_repeat_are_not_taken_for_ids(cell, message):
-    with refused(message):
+@pytest.mark.parametrize("cell", ["({}.5)", "{}.5-", "${}.50"])
+def test_amounts_that_never_repeat_are_not_taken_for_ids(cell):
+    with refused("not_a_number"):
         read_data(with_column("balance", [cell.format(row) for row in range(60)]))

@@ -1,14 +1,13 @@
 """Tables whose misreading would let a bad model through, or show one number as another."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import evalstats as es
+from evalstats.cli.main import main
 from tests.reading.samples import csv, refused
 
 TRUTH = np.tile([0, 1], 100)
@@ -17,8 +16,7 @@ IDS = np.arange(200)
 
 
 def gate(*arguments):
-    command = [sys.executable, "-m", "evalstats", "gate", "--truth", "truth", "--margin", "0.01", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return main(["gate", "--truth", "truth", "--margin", "0.01", *map(str, arguments)])
 
 
 def own_file(**columns):
@@ -30,7 +28,7 @@ def own_file(**columns):
 def test_a_repeating_id_is_refused_where_the_models_are_named(key):
     frame = pd.DataFrame({key: IDS // 20, "truth": TRUTH, "old": OLD, "new": TRUTH})
     for source in (frame, own_file(prediction=TRUTH, **{key: IDS // 20})):
-        with refused(f"'{key}'.*repeat.*--groups"):
+        with refused("repeated_id"):
             es.read_predictions(source, models=["old", "new"])
         assert len(set(es.read_predictions(source, models=["old", "new"], groups=key).keys.group)) == 10
 
@@ -50,18 +48,18 @@ def test_other_columns_do_not_get_in_the_way_of_named_models():
     assert list(es.read_predictions(frame, models="old").by_model) == ["old"]
 
 
-def test_the_gate_command_refuses_a_repeating_id(write):
+def test_the_gate_command_refuses_a_repeating_id(write, capsys):
     frame = pd.DataFrame({"patient_id": IDS // 20, "truth": TRUTH, "old": OLD, "new": TRUTH})
     result = gate(write(frame.to_csv(index=False)), "--baseline", "old", "--candidate", "new")
-    assert (result.returncode, "--groups" in result.stderr) == (2, True)
+    assert (result, "--groups patient_id" in capsys.readouterr().err) == (2, True)
 
 
-def test_the_gate_command_takes_loose_names_and_looks(write):
+def test_the_gate_command_takes_loose_names_and_looks(write, capsys):
     path = write(pd.DataFrame({"truth": TRUTH, "old": OLD, "new": TRUTH}).to_csv(index=False))
-    result = gate(path, "--baseline", "OLD", "--candidate", "New", "--looks", 2, "--json")
+    gate(path, "--baseline", "OLD", "--candidate", "New", "--looks", 2, "--json")
     predictions = es.read_predictions(path)
     once, twice = (es.gate(predictions, "new", "old", margin=0.01, looks=n).checks["low"][0] for n in (1, 2))
-    assert json.loads(result.stdout)["checks"][0]["low"] == pytest.approx(twice)
+    assert json.loads(capsys.readouterr().out)["checks"][0]["low"] == pytest.approx(twice)
     assert twice < once
 
 
@@ -75,7 +73,7 @@ def test_the_gate_command_takes_loose_names_and_looks(write):
     ],
 )
 def test_a_copy_of_the_truth_is_not_taken_for_the_prediction(columns):
-    with refused("equals the truth on every row"):
+    with refused("copy_of_truth"):
         es.read_predictions(own_file(**columns))
 
 
@@ -83,7 +81,7 @@ def test_a_copy_of_the_truth_is_not_taken_for_the_prediction(columns):
     "name", ["y_true", "GroundTruth", "true label", "target", "acc", "correct", "is_correct", "loss"]
 )
 def test_a_column_named_like_the_truth_or_a_metric_is_not_taken_for_the_prediction(name):
-    with refused(f"no predictions.*'{name}'"):
+    with refused("ambiguous_predictions"):
         es.read_predictions(own_file(**{name: OLD}))
     predictions = es.read_predictions(own_file(**{name: TRUTH}, target_pred=OLD))
     assert predictions.by_model["new"].labels.tolist() == OLD.tolist()
@@ -101,7 +99,7 @@ def test_slices_and_groups_are_spelled_as_freely_as_labels():
     assert predictions.kept["region"].value_counts().to_dict() == {"north": 50, "south": 150}
     assert list(predictions.kept["site"].categories) == ["01", "1"]
     assert np.bincount(predictions.keys.group).tolist() == [2] * 100
-    assert "'south' = 'South'" in " ".join(predictions.notes)
+    assert ["south", "South"] in [each for own in predictions.findings for each in own.values["spellings"]]
 
 
 def test_files_may_spell_a_slice_differently():
@@ -110,9 +108,7 @@ def test_files_may_spell_a_slice_differently():
     assert list(es.read_predictions(files, keep="region").kept["region"].categories) == ["south"]
 
 
-def test_models_are_found_as_labels_are():
-    frame = pd.DataFrame({"truth": TRUTH, "10": TRUTH, "1": OLD})
-    assert list(es.read_predictions(frame, models="1.0").by_model) == ["1"]
+def test_models_are_found_in_any_letter_case():
     assert list(es.read_predictions(own_file(prediction=OLD), models=["NEW", "Old"]).by_model) == ["new", "old"]
 
 
@@ -140,9 +136,9 @@ def test_wekas_weighted_average_is_overall(weka):
 
 @pytest.mark.parametrize("metric", ["auc", "f1", "recall", "precision"])
 def test_an_overall_metric_never_selects_that_of_the_first_class(weka, metric):
-    with refused("first class only"):
+    with refused("metric_conflict"):
         es.read_scores(weka, metric=metric)
-    with refused("no metric"):
+    with refused("unknown_name"):
         es.compare(es.read_scores(weka), metric=metric)
 
 

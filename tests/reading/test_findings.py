@@ -10,14 +10,13 @@ from tests.reading.samples import LONG_ROWS, ROWS, WIDE, csv
 SCORES = [
     ("Results\n" + WIDE, "title_left_out", {"lines": 1}),
     (WIDE + "Mean,0.9,0.88\n", "summary_rows_left_out", {"rows": ["Mean"]}),
-    (csv("fold,forest,knn,time", [(*row, 3) for row in ROWS]), "columns_left_out", {"columns": ["time"]}),
+    (csv("fold,forest,knn,time", [(*row, 3) for row in ROWS]), "not_taken_for_models", {"columns": ["time"]}),
     (",forest,knn\niris,0.9,0.8\nwine,0.7,0.6\n", "index_read_as_key", {"role": "dataset"}),
     (csv("model,accuracy", [row[1:] for row in LONG_ROWS]), "paired_by_order", {}),
     (WIDE + "11,0.9,0.88\n", "design_not_shown", {"folds": 11, "repeats": 1}),
 ]
 PREDICTIONS = [
     ("truth,a\nyes,yes\nYes,no\nyes,no\nno,no\n", "labels_merged", {"spellings": [["yes", "Yes"]]}),
-    ("uid,truth,a\nx,1,1\ny,0,1\n", "columns_read_as_ids", {"columns": ["uid"]}),
     ("truth,a\n1,5\n0,2\n1,4\n0,3\n", "grades_read_as_scores", {"column": "a"}),
     ("truth,a\nu,u\nv,v\nw,x\n", "class_not_in_test_set", {"classes": ["x"]}),
 ]

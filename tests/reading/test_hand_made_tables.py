@@ -21,7 +21,7 @@ def test_a_first_row_of_printed_scores_is_not_taken_for_the_header(write, cell):
 
 
 def test_printed_scores_without_a_header_are_refused(write):
-    with refused("has no header"):
+    with refused("no_header"):
         es.read_scores(write("71.5 ± 1,70.1 ± 2\n95.3 ± 1,94.2 ± 2\n"), metric="accuracy")
 
 
@@ -39,17 +39,12 @@ def test_a_column_called_test_holds_the_scores_and_is_no_data_set(other):
     assert values(scores) == {"a": SCORES[:3], "b": SCORES[3:]}
 
 
-def test_counts_beside_fractions_are_no_data_set():
-    with refused("values above 1 in 'leaves'.*--column value=clean"):
-        es.read_scores(runs(clean=SCORES, leaves=[25, 24, 30, 13, 14, 17]), metric="accuracy")
-
-
 @pytest.mark.parametrize("name", ["Truth_label", "expected", "true_fraud", "gold", "y_test"])
 def test_predictions_given_as_scores_are_handed_only_their_truth(name):
     table = pd.DataFrame({name: TRUTH, "rf_prediction": GOOD, "rf_probability": GOOD * 0.8 + 0.1, "knn": POOR})
-    with refused(f"Pass --truth {name} if") as error:
+    with refused("wrong_kind", {"truth": name}) as error:
         es.read_scores(table, metric="accuracy", folds=5)
-    assert "--column" not in str(error.value)
+    assert len(error.value.offers) == 1
 
 
 def test_a_model_may_be_named_like_the_truth():
@@ -59,21 +54,22 @@ def test_a_model_may_be_named_like_the_truth():
 
 def test_stacked_predictions_are_not_read_as_scores():
     table = pd.DataFrame({"model": ["a"] * 40 + ["b"] * 40, "y_true": [*TRUTH, *TRUTH]})
-    with refused("Pass --truth y_true"):
+    with refused("wrong_kind", {"truth": "y_true"}):
         es.read_scores(table.assign(y_prob=np.linspace(0, 1, 80)), higher_is_better=True, folds=5)
 
 
 @pytest.mark.parametrize("classes", [np.array(["cat", "dog"]), np.array([0, 1])])
 def test_labels_with_a_truth_of_any_name_are_offered_the_truth_flag(classes):
-    with refused("--truth NAME"):
+    with refused("wrong_kind") as error:
         es.read_scores(
             pd.DataFrame({"kind": classes[TRUTH], "a": classes[GOOD], "b": classes[POOR]}), metric="accuracy"
         )
+    assert "kind" in [offer.get("truth") for offer in error.value.offers]
 
 
 def test_a_log_of_right_and_wrong_is_handed_the_items_flag():
     log = pd.DataFrame({"model": ["a"] * 40 + ["b"] * 40, "puzzle": [f"p{i}" for i in range(40)] * 2})
-    with refused("Pass --items if"):
+    with refused("wrong_kind", {"items": True}):
         es.read_scores(log.assign(result=[*(GOOD == TRUTH), *(POOR == TRUTH)]), metric="accuracy")
 
 
@@ -81,7 +77,7 @@ def test_settings_that_only_together_tell_runs_apart_are_named():
     grid = itertools.product(["gcn", "gat"], ["cora", "pubmed"], ["max", "sum", "add"], ["wide", "slim", "deep"])
     table = pd.DataFrame(grid, columns=["model", "dataset", "pooling", "shape"]).sample(frac=1, random_state=0)
     table = table.assign(host="box", best_test_acc=np.linspace(0.6, 0.9, 36))
-    with refused(r"--column model=model\+pooling\+shape if"):
+    with refused("missing_key", {"columns": {"model": "model+pooling+shape"}}):
         es.read_scores(table, metric="best_test_acc")
     scores = es.read_scores(table, metric="best_test_acc", columns={"model": "model+pooling+shape"})
     assert scores.table().values.shape == (2, 18)
@@ -106,19 +102,18 @@ def test_a_framework_with_a_failed_fold_lacks_that_task_and_the_verdict_says_so(
 def test_a_metric_is_not_offered_as_what_tells_rows_apart():
     grid = pd.DataFrame(itertools.product(["rf"], range(20), "vwxyz"), columns=["method", "seed", "cohort"])
     grid.insert(0, "pr_area", np.arange(100) % 37 / 40)
-    with refused("'cohort' tells them apart"):
+    with refused("missing_key", {"columns": {"model": "method+cohort"}}):
         es.read_scores(grid.assign(auc=np.linspace(0.6, 0.9, 100)), metric="auc")
 
 
 def test_models_named_by_two_unknown_columns_are_offered_and_not_the_metrics():
     grid = itertools.product("ab", range(3), ["p", "q", "r"], ["1h", "4h", "8h"])
     table = pd.DataFrame(grid, columns=["task", "fold", "engine", "budget"])
-    with refused(r"--column model=engine\+budget if"):
+    with refused("missing_key", {"columns": {"model": "engine+budget"}}):
         es.read_scores(table.assign(acc=np.linspace(0.6, 0.9, 54), norm=np.linspace(0.5, 1, 54)), metric="acc")
 
 
-def test_a_feature_beside_the_labels_of_many_classes_is_not_offered_as_a_model():
+def test_a_feature_beside_the_labels_of_many_classes_is_no_model():
     labels = np.arange(30) % 3
     table = pd.DataFrame({"width": np.linspace(0.7, 2, 30), "truth": labels, "a": labels, "b": labels[::-1]})
-    with refused("'width' holds fractions.*--models a,b "):
-        es.read_predictions(table)
+    assert es.read_predictions(table).models == ["a", "b"]

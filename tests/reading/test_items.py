@@ -74,23 +74,27 @@ def test_any_number_with_its_direction():
 
 
 @pytest.mark.parametrize(
-    ("source", "options", "message"),
+    ("source", "options", "code"),
     [
-        (GRADED, {}, "whether a higher judge is better"),
-        (GRADED.rename(columns={"judge": "score"}), {"metric": "accuracy"}, "between 0 and 1"),
-        (LONG, {"metric": "error"}, "no metric 'error'"),
-        (LONG.assign(f1=0.5), {}, "several metrics"),
-        (LONG.drop(index=3), {}, "'small' lacks 1 id.*'3'"),
-        (LONG.drop(columns="doc_id"), {}, "--id"),
-        (LONG.assign(correct=[None, *LONG["correct"][1:]]), {}, "'small' has no finite score on row 1"),
-        (pd.concat(LONG.assign(template=name) for name in "xy"), {}, "'template' tells their lines apart"),
-        (WIDE.assign(label=WIDE["small"]), {}, "--truth label"),
-        (WIDE.assign(length=np.arange(80) % 7), {}, "--models small,large"),
-        (WIDE.assign(third=["C", "I"] * 40), {}, "'third' holds no numbers"),
-        (WIDE.assign(third=["timeout"] * 60 + ["1"] * 20), {}, "'timeout' on row 1"),
-        (WIDE.assign(passage_id=np.arange(80) // 4), {}, "--groups passage_id"),
+        (GRADED, {}, "no_direction"),
+        (GRADED.rename(columns={"judge": "score"}), {"metric": "accuracy"}, "out_of_range"),
+        (LONG, {"metric": "error"}, "unknown_name"),
+        (LONG.assign(f1=0.5), {}, "ambiguous_metric"),
+        (LONG.drop(index=3), {}, "missing_rows"),
+        (LONG.drop(columns="doc_id"), {}, "no_ids"),
+        (LONG.assign(correct=[None, *LONG["correct"][1:]]), {}, "missing_score"),
+        (pd.concat(LONG.assign(template=name) for name in "xy"), {}, "missing_key"),
+        (WIDE.assign(label=WIDE["small"]), {}, "ambiguous_predictions"),
+        (WIDE.assign(passage_id=np.arange(80) // 4), {}, "repeated_id"),
     ],
 )
-def test_what_is_refused(source, options, message):
-    with refused(message):
+def test_what_is_refused(source, options, code):
+    with refused(code):
         es.read_items(source, **options)
+
+
+@pytest.mark.parametrize("cells", [np.arange(80) % 7, ["timeout"] * 60 + ["1"] * 20])
+def test_a_column_of_another_kind_is_left_out_and_the_verdict_names_it(cells):
+    items = es.read_items(WIDE.assign(third=cells), metric="accuracy")
+    assert means(items) == pytest.approx(MEANS)
+    assert [(each.code, each.in_verdict) for each in items.findings] == [("not_taken_for_models", True)]

@@ -6,6 +6,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
+from tests.reading.samples import in_verdict, refused
 
 RANDOM = np.random.default_rng(0)
 ROWS = np.arange(200)
@@ -20,38 +21,35 @@ def table(**columns):
     return pd.DataFrame({"truth": Y, "old": Y ^ wrong[0], "new": Y ^ wrong[1], **columns})
 
 
-def refused(message):
-    return pytest.raises(es.EvalstatsError, match=message)
-
-
-def in_verdict(predictions):
-    return [finding.code for finding in predictions.findings if finding.in_verdict]
-
-
 def errors(predictions):
     return es.compare(predictions).summary["mean"].to_dict()
 
 
 @pytest.mark.parametrize("models", [None, MODELS])
 @pytest.mark.parametrize("seeds", [2, 3])
-@pytest.mark.parametrize(
-    "name", ["train_seed", "modelSeed", "init_random_state", "run_number", "training_run", "checkpoint"]
-)
-def test_stacked_seeds_stop_with_the_flag_that_reads_them(name, seeds, models):
-    stacked = pd.concat([table(**{name: seed}) for seed in range(seeds)])
-    with refused(f"--column seed={name}"):
-        es.read_predictions(stacked, models=models)
-    assert es.read_predictions(stacked, models=models, columns={"seed": name}).design.kind == "seeds"
+@pytest.mark.parametrize("name", ["train_seed", "modelSeed", "init_random_state", "run_number", "training_run"])
+def test_stacked_seeds_are_seeds(name, seeds, models):
+    stacked = es.read(pd.concat([table(**{name: seed}) for seed in range(seeds)]), models=models)
+    assert (stacked.design.kind, stacked.design.repeats, stacked.row_count) == ("seeds", seeds, 200)
+
+
+@pytest.mark.parametrize("models", [None, MODELS])
+def test_stacked_test_sets_under_any_name_are_not_more_rows(models):
+    stacked = pd.concat([table(checkpoint=seed) for seed in range(3)])
+    with refused("missing_key", {"columns": {"seed": "checkpoint"}}):
+        es.read(stacked, models=models)
+    assert es.read(stacked, models=models, columns={"seed": "checkpoint"}).design.kind == "seeds"
 
 
 @pytest.mark.parametrize("models", [None, MODELS])
 @pytest.mark.parametrize("name", ["outer_fold", "cv_split", "cv", "test_fold_id"])
-def test_folds_stop_with_the_flag_that_reads_them(name, models):
-    folds = table(id=ROWS, **{name: ROWS % 5})
-    with refused(f"--column fold={name}"):
-        es.read_predictions(folds, models=models)
-    assert es.read_predictions(folds, models=models, columns={"fold": name}).design.folds == 5
-    assert "key_only_kept" in in_verdict(es.read_predictions(folds, keep=name))
+def test_folds_are_folds(name, models):
+    assert es.read(table(id=ROWS, **{name: ROWS % 5}), models=models).design.folds == 5
+
+
+@pytest.mark.parametrize("name", ["outer_fold", "test_fold_id"])
+def test_the_verdict_says_that_folds_only_slice(name):
+    assert "key_only_kept" in in_verdict(es.read(table(id=ROWS, **{name: ROWS % 5}), keep=name))
 
 
 @pytest.mark.parametrize(
@@ -65,10 +63,10 @@ def test_folds_stop_with_the_flag_that_reads_them(name, models):
         ("seen", 20240101 + ROWS // 10),
     ],
 )
-def test_numbered_times_stop_with_the_flag_that_reads_them(name, values):
+def test_numbered_times_put_the_rows_in_order(name, values):
     dated = table(**{name: values})
-    with refused(f"--time {name}"):
-        es.read_predictions(dated, models=MODELS)
+    inferred = es.read(dated, models=MODELS)
+    assert (inferred.design.ordered, in_verdict(inferred)) == (True, ["assumed_time"])
     assert es.read_predictions(dated, time=name).design.ordered
     assert not es.read_predictions(dated, models=MODELS, columns={"time": ""}).design.ordered
 
@@ -92,8 +90,8 @@ def test_columns_that_are_no_keys_do_not_stop():
 
 def test_a_second_seed_is_not_dropped():
     crossed = pd.concat([table(seed=seed, data_seed=other) for seed in range(2) for other in range(3)])
-    with refused("'data_seed'.*already 'seed'"):
-        es.read_predictions(crossed, models=MODELS)
+    predictions = es.read(crossed, models=MODELS)
+    assert (predictions.design.repeats, predictions.row_count) == (6, 200)
 
 
 @pytest.mark.parametrize(("perfect", "truth"), [(SHUFFLED, SERIES), (SHUFFLED, SHUFFLED[::-1])])
@@ -110,20 +108,20 @@ def test_series_of_seeds_and_of_items_pair_by_index():
 
 
 @pytest.mark.parametrize(
-    ("source", "truth", "message"),
+    ("source", "truth", "code"),
     [
-        ({"a": SERIES.set_axis(ROWS + 1)}, SERIES, "other labels.*only one has 200.*to_numpy"),
-        ({"a": SERIES[1:]}, SERIES, "other labels.*only one has 0"),
-        ({"a": SERIES.set_axis(ROWS // 2)[::-1]}, SERIES.set_axis(ROWS // 2), "another order"),
-        (pd.DataFrame({"id": ROWS[::-1], "a": Y[::-1]}), SERIES.rename_axis("id"), "another order"),
-        ({"a": SERIES, "b": SHUFFLED}, Y, "another order"),
-        ({"a": pd.Series(SHUFFLED.to_numpy())}, SHUFFLED, "another order"),
-        (pd.DataFrame({"a": Y}).sample(frac=1, random_state=0), SERIES, "another order"),
-        ({"rows": pd.DataFrame({"truth": Y}), "a": SHUFFLED}, "truth", "another order"),
+        ({"a": SERIES.set_axis(ROWS + 1)}, SERIES, "index_conflict"),
+        ({"a": SERIES[1:]}, SERIES, "index_conflict"),
+        ({"a": SERIES.set_axis(ROWS // 2)[::-1]}, SERIES.set_axis(ROWS // 2), "index_conflict"),
+        (pd.DataFrame({"id": ROWS[::-1], "a": Y[::-1]}), SERIES.rename_axis("id"), "index_conflict"),
+        ({"a": SERIES, "b": SHUFFLED}, Y, "index_conflict"),
+        ({"a": pd.Series(SHUFFLED.to_numpy())}, SHUFFLED, "index_conflict"),
+        (pd.DataFrame({"a": Y}).sample(frac=1, random_state=0), SERIES, "index_conflict"),
+        ({"rows": pd.DataFrame({"truth": Y}), "a": SHUFFLED}, "truth", "index_conflict"),
     ],
 )
-def test_indexes_that_conflict_stop(source, truth, message):
-    with refused(message):
+def test_indexes_that_conflict_stop(source, truth, code):
+    with refused(code):
         es.read_predictions(source, truth=truth)
 
 
@@ -135,12 +133,12 @@ def test_arrays_and_new_frames_pair_with_a_test_split_by_position():
 
 
 def test_groups_that_straddle_folds_stop():
-    with refused("fold 0 tests only 2 of the 10 rows of the group '0'.*leak"):
+    with refused("leaking_groups"):
         es.read_predictions(table(fold=ROWS % 5, patient=ROWS // 10), groups="patient")
     holdouts = pd.concat(
         [table(id=ROWS, iteration=i, patient=ROWS // 10)[start:][:50] for i, start in [(0, 0), (1, 25)]]
     )
-    with refused("leak"):
+    with refused("leaking_groups"):
         es.read_predictions(holdouts, groups="patient", test_size=0.25)
 
 
@@ -155,16 +153,16 @@ def test_groups_may_be_split_anew_in_each_repeat_and_data_set_or_return_in_time(
 def test_a_run_that_left_one_group_out_does_not_read_back_as_another_design():
     features = RANDOM.normal(Y[:, None], size=(200, 2))
     run = es.evaluate({"bayes": GaussianNB()}, features, Y, strategy=es.LeaveOneOut(), groups=ROWS % 6)
-    with refused("leave-one-group-out.*Compare the run itself.*--column fold=iteration"):
+    with refused("leave_one_out"):
         es.read_predictions(run.predictions(scores=True))
     assert es.read_predictions(run.predictions(), columns={"fold": "iteration"}).design.folds == 6
 
 
-def test_a_threshold_outside_the_scores_says_what_they_are():
+def test_a_threshold_outside_the_scores_is_refused():
     logits = RANDOM.normal(size=(200, 2))
-    with refused("threshold 0 would label every row 1 for 'a'.*softmax.*0.5 is where"):
+    with refused("bad_threshold"):
         es.read_predictions({"a": logits}, truth=Y, threshold=0)
-    with refused("threshold 50 would label no row 1 for 'a'.*numbers from -2.5 to 2.5"):
+    with refused("bad_threshold"):
         es.read_predictions({"a": np.linspace(-2.5, 2.5, 200)}, truth=Y, threshold=50)
     labels = es.read_predictions({"a": logits}, truth=Y, threshold=0.5).by_model["a"].labels
     assert np.array_equal(labels, logits.argmax(axis=1))
@@ -176,15 +174,15 @@ def test_a_model_whose_probabilities_never_reach_the_threshold_is_judged_and_not
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "code"),
     [
-        (lambda cv: cv.query("repeat != 1 or fold != 3"), "no predictions of 'old' or 'new' for repeat 1, fold 3"),
-        (lambda cv: cv.query("repeat != 0 or fold != 4"), "no predictions of 'old' or 'new' for repeat 0, fold 4"),
-        (lambda cv: cv[:-1], "In repeat 1, no fold has a prediction of 'old' or 'new' for id '199'"),
-        (lambda cv: pd.concat([cv, cv[:1].assign(fold=2)]), "In repeat 0, id '0' is tested 2 times: in folds 0 and 2"),
+        (lambda cv: cv.query("repeat != 1 or fold != 3"), "missing_rows"),
+        (lambda cv: cv.query("repeat != 0 or fold != 4"), "missing_rows"),
+        (lambda cv: cv[:-1], "missing_rows"),
+        (lambda cv: pd.concat([cv, cv[:1].assign(fold=2)]), "missing_rows"),
     ],
 )
-def test_a_gap_in_a_cross_validation_is_named(change, message):
+def test_a_gap_in_a_cross_validation_is_named(change, code):
     cv = pd.concat([table(id=ROWS, repeat=repeat, fold=ROWS % 5) for repeat in range(2)])
-    with refused(message):
+    with refused(code):
         es.read_predictions(change(cv))

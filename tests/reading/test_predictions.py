@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from evalstats.reading.predictions import read_predictions
-from tests.reading.samples import csv, refused
+from evalstats import read_predictions
+from tests.reading.samples import codes, csv, refused
 
 TRUTH = [*map(int, "1101011010001000000101100001011100101110")]
 OLD = [*map(int, "1000010011011010001101000000110100101010")]
@@ -55,7 +55,7 @@ def test_spellings_of_a_number_are_one_label(write, spell):
 def test_letter_case_counts_only_in_an_alphabet_and_zeros_only_in_codes(write):
     predictions = read_predictions(write(table(Truth=changed(WORDS, "Yes "), a=[word.upper() for word in WORDS])))
     assert (predictions.target.classes.tolist(), errors(predictions)) == (["no", "yes"], {"a": 0})
-    assert "'yes' = 'Yes'" in predictions.notes[0]
+    assert codes(predictions) == ["labels_merged"]
     for classes in ("a b c A B C", "1 01 001 2", "1.1 1.10 2.5", "AA Aa aa"):
         truth = classes.split() * 3
         assert errors(read_predictions(write(table(truth=truth, a=np.roll(truth, 1))))) == {"a": len(truth)}
@@ -71,7 +71,7 @@ def test_scores_are_never_flipped_or_cut(write):
 def test_a_score_goes_to_the_positive_class(write):
     chances = np.linspace(0, 1, 40)
     path = write(table(truth=WORDS, a=chances, grade=[1, 2, 3, 4, 5] * 8))
-    with refused(r"positive= \(--positive\)"):
+    with refused("no_positive"):
         read_predictions(path)
     outputs = read_predictions(path, positive="No").by_model
     np.testing.assert_array_equal(outputs["a"].scores, np.column_stack([chances, 1 - chances]))
@@ -81,32 +81,32 @@ def test_a_score_goes_to_the_positive_class(write):
 
 DIGITS = [1, 2, 3, 4] * 10
 WRONG = {
-    "foreign": ({"truth": WORDS, "new": NEW}, "'new' predicts '0' and '1'.*'no' and 'yes'"),
-    "another code": ({"truth": TRUTH, "new": [2 * label - 1 for label in NEW]}, "predicts '-1'"),
-    "one slip": ({"truth": TRUTH, "new": changed(NEW, 2)}, r"predicts '2' \(first on line 5"),
-    "counted from zero": ({"truth": DIGITS, "new": [digit - 1 for digit in DIGITS]}, "predicts '0'"),
-    "numbers for names": ({"truth": ANIMALS, "new": DIGITS}, "Use the truth's labels"),
-    "misspelt": ({"truth": ANIMALS, "new": changed(ANIMALS, "*cat*")}, r"predicts '\*cat"),
-    "gap": ({"truth": ANIMALS, "new": changed(ANIMALS, "NaN")}, "predicts 'NaN'"),
-    "empty": ({"truth": TRUTH, "new": changed(NEW, "")}, "'new' has no prediction on line 5"),
-    "NaN score": ({"truth": TRUTH, "new": changed(GOOD, "nan")}, "'new' has 'nan' on line 5.*finite"),
-    "infinite score": ({"truth": TRUTH, "new": changed(GOOD, "-inf")}, "finite"),
-    "scores of many classes": ({"truth": ANIMALS, "new": GOOD}, "proba_CLASS"),
-    "empty truth": ({"truth": changed(TRUTH, ""), "new": NEW}, "'truth' is empty on line 5"),
-    "NA among numbers": ({"truth": changed(TRUTH, "NA"), "new": NEW}, "'NA' on line 5"),
-    "NA among words": ({"truth": changed(WORDS, "NA"), "new": WORDS}, "'NA' on line 5"),
-    "row of units": ({"truth": ["-", *WORDS], "new": ["-", *WORDS]}, "'-' on line 2"),
-    "continuous truth": ({"truth": GOOD, "new": NEW}, "continuous"),
-    "no truth": ({"label": TRUTH, "new": NEW}, r"truth= \(--truth\)"),
-    "no model": ({"id": IDS, "truth": TRUTH}, "no predictions"),
-    "repeated id": ({"id": changed(IDS, "000"), "truth": TRUTH, "new": NEW}, "'000' on line 5.*second time"),
-    "unnamed groups": ({"patient_id": DIGITS, "truth": TRUTH, "new": NEW}, "groups="),
+    "foreign": ({"truth": WORDS, "new": NEW}, "unknown_labels"),
+    "another code": ({"truth": TRUTH, "new": [2 * label - 1 for label in NEW]}, "unknown_labels"),
+    "one slip": ({"truth": TRUTH, "new": changed(NEW, 2)}, "unknown_labels"),
+    "counted from zero": ({"truth": DIGITS, "new": [digit - 1 for digit in DIGITS]}, "unknown_labels"),
+    "numbers for names": ({"truth": ANIMALS, "new": DIGITS}, "unknown_labels"),
+    "misspelt": ({"truth": ANIMALS, "new": changed(ANIMALS, "*cat*")}, "unknown_labels"),
+    "gap": ({"truth": ANIMALS, "new": changed(ANIMALS, "NaN")}, "unknown_labels"),
+    "empty": ({"truth": TRUTH, "new": changed(NEW, "")}, "missing_prediction"),
+    "NaN score": ({"truth": TRUTH, "new": changed(GOOD, "nan")}, "missing_prediction"),
+    "infinite score": ({"truth": TRUTH, "new": changed(GOOD, "-inf")}, "missing_prediction"),
+    "scores of many classes": ({"truth": ANIMALS, "new": GOOD}, "no_predictions"),
+    "empty truth": ({"truth": changed(TRUTH, ""), "new": NEW}, "empty_cell"),
+    "NA among numbers": ({"truth": changed(TRUTH, "NA"), "new": NEW}, "bad_truth"),
+    "NA among words": ({"truth": changed(WORDS, "NA"), "new": WORDS}, "bad_truth"),
+    "row of units": ({"truth": ["-", *WORDS], "new": ["-", *WORDS]}, "bad_truth"),
+    "continuous truth": ({"truth": GOOD, "new": NEW}, "bad_truth"),
+    "no truth": ({"label": TRUTH, "new": NEW}, "no_truth"),
+    "no model": ({"id": IDS, "truth": TRUTH}, "no_predictions"),
+    "repeated id": ({"id": changed(IDS, "000"), "truth": TRUTH, "new": NEW}, "repeated_id"),
+    "unnamed groups": ({"patient_id": DIGITS, "truth": TRUTH, "new": NEW}, "repeated_id"),
 }
 
 
-@pytest.mark.parametrize(("columns", "message"), WRONG.values(), ids=WRONG)
-def test_what_is_refused(write, columns, message):
-    with refused(message):
+@pytest.mark.parametrize(("columns", "code"), WRONG.values(), ids=WRONG)
+def test_what_is_refused(write, columns, code):
+    with refused(code):
         read_predictions(write(table(**columns)))
 
 
@@ -114,7 +114,7 @@ def test_a_predicted_class_may_be_absent_from_the_test_set(write):
     predictions = read_predictions(write(table(truth=ANIMALS, a=changed(ANIMALS, "eel"))))
     assert predictions.target.classes.tolist() == ["cat", "dog", "eel", "owl"]
     assert (predictions.target.counts.tolist(), errors(predictions)) == ([20, 10, 0, 10], {"a": 1})
-    assert "'eel'" in predictions.notes[0]
+    assert codes(predictions) == ["class_not_in_test_set"]
 
 
 def test_na_is_a_class_that_a_model_predicts(write):
@@ -129,7 +129,6 @@ def test_na_is_a_class_that_a_model_predicts(write):
         ("", IDS),
         ("case", range(101, 141)),
         ("sampleId", range(0, 120, 3)),
-        ("text", [f"t{i}" for i in IDS]),
     ],
 )
 def test_an_id_is_no_model(write, header, ids):
@@ -159,26 +158,26 @@ def test_files_join_on_their_ids(write, old):
     path = write(new.to_csv(index=False), "new.csv")
     truth = write(table(id=IDS, truth=TRUTH), "labels.csv")
     bare = {"truth": truth, "old": pd.DataFrame({"id": IDS, "guess": OLD}), "new": new.drop(columns="truth")}
-    for source in ([old, path], {"old": old, "new": new}, bare):
+    renamed = {"old": old, "new": new.rename(columns={"ID": "row"})}
+    for source in ([old, path], {"old": old, "new": new}, bare, renamed):
         predictions = read_predictions(source)
         assert (errors(predictions), predictions.keys.row.tolist()) == ({"old": 12, "new": 2}, IDS)
     assert read_predictions([old, path]).source.paths == (old, path)
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"),
+    ("columns", "code"),
     [
-        ({"id": IDS[1:], "prediction": NEW[1:]}, "'new' lacks 1 id that 'old' has.*'000'"),
-        ({"id": [*IDS, "x"], "prediction": [*NEW, 1]}, "'old' lacks 1 id.*'x'"),
-        ({"id": range(40), "prediction": NEW}, "007 is not 7"),
-        ({"id": IDS, "truth": changed(TRUTH, 0), "prediction": NEW}, "disagree on id '003'"),
-        ({"row": IDS, "prediction": NEW}, r"id= \(--id\)"),
-        ({"id": IDS, "a": OLD, "b": NEW}, "one model's predictions"),
-        ({"id": IDS, "truth": TRUTH}, "no predictions"),
+        ({"id": IDS[1:], "prediction": NEW[1:]}, "missing_rows"),
+        ({"id": [*IDS, "x"], "prediction": [*NEW, 1]}, "missing_rows"),
+        ({"id": range(40), "prediction": NEW}, "missing_rows"),
+        ({"id": IDS, "truth": changed(TRUTH, 0), "prediction": NEW}, "tables_disagree"),
+        ({"id": IDS, "a": OLD, "b": NEW}, "ambiguous_predictions"),
+        ({"id": IDS, "truth": TRUTH}, "no_predictions"),
     ],
 )
-def test_files_that_do_not_join(write, old, columns, message):
-    with refused(message):
+def test_files_that_do_not_join(write, old, columns, code):
+    with refused(code):
         read_predictions([old, write(table(**columns), "new.csv")])
 
 
@@ -189,7 +188,7 @@ def test_a_label_with_a_score_but_not_with_a_confidence(write, old):
     assert read(GOOD).by_model["new"].scores[:, 1].tolist() == GOOD
     confident = read(np.linspace(0.5, 1, 40))
     assert (confident.by_model["new"].scores, errors(confident)["new"]) == (None, 2)
-    assert "'ms'" in confident.notes[1] and "confidence in the predicted label" in confident.notes[-1]
+    assert "score" in [finding.values.get("column") for finding in confident.findings]
 
 
 def test_a_probability_per_class(write):
@@ -205,12 +204,12 @@ def test_a_probability_per_class(write):
         True,
     )
     assert read().target.counts.tolist() == [1, 1, 0]
-    for row, message in [
-        (("owl", 0.5, 0.6, 0.3), "line 4.*sum to 1.4"),
-        (("owl", -0.2, 0.9, 0.3), "between 0 and 1"),
-        (("eel", 0.1, 0.6, 0.3), "lacks proba_eel"),
+    for row, code in [
+        (("owl", 0.5, 0.6, 0.3), "out_of_range"),
+        (("owl", -0.2, 0.9, 0.3), "out_of_range"),
+        (("eel", 0.1, 0.6, 0.3), "unknown_labels"),
     ]:
-        with refused(message):
+        with refused(code):
             read(row)
 
 

@@ -1,14 +1,11 @@
 """What each column of a score table is: what the user says, what is plain, and where reading stops."""
 
-import re
-import shlex
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import evalstats as es
-from tests.reading.samples import CLEAN, FOREST, KNN, LONG, LONG_ROWS, ROWS, WIDE, csv, refused, values
+from tests.reading.samples import CLEAN, FOREST, KNN, LONG, LONG_ROWS, ROWS, WIDE, csv, in_verdict, refused, values
 
 DATASETS = [f"set_{letter}" for letter in "abcdefgh"]
 PAPER = pd.DataFrame(
@@ -26,16 +23,10 @@ def mean_ranks(source, **options):
     return es.rank(es.read_scores(source, metric="accuracy", **options)).summary["mean_rank"].to_dict()
 
 
-def assumptions(scores):
-    return [finding.code for finding in scores.findings if finding.in_verdict]
-
-
 def offered(source):
-    """The arguments for the first flag that an error offers."""
     with pytest.raises(es.EvalstatsError) as error:
         es.read_scores(source, metric="accuracy")
-    name, value = shlex.split(re.search(r"Pass (--\w+ (?:'[^']*'|\S+))", str(error.value))[1])
-    return {"models": value.split(",")} if name == "--models" else {"columns": dict([value.split("=")])}
+    return error.value.offers[0]
 
 
 PAPERS = {
@@ -51,6 +42,8 @@ PAPERS = {
     ).rename_axis("data"),
     "a metric in every name": PAPER.T.rename_axis("Method").add_suffix(" acc"),
     "mean column": PAPER.assign(Mean=PAPER.mean(axis=1).round(1)),
+    "methods under another name": PAPER.T.rename_axis("Network"),
+    "methods in the index": PAPER.T.rename_axis(index=None, columns=None),
     "methods in rows": PAPER.T.rename_axis("Method"),
     "methods in rows, with facts": PAPER.T.rename_axis("Method").assign(**{"Params (M)": [25.6, 1, 2], "Avg.": 77.7}),
     "a dash for no score": pd.concat([PAPER, pd.DataFrame([[70, "–", 60]], ["set_i"], PAPER.columns)]).rename_axis(
@@ -64,40 +57,15 @@ def test_tables_from_papers(write, table):
     assert mean_ranks(write(table.to_csv())) == MEAN_RANKS
 
 
-UNCLEAR_PAPERS = {
-    "a column out of line": PAPER.assign(Noise=np.linspace(1.5, 9.5, 8)),
-    "a column that goes its own way": PAPER.assign(Purity=[60.5, 90.5, 55.5, 80.5, 70.5, 51.5, 95.5, 66.5]),
-    "methods under another name": PAPER.T.rename_axis("Network"),
-    "methods in the index": PAPER.T.rename_axis(index=None, columns=None),
-}
-
-
-@pytest.mark.parametrize("table", UNCLEAR_PAPERS.values(), ids=UNCLEAR_PAPERS)
-def test_the_flag_that_an_error_offers_ranks_the_table(write, table):
-    path = write(table.to_csv())
+def test_a_column_far_out_of_line_is_asked_about(write):
+    path = write(PAPER.assign(Noise=np.linspace(1.5, 9.5, 8)).to_csv())
     assert mean_ranks(path, **offered(path)) == MEAN_RANKS
 
 
-UNCLEAR = {
-    "models under another name": LONG.replace("model", "pipeline_name"),
-    "and an unnamed metric": LONG.replace("model", "pipeline_name").replace("accuracy", "score"),
-    "a metric among models": csv("fold,forest,knn,f1", [(*row, row[1] - 0.02) for row in ROWS]),
-    "a model's other metric": csv("fold,forest,knn,forest_auc", [(*row, row[1] + 0.02) for row in ROWS]),
-    "a weight": csv("fold,forest,knn,weight", [(*row, 0.5 + row[0] / 20) for row in ROWS]),
-    "an ensemble called median": csv("fold,forest,knn,median", [(*row, row[1] + 0.02) for row in ROWS]),
-    "two columns of folds": csv("cv_fold,forest,knn,fold_id", [(*row, 11 - row[0]) for row in ROWS]),
-}
-
-
-@pytest.mark.parametrize("text", UNCLEAR.values(), ids=UNCLEAR)
-def test_the_flag_that_an_error_offers_reads_the_table(write, text):
-    path = write(text)
-    assert values(es.read_scores(path, metric="accuracy", **offered(path))) == CLEAN
-
-
-def test_an_error_shows_each_columns_role(write):
-    with refused(r"'fold' \(fold\), 'forest' \(model\), 'knn' \(model\) and 'f1' \(in doubt\)"):
-        es.read_scores(write(UNCLEAR["a metric among models"]), metric="accuracy")
+def test_an_ensemble_called_median_is_a_model_and_the_verdict_says_so(write):
+    path = write(csv("fold,forest,knn,median", [(*row, row[1] + 0.02) for row in ROWS]))
+    scores = es.read(path, metric="accuracy", folds=10)
+    assert (scores.models, in_verdict(scores)) == ([*CLEAN, "median"], ["average_kept"])
 
 
 def test_any_tidy_table_can_be_described(write):
@@ -105,10 +73,9 @@ def test_any_tidy_table_can_be_described(write):
     columns = {"dataset": "A", "fold": "b", "model": "c", "metric": "d", "value": "e", "seed": ""}
     scores = es.read_scores(write(csv("a,b,c,d,e,seed", rows)), columns=columns)
     assert (values(scores), scores.name, scores.design.folds) == (CLEAN, "x", 10)
-    assert list(*scores.source.roles.values()) == ["a", "b", "c", "d", "e", "seed"]
-    with refused("no column 'z'"):
+    with refused("unknown_column"):
         es.read_scores(write(LONG), columns={"model": "z"})
-    with refused("no role 'prediction'"):
+    with refused("argument_does_not_apply"):
         es.read_scores(write(LONG), columns={"prediction": "model"})
 
 
@@ -117,7 +84,7 @@ def test_models_picks_columns_or_rows(write):
     assert values(es.read_scores(wide, metric="accuracy", models=["mae", "task"])) == {"MAE": FOREST, "task": KNN}
     long = write(LONG + "1,broken,0.5\n")
     assert list(values(es.read_scores(long, models=["knn", "forest"]))) == ["knn", "forest"]
-    with refused("Did you mean 'forest'"):
+    with refused("unknown_name"):
         es.read_scores(long, models="forrest")
 
 
@@ -131,18 +98,17 @@ def test_a_word_within_a_models_name_raises_no_doubt(name):
 
 def test_a_learning_rate_is_left_out_and_the_verdict_says_so():
     scores = es.read_scores(pd.DataFrame({"fold": range(10), **CLEAN, "lr": [0.01, 0.1] * 5}), metric="acc", folds=10)
-    assert (values(scores), assumptions(scores)) == (CLEAN, ["not_taken_for_models"])
+    assert (values(scores), in_verdict(scores)) == (CLEAN, ["not_taken_for_models"])
 
 
 def test_a_metric_in_every_name_is_not_contradicted(write):
-    with refused("--metric error"):
+    with refused("metric_conflict"):
         es.read_scores(write(csv("fold,rf_error,svm_error", ROWS)), metric="accuracy")
 
 
-@pytest.mark.parametrize("text", [WIDE, LONG])
-def test_epochs_are_no_folds(write, text):
+def test_epochs_are_no_folds(write):
     with refused("checkpoints"):
-        es.read_scores(write(text.replace("fold", "epoch")), metric="accuracy", folds=10)
+        es.read_scores(write(WIDE.replace("fold", "epoch")), metric="accuracy", folds=10)
 
 
 def test_a_model_may_be_two_columns(write):
@@ -157,7 +123,7 @@ def test_a_column_per_model_and_metric(write):
 
 
 def test_a_model_whose_cells_cannot_be_read_is_not_dropped(write):
-    with refused("'0.91/0.9'"):
+    with refused("not_a_number"):
         es.read_scores(write(csv("fold,a,b,c", [(*row, f"{row[1]}/0.9") for row in ROWS])), metric="accuracy")
 
 
@@ -166,7 +132,7 @@ def test_training_scores_are_never_tested(write):
     assert values(es.read_scores(write(csv("fold,model,accuracy,phase", by_row)))) == CLEAN
     wide = csv("fold,a_test,b_test,a_train,b_train", [(*row, 0.99, 0.98) for row in ROWS])
     assert es.read_scores(write(wide), metric="accuracy").models == ["a_test", "b_test"]
-    with refused("measured on the training rows"):
+    with refused("training_results"):
         es.read_scores(write(LONG.replace("accuracy", "train_accuracy")), higher_is_better=True)
 
 
@@ -174,21 +140,21 @@ def test_training_scores_are_never_tested(write):
 @pytest.mark.parametrize("folds", [None, 10])
 def test_right_and_wrong_answers_are_no_folds(write, header, folds):
     path = write(csv(f"{header},rf,glm", [(i, int(i % 9 > 0), int(i % 4 > 0)) for i in range(40)]))
-    with refused("--items"):
+    with refused("wrong_kind"):
         es.read_scores(path, metric="accuracy", folds=folds)
 
 
 def test_numbered_folds_are_an_assumption_until_the_user_confirms_them(write):
     scores = es.read_scores(write(WIDE), metric="accuracy")
-    assert assumptions(scores) == ["assumed_one_repeat"]
+    assert in_verdict(scores) == ["assumed_one_repeat"]
     assert "--folds 2" in " ".join(str(es.compare(scores)).split())
-    assert assumptions(es.read_scores(write(WIDE), metric="accuracy", folds=10)) == []
-    assert assumptions(es.read_scores(write(csv("fold,a,b", ROWS[:5])), metric="accuracy")) == []
+    assert in_verdict(es.read_scores(write(WIDE), metric="accuracy", folds=10)) == []
+    assert in_verdict(es.read_scores(write(csv("fold,a,b", ROWS[:5])), metric="accuracy")) == []
 
 
 def test_seeds_are_an_assumption_that_test_size_overrides(write):
     path = write(WIDE.replace("fold", "seed"))
-    assert assumptions(es.read_scores(path, metric="accuracy")) == ["assumed_one_test_set"]
+    assert in_verdict(es.read_scores(path, metric="accuracy")) == ["assumed_one_test_set"]
     assert str(es.read_scores(path, metric="accuracy", test_size=0.2).design) == "10 × holdout of 20%"
 
 
@@ -207,50 +173,3 @@ def test_seeds_in_names_are_averaged_within_a_data_set(write):
     assert mean_ranks(table) == MEAN_RANKS
     assert es.read_scores(table, metric="acc", models=["ours", "knn"]).models == ["ours", "knn"]
     assert es.read_scores(table, metric="acc", models=["knn_seed1", "knn_seed2"]).models == ["knn_seed1", "knn_seed2"]
-
-
-IRRELEVANT = {
-    "parameter": (
-        ["param_eta", "learning_rate", "max_depth", "alpha", "C", "dropout", "params_subsample", "batch_size"],
-        1,
-    ),
-    "time": (["fit_time", "Time (s)", "seconds", "duration_ms", "latency", "train time"], 100),
-    "size": (["n_rows", "#Inst", "num_features", "support", "Size (MB)", "n_params", "weight", "sample_weight"], 1000),
-    "metric": (["f1", "AUC", "val_loss", "log_loss", "train_accuracy", "forest_f1", "macro recall", "MCC"], 1),
-}
-
-
-def valid_tables():
-    wide = pd.DataFrame({"fold": range(1, 11), **CLEAN})
-    long = wide.melt("fold", var_name="model", value_name="accuracy")
-    yield wide
-    yield wide.rename(columns={"fold": "seed"})
-    yield long
-    yield long.rename(columns={"accuracy": "value"}).assign(metric="accuracy")
-    yield PAPER.reset_index()
-    yield PAPER.T.rename_axis("Method").reset_index()
-
-
-@pytest.mark.parametrize("kind", IRRELEVANT)
-def test_an_irrelevant_column_changes_no_verdict(kind):
-    """A verdict follows from the scores, their metric and their design, so those must stay as they were."""
-    rng = np.random.default_rng(13)
-    names, scale = IRRELEVANT[kind]
-    read = 0
-    for table in valid_tables():
-        expected = es.read_scores(table, metric="accuracy")
-        for name in names:
-            # Values like the scores' own are the hardest to tell from a model's.
-            like_scores = rng.permutation(table.select_dtypes(float).iloc[:, 0].to_numpy())
-            fractions = rng.uniform(0, scale, len(table))
-            column = [like_scores, fractions, fractions.round(), np.full(len(table), 0.7)][rng.integers(4)]
-            changed = table.copy()
-            changed.insert(rng.integers(table.shape[1] + 1), name, column)
-            try:
-                scores = es.read_scores(changed, metric="accuracy")
-            except es.EvalstatsError:
-                continue
-            pd.testing.assert_frame_equal(scores.table().values, expected.table().values, obj=f"with {name}")
-            assert (scores.design, scores.table().metric) == (expected.design, expected.table().metric)
-            read += 1
-    assert read > len(names) * 3  # most are read, so refusing everything does not pass

@@ -6,14 +6,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalstats import read_scores
 from evalstats.core.design import Design
-from evalstats.reading.scores import read_scores
 from tests.reading.samples import CLEAN, FOREST, KNN, LONG, LONG_ROWS, ROWS, WIDE, csv, refused, values
 
 LAYOUTS = {
     "long": LONG,
     "shuffled": csv("fold,model,accuracy", random.Random(0).sample(LONG_ROWS, 20)),
     "synonyms": csv("CV Fold,Classifier Name,Test ACC", [(f"Fold{fold}", *rest) for fold, *rest in LONG_ROWS]),
+    "respelled model": LONG.replace("7,knn", "7,KNN"),
+    "models under another name": LONG.replace("model", "pipeline_name"),
+    "and an unnamed metric": LONG.replace("model", "pipeline_name").replace("accuracy", "score"),
+    "a weight": csv("fold,forest,knn,weight", [(*row, 0.5 + row[0] / 20) for row in ROWS]),
+    "two columns of folds": csv("cv_fold,forest,knn,fold_id", [(*row, row[0] - 1) for row in ROWS]),
+    "across, in the index": csv("," + ",".join(f"fold{i}" for i in range(10)), [(m, *s) for m, s in CLEAN.items()]),
     "one seed and one split": csv("fold,model,accuracy,seed,split", [(*row, 42, "test") for row in LONG_ROWS]),
     "a seed per fold": csv("fold,model,accuracy,seed", [(*row, row[0]) for row in LONG_ROWS]),
     "means by model": LONG + "mean,forest,0.905\nmean,knn,0.878\n,Total,17.83\n",
@@ -42,7 +48,9 @@ def test_what_was_understood(write, monkeypatch):
     monkeypatch.chdir(path.parent)
     scores = read_scores(path.name, metric="accuracy", folds=10)
     assert (scores.source.layout, scores.source.paths) == ("wide table", (path,))
-    assert scores.notes == ("Left out the summary rows of table.csv: 'Mean' and 'Std'.",)
+    assert [(each.code, each.values["rows"]) for each in scores.findings] == [
+        ("summary_rows_left_out", ["Mean", "Std"])
+    ]
 
 
 @pytest.mark.parametrize("header", ["", "k", "No"])
@@ -59,29 +67,27 @@ def test_models_with_suggestive_names_are_kept(write):
 
 
 UNPAIRED = {
-    "missing fold": (LONG.replace("7,knn,0.88\n", ""), "'knn' lacks fold 7"),
-    "duplicate": (LONG + "3,forest,0.5\n", r"'forest' has fold 3 twice \(line 22"),
-    "empty cell": (WIDE.replace("4,0.86,0.87", "4,0.86,"), r"'knn' has no score in fold 4 \(line 5"),
-    "infinity": (WIDE.replace("0.95", "inf"), "'forest' has an infinite score in fold 6"),
-    "empty key": (WIDE + ",0.9,0.8\n", "'fold' is empty on line 12"),
-    "unknown summary": (WIDE + "Moyenne,0.9,0.8\n", "line 12.*'Moyenne'"),
-    "respelled model": (LONG.replace("7,knn", "7,KNN"), "also spelled 'KNN'"),
-    "unknown key": (LONG.replace("fold", "partition"), "--column fold=partition"),
-    "training scores": (csv("split,model,accuracy", [("train", "a", 1), ("train", "b", 1)]), "only the test"),
-    "epochs in folds": (csv("iter,fold,a", [(i, f, 0.5) for i in (1, 2) for f in (1, 2)]), "several iterations"),
-    "metrics for models": (csv("fold,accuracy,f1", ROWS), "no column per model"),
-    "splits for models": (csv(",fold1,fold2", [("a", 0.9, 0.8), ("b", 0.7, 0.8)]), "splits, not models"),
-    "predictions": (csv("truth,a,b", [(1, 1, 0), (0, 0, 0)]), "--truth"),
-    "two scales": (csv("fold,a,b", [(f, a, b * 100) for f, a, b in ROWS]), "fractions and percentages"),
-    "one fraction": (csv("fold,a,b", [(1, 0.91, 88), (2, 88, 87), (3, 90, 86)]), "fractions and percentages"),
-    "above the range": (WIDE.replace("0.95", "9.5"), "'forest' has accuracy 9.5 in fold 6.*outside"),
-    "below the range": (WIDE.replace("0.95", "-1"), "outside the range"),
+    "missing fold": (LONG.replace("7,knn,0.88\n", ""), "missing_score"),
+    "duplicate": (LONG + "3,forest,0.5\n", "repeated_score"),
+    "empty cell": (WIDE.replace("4,0.86,0.87", "4,0.86,"), "missing_score"),
+    "infinity": (WIDE.replace("0.95", "inf"), "missing_score"),
+    "empty key": (WIDE + ",0.9,0.8\n", "empty_cell"),
+    "unknown summary": (WIDE + "Moyenne,0.9,0.8\n", "bad_key"),
+    "unknown key": (LONG.replace("fold", "partition"), "missing_key"),
+    "training scores": (csv("split,model,accuracy", [("train", "a", 1), ("train", "b", 1)]), "training_results"),
+    "epochs in folds": (csv("iter,fold,a", [(i, f, 0.5) for i in (1, 2) for f in (1, 2)]), "design_conflict"),
+    "metrics for models": (csv("fold,accuracy,f1", ROWS), "no_models"),
+    "predictions": (csv("truth,a,b", [(1, 1, 0), (0, 0, 0)]), "wrong_kind"),
+    "two scales": (csv("fold,a,b", [(f, a, b * 100) for f, a, b in ROWS]), "out_of_range"),
+    "one fraction": (csv("fold,a,b", [(1, 0.91, 88), (2, 88, 87), (3, 90, 86)]), "out_of_range"),
+    "above the range": (WIDE.replace("0.95", "9.5"), "out_of_range"),
+    "below the range": (WIDE.replace("0.95", "-1"), "out_of_range"),
 }
 
 
-@pytest.mark.parametrize(("text", "message"), UNPAIRED.values(), ids=UNPAIRED)
-def test_what_cannot_be_compared(write, text, message):
-    with refused(message):
+@pytest.mark.parametrize(("text", "code"), UNPAIRED.values(), ids=UNPAIRED)
+def test_what_cannot_be_compared(write, text, code):
+    with refused(code):
         read_scores(write(text), metric="accuracy")
 
 
@@ -90,11 +96,11 @@ def test_direction(write):
     assert not read_scores(write(WIDE), higher_is_better=False).table().metric.higher_is_better
     assert read_scores(write(LONG.replace("accuracy", "score")), metric="f1").table().metric.name == "f1"
     for text in (WIDE, LONG.replace("accuracy", "cost")):
-        with refused("metric=.*higher_is_better="):
+        with refused("no_direction"):
             read_scores(write(text, "results_accuracy.csv"))
-    with refused("For accuracy, higher is better"):
+    with refused("metric_conflict"):
         read_scores(write(LONG), higher_is_better=False)
-    with refused("no metric 'error'"):
+    with refused("unknown_name"):
         read_scores(write(LONG), metric="error")
 
 
@@ -107,7 +113,7 @@ def test_every_usable_metric_is_kept(write):
         ["accuracy", "log_loss"],
         ["auc", "cost"],
     )
-    with refused("'forest' has no auc in fold 2"):
+    with refused("missing_score"):
         read_scores(path, metric="roc_auc")
     assert list(read_scores(path, metric="cost", higher_is_better=False).tables) == ["accuracy", "log_loss", "cost"]
 
@@ -168,20 +174,20 @@ def test_designs(header, keys, told, expected):
 
 
 @pytest.mark.parametrize(
-    ("header", "keys", "told", "message"),
+    ("header", "keys", "told", "code"),
     [
-        ("repeat,fold", GRID, {"folds": 15}, "3 × 5-fold.*contradicts"),
-        ("fold", numbers(5), {"folds": 10}, "does not fit 5 scores"),
-        ("fold", numbers(5), {"test_size": 0.2}, "contradicts"),
-        ("seed", numbers(5), {"folds": 5}, "one test set"),
-        ("fold", numbers(5), {"paired_seeds": True}, "seed column"),
-        ("run", numbers(5), {"folds": 1}, "from 2 up"),
-        ("run", numbers(5), {"test_size": 20}, "between 0 and 1"),
-        ("run", numbers(5), {"folds": 5, "test_size": 0.2}, "not both"),
+        ("repeat,fold", GRID, {"folds": 15}, "design_conflict"),
+        ("fold", numbers(5), {"folds": 10}, "design_conflict"),
+        ("fold", numbers(5), {"test_size": 0.2}, "design_conflict"),
+        ("seed", numbers(5), {"folds": 5}, "design_conflict"),
+        ("fold", numbers(5), {"paired_seeds": True}, "design_conflict"),
+        ("run", numbers(5), {"folds": 1}, "bad_argument"),
+        ("run", numbers(5), {"test_size": 20}, "bad_argument"),
+        ("run", numbers(5), {"folds": 5, "test_size": 0.2}, "bad_argument"),
     ],
 )
-def test_contradicted_designs(header, keys, told, message):
-    with refused(message):
+def test_contradicted_designs(header, keys, told, code):
+    with refused(code):
         design_of(header, keys, **told)
 
 
@@ -189,11 +195,11 @@ def test_only_unpaired_seeds_may_differ(write):
     long = csv("model,seed,acc", [("a", 1, 0.9), ("a", 2, 0.8), ("b", 2, 0.7), ("b", 3, 0.6)])
     table = read_scores(write(long)).table().values
     assert {model: table[model].dropna().tolist() for model in table} == {"a": [0.9, 0.8], "b": [0.7, 0.6]}
-    with refused("'a' lacks seed 3"):
+    with refused("missing_score"):
         read_scores(write(long), paired_seeds=True)
-    with refused("'a' has no score for some seeds"):  # an empty cell is how a diverged run is saved
+    with refused("missing_score"):  # an empty cell is how a diverged run is saved
         read_scores(write("seed,a,b\n1,0.9,0.8\n2,0.8,0.7\n3,,0.6\n"), metric="acc")
-    with refused("'b' has no score in seed 2"):
+    with refused("missing_score"):
         read_scores(write(long.replace("0.7", "nan")))
 
 
@@ -207,9 +213,9 @@ def test_several_data_sets(write):
     assert (scores.design.folds, scores.designs) == (10, {"wine": Design("kfold", 5)})
     iris = read_scores(path, dataset="Iris")
     assert (iris.name, values(iris), iris.table().datasets) == ("iris", CLEAN, [])
-    with refused("Did you mean 'wine'"):
+    with refused("unknown_name"):
         read_scores(path, dataset="wines")
-    with refused("'knn' lacks data set wine, fold 5"):
+    with refused("missing_score"):
         read_scores(write(csv("dataset,fold,model,accuracy", rows[:29])))
 
 
@@ -227,11 +233,11 @@ def test_a_file_per_model(write):
     scores = read_scores(paths)
     assert (values(scores), scores.metric, scores.design.folds) == (CLEAN, "test_accuracy", 10)
     assert scores.source.paths == tuple(paths)
-    with refused("2 times"):
+    with refused("repeated_file"):
         read_scores([paths[0], paths[0]])
-    with refused("same key columns"):
+    with refused("unlike_keys"):
         read_scores([paths[0], write(csv("seed,score", enumerate(KNN)))])
-    with refused("several models"):
+    with refused("missing_score"):
         read_scores([paths[0], write(LONG)])
 
 
@@ -256,14 +262,14 @@ def test_vectors():
     ):
         assert values(read_scores(source, metric="accuracy", folds=5)) == CLEAN
     assert read_scores(CLEAN, metric="accuracy", paired_seeds=True).design == Design("seeds", repeats=10)
-    for source, message in [
-        ({"a": [np.nan, 0.9, 0.8], "b": [0.9, np.nan, 0.8]}, "'a' has no score in iteration 1"),
-        ({"a": FOREST, "b": KNN[:9]}, "'b' lacks iteration 10"),
-        ({"a": 0.9, "b": 0.8}, "one vector"),
-        ({"a": []}, "no rows"),
-        ({}, "no scores"),
+    for source, code in [
+        ({"a": [np.nan, 0.9, 0.8], "b": [0.9, np.nan, 0.8]}, "missing_score"),
+        ({"a": FOREST, "b": KNN[:9]}, "missing_score"),
+        ({"a": 0.9, "b": 0.8}, "bad_source"),
+        ({"a": []}, "empty_table"),
+        ({}, "bad_source"),
     ]:
-        with refused(message):
+        with refused(code):
             read_scores(source, metric="accuracy")
 
 

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
 from evalstats.core.design import Design
-from tests.reading.samples import refused
+from tests.reading.samples import in_verdict, refused
 
 RANDOM = np.random.default_rng(0)
 ROWS = 60
@@ -71,7 +71,7 @@ def test_seeds_in_every_layout(read, tmp_path):
 def test_a_wide_table_with_a_column_of_seeds():
     table = LONG.pivot(index=["seed", "id", "truth"], columns="model", values="prediction").reset_index()
     assert values(es.read_predictions(table.dropna()))["base"] == values(es.read_predictions(LONG))["base"]
-    with refused("Seed 2 of 'base'"):
+    with refused("missing_prediction"):
         es.read_predictions(table)
 
 
@@ -82,18 +82,17 @@ def test_a_model_may_have_no_seeds():
 
 
 @pytest.mark.parametrize(
-    ("table", "message"),
+    ("table", "code"),
     [
-        (LONG.drop(index=ROWS + 7), "Seed 1 of 'ours' lacks 1 id.*'r7'"),
-        (LONG.drop(columns="seed"), "second time.*--column"),
-        (LONG.rename(columns={"seed": "repeat"}).query("repeat < 2"), "--column seed=repeat"),
-        (LONG.assign(truth=LONG["truth"].mask(LONG.index == 70, 1 - LONG["truth"])), "disagree on id 'r10'"),
-        (LONG.drop(columns="id").sample(frac=1, random_state=0), "pair by their position"),
-        (WIDE.assign(weight=1.5), "--weights weight.*--keep weight"),
+        (LONG.drop(index=ROWS + 7), "missing_rows"),
+        (LONG.drop(columns="seed"), "repeated_id"),
+        (LONG.rename(columns={"seed": "repeat"}).query("repeat < 2"), "missing_key"),
+        (LONG.assign(truth=LONG["truth"].mask(LONG.index == 70, 1 - LONG["truth"])), "tables_disagree"),
+        (LONG.drop(columns="id").sample(frac=1, random_state=0), "tables_disagree"),
     ],
 )
-def test_what_does_not_line_up(table, message):
-    with refused(message):
+def test_what_does_not_line_up(table, code):
+    with refused(code):
         es.read_predictions(table)
 
 
@@ -123,17 +122,17 @@ def test_a_cross_validation_reads_back(strategy, metric, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "message"),
+    ("strategy", "code"),
     [
-        (es.Holdout(repeats=5), "--test-size"),
-        (es.Bootstrap(10), "Bootstrap draws cannot"),
-        (es.Resubstitution(), "training rows"),
-        (es.LeaveOneOut(), "leave-one-out"),
-        (TimeSeriesSplit(4), "--time"),
+        (es.Holdout(repeats=5), "no_design"),
+        (es.Bootstrap(10), "no_design"),
+        (es.Resubstitution(), "training_results"),
+        (es.LeaveOneOut(), "design_not_supported"),
+        (TimeSeriesSplit(4), "no_time"),
     ],
 )
-def test_a_design_that_the_table_cannot_show_is_refused(strategy, message):
-    with refused(message):
+def test_a_design_that_the_table_cannot_show_is_refused(strategy, code):
+    with refused(code):
         es.read_predictions(run(strategy).predictions().drop(columns="time", errors="ignore"))
 
 
@@ -161,11 +160,11 @@ def test_repeated_holdouts_read_back_with_their_size():
 def test_a_missing_fold_names_the_model_and_the_fold():
     table = pd.concat(WIDE.assign(repeat=repeat, fold=np.roll(np.arange(ROWS) % 5, repeat)) for repeat in (1, 2))
     long = table.melt(["repeat", "fold", "id", "truth"], None, "model", "prediction")
-    with refused("'base' lacks 12 ids.*all of repeat 2, fold 3"):
+    with refused("missing_rows"):
         es.read_predictions(long.query("not (model == 'base' and repeat == 2 and fold == 3)"))
-    with refused("In repeat 2, no fold has a prediction of 'ours' or 'base' for id 'r4'"):
+    with refused("missing_rows"):
         es.read_predictions(long.query("not (id == 'r4' and repeat == 2)"))
-    with refused("No model has fold 2"):
+    with refused("missing_rows"):
         es.read_predictions(long.query("repeat == 1 and fold != 2"))
 
 
@@ -203,21 +202,26 @@ def test_a_date_puts_the_rows_in_time_order(form):
     assert predictions.design.ordered
     np.testing.assert_array_equal(predictions.keys.time, DAYS.to_numpy())
     (finding,) = predictions.findings
-    assert (finding.code, finding.in_verdict, "--keep date" in finding.text) == ("assumed_time", True, True)
+    assert (finding.code, finding.in_verdict, finding.values) == ("assumed_time", True, {"column": "date"})
 
 
 def test_which_dates_are_times():
     assert es.read_predictions(WIDE.assign(date=DAYS), keep="date").keys.time is None
     assert es.read_predictions(WIDE.assign(exported="2024-05-01")).keys.time is None
     assert es.read_predictions(WIDE.assign(tick=range(ROWS)), time="tick").keys.time.tolist() == [*range(ROWS)]
-    with refused("--time opened"):
+    with refused("ambiguous_time"):
         es.read_predictions(WIDE.assign(opened=DAYS, closed=DAYS[::-1]))
-    with refused("day or the month"):
+    with refused("bad_time"):
         es.read_predictions(WIDE.assign(date=["01/02/2024", "03/02/2024"] * 30))
 
 
 def test_folds_that_follow_each_other_in_time_are_forward_splits():
     assert es.read_predictions(WIDE.assign(date=DAYS, fold=np.arange(ROWS) // 15)).design.kind == "forward"
+
+
+def test_weights_count_only_where_they_are_declared():
+    assert es.read(WIDE.assign(weight=np.linspace(50, 90, ROWS))).target.weights is None
+    assert "weights_unused" in in_verdict(es.read(WIDE.assign(sample_weight=np.linspace(1, 2, ROWS))))
 
 
 def test_weights_follow_their_rows():
@@ -227,7 +231,7 @@ def test_weights_follow_their_rows():
     assert dict(zip(predictions.keys.row, predictions.target.weights, strict=True)) == dict(
         zip(IDS, weights, strict=True)
     )
-    with refused("-1.*weight is a number from 0"):
+    with refused("bad_weights"):
         es.read_predictions(WIDE.assign(w=-1), weights="w")
 
 
@@ -236,10 +240,10 @@ def test_a_threshold_turns_scores_into_labels():
     predictions = es.read_predictions(table, threshold={"A": 0.3, "b": 0})
     for model, cut in [("a", 0.3), ("b", 0)]:
         assert values(predictions, "recall")[model] == pytest.approx([metrics.recall_score(TRUTH, table[model] >= cut)])
-    for threshold, message in [(30, "from 0 to 1"), ({"c": 0.5}, "no model 'c'")]:
-        with refused(message):
+    for threshold, code in [(30, "bad_threshold"), ({"c": 0.5}, "unknown_name")]:
+        with refused(code):
             es.read_predictions(table, threshold=threshold)
-    with refused("no scores to cut"):
+    with refused("bad_threshold"):
         es.read_predictions(WIDE, threshold=0.5)
 
 
@@ -262,5 +266,5 @@ def test_an_answer_that_is_no_class_is_wrong_and_no_class(classes, answer):
 
 def test_another_name_for_a_rare_class_is_another_coding():
     truth = ["fraud"] * 6 + ["fine"] * 54
-    with refused("predicts 'bad'"):
+    with refused("unknown_labels"):
         es.read_predictions(pd.DataFrame({"truth": truth, "a": ["bad"] * 5 + ["fine"] * 55}))

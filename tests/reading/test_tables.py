@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from evalstats.reading.scores import read_scores
+from evalstats import read_scores
 from evalstats.reading.tables import limits
 from evalstats.reading.tables.read import read_table
-from tests.reading.samples import CLEAN, ROWS, WIDE, csv, refused, values
+from tests.reading.samples import CLEAN, ROWS, WIDE, csv, explained, values
 
 EUROPEAN = WIDE.replace(",", ";").replace(".", ",")
 SAVED = {
@@ -68,7 +68,7 @@ BROKEN = {
 
 @pytest.mark.parametrize(("content", "message"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_file_names_the_cause(write, content, message):
-    with refused(message):
+    with explained(message):
         read_scores(write(content), metric="accuracy")
 
 
@@ -79,8 +79,8 @@ def test_a_named_encoding_is_used(write, encoding):
 
 def test_what_cannot_be_opened(write, tmp_path):
     for source, options, message in [
+        (tmp_path, {}, tmp_path.name),
         (tmp_path / "absent.csv", {}, "Cannot read"),
-        (tmp_path, {}, "Cannot read"),
         (write(WIDE), {"encoding": "klingon"}, "no text encoding"),
         (write(WIDE, "a.xlsx"), {}, "not a readable xlsx"),
         (write(WIDE, "a.parquet"), {}, "not a readable Parquet"),
@@ -88,7 +88,7 @@ def test_what_cannot_be_opened(write, tmp_path):
         (write(WIDE, "a.pkl"), {}, "Save the table as CSV"),
         (42, {}, "Pass a path or a DataFrame"),
     ]:
-        with refused(message):
+        with explained(message):
             read_table(source, **options)
 
 
@@ -118,10 +118,10 @@ def test_faults_past_the_sample_are_found_on_their_line(write, european):
     clean = table(("1000", 0.5, "a", "", ""))
     assert clean.numbers("x").tolist() == [*(np.arange(1000) / 8), 0.5]
     assert clean.text("id").at(7) == "0007"
-    with refused("'x' has 'oops' on line 1002"):
+    with explained("'x' has 'oops' on line 1002"):
         table(("1000", "oops", "a")).numbers("x")
     for row in [("1000", 0.5), ("1000", 0.5, "a", "b")]:
-        with refused("Line 1002"):
+        with explained("Line 1002"):
             table(row)
 
 
@@ -148,13 +148,13 @@ def test_workbook_with_a_title_and_a_margin(tmp_path):
 
 def test_several_sheets_are_not_guessed(tmp_path):
     path = workbook(tmp_path / "a.xlsx", old=[["a"], [1]], new=[["id", "x"], ["007", 1], ["008", "word"]])
-    with refused(r"'old' and 'new'.*--sheet"):
+    with explained("'old' and 'new'"):
         read_table(path)
-    with refused("no sheet 'newer'"):
+    with explained("no sheet 'newer'"):
         read_table(path, sheet="newer")
     table = read_table(path, sheet="New")
     assert table.text("id").cells.tolist() == ["007", "008"]
-    with refused("'word' on row 3"):
+    with explained("'word' on row 3"):
         table.numbers("x")
 
 
@@ -162,16 +162,16 @@ def test_a_stray_cell_far_away_is_refused_unread(tmp_path):
     book = Workbook()
     book.active["A1"], book.active["XFD1048576"] = "a", 1
     book.save(tmp_path / "a.xlsx")
-    with refused("limit is"):
+    with explained("limit is"):
         read_table(tmp_path / "a.xlsx")
 
 
 def test_size_limits(write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 20)
-    with refused("limit is 20 cells"):
+    with explained("limit is 20 cells"):
         read_table(write(WIDE))
     monkeypatch.setattr(limits, "MAX_BYTES", 100)
-    with refused("limit for one file"):
+    with explained("limit for one file"):
         read_table(write(WIDE))
 
 
@@ -196,7 +196,7 @@ def test_arff(write):
     assert table.text("note").cells.tolist() == ["it's, 50% ?", "it's é"]
     np.testing.assert_array_equal(table.numbers("the size"), [1.5, np.nan])
     assert (table.nominal, table.lines.tolist()) == ({"grade"}, [8, 9])
-    with refused("sparse"):
+    with explained("sparse"):
         read_table(write(text + "{0 1}\n", "a.arff"))
 
 

@@ -19,7 +19,7 @@ def table(wrong, **columns):
 @pytest.mark.parametrize("name", ["group", "cluster", "Session", "document", "query", "case", "video_name", "family"])
 def test_a_column_named_like_a_cluster_stops_until_it_is_claimed(name):
     frame = table(ROWS % 5 == 0, **{name: ROWS // 20})
-    with refused(f"'{name}'.*repeat.*--groups.*--keep"):
+    with refused("repeated_id"):
         es.read_predictions(frame, models=MODELS)
     assert es.read_predictions(frame, models=MODELS, groups=name).design.grouped
     assert not es.read_predictions(frame, models=MODELS, keep=name).design.grouped
@@ -39,7 +39,7 @@ def test_a_column_of_any_name_stops_where_its_rows_fare_alike(form):
         "items": lambda: es.read_items(frame[["id", "herd"]].assign(old=frame["old"] == TRUTH, new=True)),
         "scores": lambda: es.read_predictions(frame.assign(old=frame["old"] * 0.7 + noise), models="old"),
     }[form]
-    with refused("'herd'.*fare alike.*--groups herd"):
+    with refused("repeated_id", {"groups": "herd"}):
         read()
 
 
@@ -61,7 +61,7 @@ def test_the_names_of_hard_classes_are_no_clusters():
 def test_a_label_column_that_nearly_equals_the_truth_is_not_guessed_to_be_the_prediction(corrected):
     label = np.where(corrected > ROWS, 1 - TRUTH, TRUTH)
     new = {"new": pd.DataFrame({"truth": TRUTH, "label": label, "score": np.linspace(0.5, 1, 400)})}
-    with refused(f"equals the truth on all but {corrected} row.*--column prediction=label"):
+    with refused("copy_of_truth"):
         es.read_predictions(new)
     assert es.read_predictions(new, columns={"prediction": "label"}).by_model["new"].labels.tolist() == label.tolist()
 
