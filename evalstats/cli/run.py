@@ -86,7 +86,9 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
     check_alpha(alpha)
     strategies = _strategies(flags)
     if outputs.saved_runs and len(strategies) > 1:
-        raise EvalstatsError("A saved run holds one strategy. Name one with --strategy, or write a report instead.")
+        raise EvalstatsError(
+            "A saved run holds one strategy. Name one with --strategy, or write a report instead.", code="bad_output"
+        )
     metrics = [options.metric_from(text) for text in flags["metric"]]
     fit_columns = [_fit_column(text) for text in flags["fit_params"]]
     reading = ("target", "groups", "time", "weights", "by", "drop", "keep", "where", "header_rows", "encoding", "sheet")
@@ -148,7 +150,9 @@ def _fit_column(text: str) -> tuple[str, str, str]:
     argument, _, column = text.partition("=")
     model, _, name = argument.rpartition(":")
     if not (model and name and column):
-        raise EvalstatsError(f"--fit-params is {text!r}. Write it as in forest:sample_weight=amount.")
+        raise EvalstatsError(
+            f"--fit-params is {text!r}. Write it as in forest:sample_weight=amount.", code="bad_argument"
+        )
     return model, name.strip(), column
 
 
@@ -187,14 +191,18 @@ def _strategies(flags: dict[str, Any]) -> list[Any]:
     if flags["time"] is not None and strategy != "forward":
         raise EvalstatsError(
             f"--strategy {strategy} ignores --time, so the models would learn from the future. "
-            "Use --strategy forward, or leave out --time if the order does not matter."
+            "Use --strategy forward, or leave out --time if the order does not matter.",
+            code="bad_argument",
         )
     chosen = ALL if strategy == "all" else [strategy]
     given = {flag: flags[flag] for taken in STRATEGIES.values() for flag in taken if flags[flag] is not None}
     for flag in given:
         if not any(flag in STRATEGIES[name] for name in chosen):
             fitting = " or ".join(name for name, taken in STRATEGIES.items() if flag in taken)
-            raise EvalstatsError(f"--{flag.replace('_', '-')} does not apply to {chosen[0]}. Add --strategy {fitting}.")
+            raise EvalstatsError(
+                f"--{flag.replace('_', '-')} does not apply to {chosen[0]}. Add --strategy {fitting}.",
+                code="argument_does_not_apply",
+            )
 
     def kfold(folds: int | None = None, **others: Any) -> es.KFold | None:
         if folds is not None:

@@ -165,7 +165,10 @@ class Alignment:
         each = blocks[0].input
         offers = key_offers(each, [Role.MODEL, Role.SEED, Role.DATASET, Role.ITERATION])
         if Role.ID in each.roles:
-            offers += [{name: each.roles[Role.ID], "id": None} for name in ("groups", "keep")]
+            header = each.roles[Role.ID]
+            is_stacked = each.count([Role.TRUTH], header) == each.table.distinct(header)  # one test set, several times
+            is_stacked &= np.ptp(np.bincount(each.table.codes(header))) == 0
+            offers += [{name: header, "id": None} for name in (["groups"] if is_stacked else ["groups", "keep"])]
         return EvalstatsError(
             f"{blocks[0].who} has {self._describe(slot)} on {places[1]} for the second time, after {places[0]}. "
             "Name the column that tells the two apart; or, if rows that share an id belong together, name it in "

@@ -11,9 +11,9 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.reading import names
 from evalstats.reading.alignment import Alignment
 from evalstats.reading.rows import Rows
-from evalstats.reading.rules.row_keys import time_columns
+from evalstats.reading.rules.row_keys import time_columns, truths_in_order
 from evalstats.reading.schema import RUN_KEYS, Input, Role
-from evalstats.reading.tables.text import plain
+from evalstats.reading.tables.text import plain, words
 
 _FEWEST_CLUSTERS = 5  # fewer values are slices, unless they are ids
 _FEWEST_UNNAMED = 10
@@ -45,7 +45,8 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
 
 def is_repeating_id(distinct: int, header: str) -> bool:
     """Whether a column with so many values, some of which repeat, has the name and the values of an id."""
-    if names.names_id(header) and plain(header).endswith("id"):
+    says_id = plain(header).endswith(("id", "no", "nr", "num", "number")) or words(header)[:1] == ["id"]
+    if says_id and names.names_id(header):
         return distinct > 2
     return names.names_cluster(header) and distinct >= _FEWEST_CLUSTERS
 
@@ -127,15 +128,11 @@ def _stacks_test_sets(each: Input, header: str) -> bool:
     sample = each.table.sample()
     if Role.TRUTH not in each.roles or not 1 < sample.distinct(header) < len(sample) / _FEWEST_CHANGES:
         return False
-    codes = each.table.codes(header)
-    counts = np.bincount(codes)
-    if np.ptp(counts):
+    if (truths := truths_in_order(each, header)) is None:
         return False
-    truths = each.table.codes(each.roles[Role.TRUTH])[np.argsort(codes, kind="stable")].reshape(len(counts), -1)
-    changes = np.flatnonzero(np.diff(truths[0]))
+    changes = np.flatnonzero(np.diff(truths))
     # Classes that are sorted or take turns can repeat by design.
-    is_irregular = len(changes) >= _FEWEST_CHANGES and len(np.unique(np.diff(changes))) > 2
-    return is_irregular and bool((truths == truths[0]).all())
+    return len(changes) >= _FEWEST_CHANGES and len(np.unique(np.diff(changes))) > 2
 
 
 def _stacked(each: Input, header: str) -> EvalstatsError:
@@ -157,7 +154,8 @@ def unused_column_findings(each: Input) -> Iterator[Finding]:
             yield Finding("weights_unused", text, {"column": header}, level="assumption", remedy=remedy)
     for header in (column.header for column in each.columns if column.role == Role.KEPT):
         role = Role.TIME if time_columns(each.table, [header]) else names.key_role(header)
-        if role in (Role.TIME, Role.SEED, Role.FOLD, Role.REPEAT) and not each.has(Role(str(role))):
+        numbers_splits = role == Role.ITERATION and each.table.holds_numbers(header)
+        if (numbers_splits or role in (Role.TIME, Role.SEED, Role.FOLD, Role.REPEAT)) and not each.has(Role(str(role))):
             use = f"--time {header}" if role == Role.TIME else f"--column {role}={header}"
             text = f"{header!r} only slices the rows, which were taken to be independent."
             remedy = f"To allow for it, pass {use}."

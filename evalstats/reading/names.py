@@ -30,6 +30,8 @@ CONFIDENCES = {"confidence", "conf"}
 UNNAMED_VALUES = {"score", "scores", "value", "result", "performance", "estimate", "test"}
 RIGHT_OR_WRONG = dict.fromkeys(["true", "correct", "right", "pass", "passed", "yes"], "1")
 RIGHT_OR_WRONG |= dict.fromkeys(["false", "incorrect", "wrong", "fail", "failed", "no", "[invalid]"], "0")
+MARKS = dict.fromkeys(["correct", "iscorrect", "right", "passed", "success"], "accuracy")  # by the metric of their mean
+MARKS |= dict.fromkeys(["incorrect", "wrong"], "error")
 
 CLOCKS = {"date", "day", "week", "period", "timestamp", "datetime"}
 BIRTH = {"birth", "birthdate", "birthday", "born", "dob"}

@@ -17,7 +17,7 @@ from evalstats.reading.rules.prediction_columns import could_be_labels
 from evalstats.reading.rules.predictions import with_predictions
 from evalstats.reading.rules.row_keys import with_row_keys, with_shared_ids
 from evalstats.reading.rules.score_columns import with_score_columns
-from evalstats.reading.rules.score_keys import refuse_missing_key, with_score_keys
+from evalstats.reading.rules.score_keys import refuse_checkpoints, refuse_missing_key, with_score_keys
 from evalstats.reading.rules.truth import classes_of, with_truth, with_truth_files
 from evalstats.reading.schema import Input
 from evalstats.reading.scores import to_scores
@@ -56,6 +56,7 @@ def _scores_schema(inputs: list[Input], options: Options) -> list[Input]:
     inputs = [with_score_columns(each, options, alone=alone) for each in inputs]
     for each in inputs:
         if not each.export and options.infer:
+            refuse_checkpoints(each)
             refuse_missing_key(each)
     return select_dataset(with_file_names(inputs, options, "scores"), options.dataset)
 

@@ -52,10 +52,12 @@ def read_class_scores(
     lacking = [name for (key, name), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys]
     if lacking and not (len(columns) == 1 and len(classes) == 2):
         in_order = dict(zip(sorted(named.values, key=natural), classes.spellings.values(), strict=False))
+        # Beside columns that are named after classes, one more name is a further class, and no other code for one.
+        is_other_code = all(map(str.isdecimal, named.values)) or keys.isdisjoint(classes.spellings)
         raise EvalstatsError(
             f"{table.name} has columns such as {header!r}, but none for the class {listing(quoted(lacking))}.",
             code="unknown_labels",
-            offers=[{"labels": in_order}] if len(columns) == len(classes) else [],
+            offers=[{"labels": in_order}] if is_other_code and len(columns) == len(classes) else [],
         )
     return scored, np.column_stack([read_score(table, column.header) for column in columns])
 

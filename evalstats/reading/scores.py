@@ -20,14 +20,12 @@ from evalstats.reading.records import Records
 from evalstats.reading.rules.models import runs_in_names
 from evalstats.reading.schema import Input, Role, source_of
 from evalstats.reading.summaries import doubtful_averages
-from evalstats.reading.tables.text import plain, quoted
+from evalstats.reading.tables.text import quoted
 
 
 def to_scores(inputs: Sequence[Input], options: Options) -> Scores:
     export = inputs[0].export
-    findings = [
-        finding for each in inputs for finding in (*each.table.findings, *each.findings, *_unused(each, options))
-    ]
+    findings = [finding for each in inputs for finding in (*each.table.findings, *each.findings, *_unused(each))]
     records = _with_runs_from_names(Records.of(inputs), options, findings)
     if options.models:
         names = records.keys["model"]
@@ -188,16 +186,8 @@ def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Findi
         yield Finding("paired_by_order", text, {"table": each.table.name}, level="assumption", remedy=remedy)
 
 
-def _unused(each: Input, options: Options) -> Iterator[Finding]:
+def _unused(each: Input) -> Iterator[Finding]:
     table = each.table
-    for header in each.free if not each.has(*map(Role, LEVELS)) and options.infer and not each.export else ():
-        steps = np.diff(np.unique(table.parsed(header).values))
-        if plain(header) in ("epoch", "step", "globalstep") and len(steps) > 1 and np.ptp(steps) == 0:
-            raise EvalstatsError(
-                f"The rows of {table.name} are checkpoints of one training run, which cannot be tested. "
-                "Give each model's final score for several seeds or folds, or its predictions.",
-                code="checkpoints",
-            )
     named = {header for finding in each.findings for header in finding.values.get("columns", ())}  # type: ignore[attr-defined]
     headers = [header for header in each.free if header not in named]
     if (headers or table.index is not None) and table.path and not each.export:

@@ -16,9 +16,6 @@ from evalstats.reading.tables.arrays import VALUES
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, words
 
-_METRIC_OF = dict.fromkeys(["correct", "iscorrect", "right", "passed", "success"], "accuracy")
-_METRIC_OF |= dict.fromkeys(["incorrect", "wrong"], "error")
-
 
 def as_numbers(table: Table, header: str) -> Table:
     """A table of this column, with 1 and 0 for words such as 'correct' and 'False'."""
@@ -83,7 +80,7 @@ def _with_metric(each: Input, header: str) -> Input:
 
 
 def _metric_of(header: str) -> str:
-    return UNNAMED if plain(header) in names.UNNAMED_VALUES else _METRIC_OF.get(plain(header), header)
+    return UNNAMED if plain(header) in names.UNNAMED_VALUES else names.MARKS.get(plain(header), header)
 
 
 def _is_answer(header: str) -> bool:

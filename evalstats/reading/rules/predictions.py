@@ -97,8 +97,9 @@ def _column_per_model(each: Input, outputs: list[Output], options: Options, clas
         chosen = _declared(each, models, options)
     elif options.infer:
         chosen = _choose(each, models, options, classes)
-        others = [model for model in models if model not in chosen and model.outputs[0].holds != "other labels"]
-        each = each.note(*left_out([header for model in others for header in model.headers], "models"))
+        taken = {header for model in chosen for header in model.headers}
+        could = [column.header for output in outputs if output.holds != "other labels" for column in output.columns]
+        each = each.note(*left_out([header for header in could if header not in taken], "models"))
     else:
         chosen = []
     if not chosen:
@@ -182,6 +183,8 @@ def _choose(each: Input, models: Sequence[Model], options: Options, classes: Cla
 def _is_plausible(each: Input, model: Model, classes: Classes) -> bool:
     """One score cannot tell many classes apart, and an id is no score."""
     output = model.outputs[0]
+    if output.is_label and not output.marked and (words(output.name) or [""])[-1] in names.MARKS:
+        return False  # rf_correct says where rf is right
     if output.is_label or output.by_class or each.table.sample().matrix(output.header) is not None:
         return True
     is_id = names.names_id(output.header) and not each.table.has_fractions(output.header)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading import names
@@ -83,9 +84,23 @@ def _behaves_like(each: Input, role: Role, header: str, row: str | None) -> bool
         return _numbers_splits(table, header)
     if row is not None and each.count([Role.DATASET], row) < len(table) and _covers_same_ids(each, header, row):
         return True
-    if row is not None and table.distinct(row) == len(table) and role != Role.MODEL:
+    if row is not None and table.distinct(row) == len(table) and plain(header) != Role.MODEL:
         return False
-    return repeats_truths(each, header) or (names.is_exact_key(header) and _is_stacked(table, header))
+    if names.is_exact_key(header) and _is_stacked(table, header):
+        return True
+    # Equal shares of the classes come about by chance, which a name such as 'method' is too common to rule out.
+    is_doubtful = role == Role.MODEL != plain(header) and Role.TRUTH in each.roles
+    return truths_in_order(each, header) is not None if is_doubtful else repeats_truths(each, header)
+
+
+def truths_in_order(each: Input, header: str) -> IntArray | None:
+    """The truths that the lines of every value of a column have, if they are the same and in the same order."""
+    codes = each.table.codes(header)
+    counts = np.bincount(codes)
+    if np.ptp(counts):
+        return None
+    truths = each.table.codes(each.roles[Role.TRUTH])[np.argsort(codes, kind="stable")].reshape(len(counts), -1)
+    return truths[0] if (truths == truths[0]).all() else None
 
 
 def _numbers_splits(table: Table, header: str) -> bool:

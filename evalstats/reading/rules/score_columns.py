@@ -96,6 +96,8 @@ def _beside_models(each: Input, numeric: list[str], metrics: list[str], options:
         datasets, out = _in_line(each, others, options) if len(others) > 1 else (others, [])
         if len(datasets) > 1:
             return _column_per_dataset(each, datasets, [*out, *(h for h in numeric if h not in others)], options)
+        if len(others) == len(numeric):
+            each, numeric = each.note(*left_out(out, "scores")), datasets
     if not numeric or (each.has(Role.METRIC) and len(numeric) > 1):
         raise EvalstatsError(
             f"{table.name} has {'several columns' if numeric else 'no column'} of scores. Name the one to read.",
@@ -228,8 +230,8 @@ def _in_line(each: Input, headers: list[str], options: Options) -> tuple[list[st
             code="ambiguous_models",
             offers=[{"drop": doubtful}, {"models": kept}],
         )
-    if len(kept) < 2 <= len(headers) - len(named):  # reading them will say what is wrong
-        return headers, []
+    if len(kept) < 2 <= len(headers) - len(named) and not (kept and each.has(Role.MODEL)):
+        return headers, []  # reading them will say what is wrong
     return kept, [header for header in headers if header not in kept]
 
 

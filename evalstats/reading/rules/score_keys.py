@@ -285,3 +285,16 @@ def _telling(each: Input, headers: list[str]) -> list[str]:
         if each.count(KEYS, *rest) == most:
             headers = rest
     return [header for header in each.table.columns if header in headers]
+
+
+def refuse_checkpoints(each: Input) -> None:
+    """Evenly spaced epochs or steps are no independent splits."""
+    counters = [header for header in each.free if plain(header) in ("epoch", "step", "globalstep")]
+    for header in () if each.has(*LEVELS) else counters:
+        steps = np.diff(np.unique(each.table.parsed(header).values))
+        if len(steps) > 1 and np.ptp(steps) == 0:
+            raise EvalstatsError(
+                f"The rows of {each.table.name} are checkpoints of one training run, which cannot be tested. "
+                "Give each model's final score for several seeds or folds, or its predictions.",
+                code="checkpoints",
+            )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalstats.core.errors import EvalstatsError, Offer
 from evalstats.reading.labels import Classes, read_labels
-from evalstats.reading.names import names_id, names_truth
+from evalstats.reading.names import is_exact_key, names_id, names_truth
 from evalstats.reading.options import Options
 from evalstats.reading.schema import Column, Input, Origin, Role
 from evalstats.reading.sources import is_file, load_files, load_one
@@ -66,6 +66,7 @@ def truth_offers(table: Table, headers: Sequence[str]) -> list[Offer]:
     sample = table.sample()
     most = max(len(sample) / 2, 2)
     could = [header for header in headers if not table.has_fractions(header) and 1 < sample.distinct(header) <= most]
+    could = [header for header in could if not is_exact_key(header)]
     return [{"truth": header} for header in [header for header in could if names_truth(header)] or could]
 
 

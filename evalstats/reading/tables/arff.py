@@ -70,19 +70,22 @@ def _read_header(name: str, lines: Iterator[tuple[int, str]]) -> list[_Attribute
             declarations.append(tokens[1:])
         elif declarations:
             declarations[-1] += tokens
-    raise EvalstatsError(f"{name} is not an ARFF file: it lacks @attribute or @data lines. Check its extension.")
+    raise EvalstatsError(
+        f"{name} is not an ARFF file: it lacks @attribute or @data lines. Check its extension.", code="bad_format"
+    )
 
 
 def _attribute(name: str, tokens: list[str]) -> _Attribute:
     if len(tokens) < 2:
-        raise EvalstatsError(f"{name} has an @attribute without a name or a type. Give it both.")
+        raise EvalstatsError(f"{name} has an @attribute without a name or a type. Give it both.", code="bad_format")
     header, kind = spell(_unquote(tokens[0])), tokens[1].casefold()
     if kind == "{":
         return _Attribute(header, False, frozenset(spell(_unquote(token)) for token in tokens[2:] if token != "}"))
     if kind not in ("numeric", "real", "integer", "string", "date"):
         raise EvalstatsError(
             f"The attribute {header!r} of {name} has the type {tokens[1]!r}. Only numeric, nominal, string and date "
-            "attributes can be read. Put quotes around a name that holds a space."
+            "attributes can be read. Put quotes around a name that holds a space.",
+            code="format_not_supported",
         )
     return _Attribute(header, kind not in ("string", "date"), None)
 
@@ -93,16 +96,21 @@ def _as_csv(name: str, number: int, line: str, width: int) -> str:
         return line
     tokens = _tokens(line)
     if tokens[:1] == ["{"]:
-        raise EvalstatsError(f"{name} is sparse ARFF (line {number}). Save it from Weka as plain ARFF or as CSV.")
+        raise EvalstatsError(
+            f"{name} is sparse ARFF (line {number}). Save it from Weka as plain ARFF or as CSV.",
+            code="format_not_supported",
+        )
     if "{" in tokens:
         raise EvalstatsError(
             f"Line {number} of {name} gives its row a weight in braces, and row weights cannot be used. "
-            "Remove the weights to count every row once."
+            "Remove the weights to count every row once.",
+            code="format_not_supported",
         )
     if tokens and len(tokens) != width:
         raise EvalstatsError(
             f"Line {number} of {name} has {counted(len(tokens), 'value')} for {counted(width, 'attribute')}. "
-            "Write ? for a missing value, and put quotes around a value that holds a space, a comma or %."
+            "Write ? for a missing value, and put quotes around a value that holds a space, a comma or %.",
+            code="ragged_row",
         )
     return ",".join(map(_csv_cell, tokens))
 
@@ -135,5 +143,6 @@ def _check_values(table: Table, attribute: _Attribute) -> None:
         if undeclared.any():
             raise EvalstatsError(
                 f"{table.cell(attribute.name, first(undeclared))}, which its @attribute line does not list. "
-                "Correct the value, or add it there."
+                "Correct the value, or add it there.",
+                code="bad_format",
             )

@@ -39,18 +39,22 @@ def read_array(source: object, name: str) -> Table:
     except (ValueError, TypeError, RuntimeError, MemoryError) as error:
         raise EvalstatsError(
             f"Cannot read {name} as an array ({error}). Give numbers or text: a pickled array of objects is never "
-            "opened, and a tensor needs .detach().cpu()."
+            "opened, and a tensor needs .detach().cpu().",
+            code="bad_array",
         ) from None
     if array.ndim not in (1, 2) or not array.size or array.dtype.kind in "cV":
         raise EvalstatsError(
             f"{name} has the shape {array.shape} and the type {array.dtype}. Give a value per row, or a row of class "
-            "scores; for several seeds, a mapping of seed to array."
+            "scores; for several seeds, a mapping of seed to array.",
+            code="bad_array",
         )
     matrix = array.reshape(len(array), -1)
     check_cells(name, *matrix.shape)
     cells = matrix.astype(str) if matrix.dtype.kind == "S" else matrix
     if cells.shape[1] > 1 and cells.dtype.kind not in "biuf":
-        raise EvalstatsError(f"{name} has several columns of text. Give a value per row, or a row of class scores.")
+        raise EvalstatsError(
+            f"{name} has several columns of text. Give a value per row, or a row of class scores.", code="bad_array"
+        )
     columns = {VALUES: cells if cells.shape[1] > 1 else column_of(cells[:, 0])}
     index = None
     if isinstance(source, pd.Series) and not source.index.equals(pd.RangeIndex(len(source))):

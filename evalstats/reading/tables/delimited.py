@@ -164,7 +164,9 @@ def _spare_cells(body: Body, width: int, error: Exception) -> int:
     """How many empty cells trail the longest row."""
     longest = max(len(row) for _, row in body.rows())
     if longest <= width:
-        raise EvalstatsError(f"Cannot read {body.name} as a table ({str(error).strip()}). Save it again as CSV.")
+        raise EvalstatsError(
+            f"Cannot read {body.name} as a table ({str(error).strip()}). Save it again as CSV.", code="bad_format"
+        )
     check_cells(body.name, body.data.count(b"\n"), longest)
     return longest - width
 
@@ -175,9 +177,12 @@ def _check_widths(body: Body, least: int, most: int) -> None:
             raise EvalstatsError(
                 f"Line {line} of {body.name} has {counted(len(row), 'cell')} where the header has {most}: "
                 f"{quoted([body.dialect['delimiter'].join(row)])[0]}. "
-                "Give every row a cell per column, and put quotes around a cell that holds the separator."
+                "Give every row a cell per column, and put quotes around a cell that holds the separator.",
+                code="ragged_row",
             )
 
 
 def _open_quote(name: str, line: int) -> EvalstatsError:
-    return EvalstatsError(f"{name} has a quote that never closes, or an overlong cell, near line {line}. Correct it.")
+    return EvalstatsError(
+        f"{name} has a quote that never closes, or an overlong cell, near line {line}. Correct it.", code="bad_format"
+    )

@@ -60,7 +60,8 @@ def read_parquet(name: str, data: bytes | Path) -> Table:
         from pyarrow import ArrowException, parquet
     except ImportError:
         raise EvalstatsError(
-            f"Reading {name} needs pyarrow. Install it with `pip install pyarrow`, or save the table as CSV."
+            f"Reading {name} needs pyarrow. Install it with `pip install pyarrow`, or save the table as CSV.",
+            code="missing_package",
         ) from None
     try:
         parts = [BytesIO(data)] if isinstance(data, bytes) else sorted(data.rglob("*.parquet"))
@@ -69,7 +70,9 @@ def read_parquet(name: str, data: bytes | Path) -> Table:
         whole = parquet.ParquetFile(parts[0]).read() if isinstance(data, bytes) else parquet.read_table(data)
         frame = whole.to_pandas()
     except (ArrowException, OSError) as error:
-        raise EvalstatsError(f"{name} is not a readable Parquet file ({error}). Save it again.") from None
+        raise EvalstatsError(
+            f"{name} is not a readable Parquet file ({error}). Save it again.", code="bad_format"
+        ) from None
     return read_frame(name, frame)
 
 

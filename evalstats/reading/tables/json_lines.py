@@ -22,7 +22,9 @@ def read_json_lines(name: str, text: str) -> Table:
             except (ValueError, RecursionError):
                 records[number] = None
             if not isinstance(records[number], dict):
-                raise EvalstatsError(f"Line {number} of {name} is not a whole JSON object. Write one on each line.")
+                raise EvalstatsError(
+                    f"Line {number} of {name} is not a whole JSON object. Write one on each line.", code="bad_format"
+                )
     check_cells(name, len(records), len({field for record in records.values() for field in record}))
     table = read_frame(name, pd.json_normalize(list(records.values())))
     return replace(table, lines=np.array(list(records))[table.lines - 1], unit="line")

@@ -48,15 +48,21 @@ def read_table(
     if is_other_frame(source):
         return read_other_frame(name, source)
     if not is_path(source):
-        raise EvalstatsError(f"Cannot read a table from a {type(source).__name__}. Pass a path or a DataFrame.")
+        raise EvalstatsError(
+            f"Cannot read a table from a {type(source).__name__}. Pass a path or a DataFrame.", code="bad_source"
+        )
     name = os.fsdecode(source)
     path = Path(name).expanduser()
     suffix = Path(path.name.casefold().removesuffix(".gz")).suffix
     if suffix == ".evalstats":
-        raise EvalstatsError(f"{name} is a saved run, not a table. Give it to evalstats compare, or open it with load.")
+        raise EvalstatsError(
+            f"{name} is a saved run, not a table. Give it to evalstats compare, or open it with load.",
+            code="bad_source",
+        )
     if suffix in _OTHER_FORMATS:
         raise EvalstatsError(
-            f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF, Parquet or JSON Lines."
+            f"{name} is a {suffix} file. Save the table as CSV, TSV, xlsx, ARFF, Parquet or JSON Lines.",
+            code="format_not_supported",
         )
     data = path if path.is_dir() and any(path.rglob("*.parquet")) else read_bytes(name, path)
     if isinstance(data, Path) or suffix in (".parquet", ".pq"):
@@ -98,7 +104,7 @@ def read_bytes(name: str, path: Path) -> bytes:
                 check_bytes(f"Unpacked, {name}", unpacked.tell() + len(chunk))
                 unpacked.write(chunk)
     except (OSError, EOFError, zlib.error) as error:
-        raise EvalstatsError(f"{name} is not a whole gzip file ({error}). Save it again.") from None
+        raise EvalstatsError(f"{name} is not a whole gzip file ({error}). Save it again.", code="bad_format") from None
     return unpacked.getvalue()
 
 
@@ -108,7 +114,9 @@ def decode(name: str, data: bytes, encoding: str) -> str:
     try:
         text = TextIOWrapper(BytesIO(data), encoding).read().removeprefix("\ufeff")
     except LookupError:
-        raise EvalstatsError(f"There is no text encoding {encoding!r}. Correct encoding= (--encoding).") from None
+        raise EvalstatsError(
+            f"There is no text encoding {encoding!r}. Correct encoding= (--encoding).", code="wrong_encoding"
+        ) from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         message = f"{name} is not {encoding} text (line {line}). {remedy}"

@@ -25,7 +25,8 @@ def read_workbook(name: str, data: bytes, sheet: str | None, header_rows: int) -
         rows = _rows(name, CalamineWorkbook.from_filelike(BytesIO(data)), sheet)
     except (BadZipFile, ZlibError, CalamineError) as error:
         raise EvalstatsError(
-            f"{name} is not a readable xlsx workbook ({error}). Save it again, without a password, or as CSV."
+            f"{name} is not a readable xlsx workbook ({error}). Save it again, without a password, or as CSV.",
+            code="bad_format",
         ) from None
     sample = [[spell(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
     header = read_header(name, sample, header_rows)
