@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 import evalstats as es
+from evalstats.cli.main import main
 
 FOREST = [0.91, 0.88, 0.93, 0.86, 0.9, 0.95, 0.89, 0.92, 0.87, 0.94]
 KNN = [0.88, 0.87, 0.89, 0.87, 0.85, 0.91, 0.88, 0.88, 0.86, 0.89]
@@ -35,9 +36,12 @@ def refused(code, offering=None):
         assert caught.value.offers[0].items() >= offering.items()
 
 
+@contextmanager
 def explained(pattern):
-    """Expects an error that says where a file is broken, which no code can."""
-    return pytest.raises(es.EvalstatsError, match=pattern)
+    """Expects an error with a code of its own that says where a file is broken, which no code can."""
+    with pytest.raises(es.EvalstatsError, match=pattern) as caught:
+        yield
+    assert caught.value.code != "bad_input"
 
 
 def codes(results):
@@ -50,3 +54,11 @@ def in_verdict(results):
 
 def means(predictions, metric=None):
     return {model: each.mean() for model, each in predictions.values(predictions.find_metric(metric)).items()}
+
+
+def run_on(table, folder, *flags):
+    """What `evalstats run` saves of one quick fit."""
+    table.to_csv(folder / "data.csv", index=False)
+    quick = ["--models", "naive_bayes", "--strategy", "holdout", "--jobs", "1", "-o", folder / "run.evalstats"]
+    assert main([*map(str, ["run", folder / "data.csv", *quick, *flags])]) == 0
+    return es.load(folder / "run.evalstats")

@@ -6,7 +6,7 @@ import pytest
 from sklearn import datasets
 
 from evalstats.reading.data import BUNDLED, read_data
-from tests.reading.samples import codes, csv, in_verdict, refused
+from tests.reading.samples import codes, csv, in_verdict, refused, run_on
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame({"x": RANDOM.normal(size=60).round(3), "kind": RANDOM.choice(["None", "NA", "mild"], 60)})
@@ -50,11 +50,11 @@ def test_nominal_numbers_of_arff_are_categories(write):
         ("nothing", [np.nan] * 60, "empty_column"),
     ],
 )
-def test_ids_and_leaks_are_left_out_unless_kept(name, cells, reason):
+def test_ids_and_leaks_are_left_out_unless_kept(name, cells, reason, tmp_path):
     frame = with_column(name, cells)
-    data = read_data(frame)
-    assert list(data.X) == ["x"]
-    assert codes(data)[0] == reason
+    run = run_on(frame, tmp_path)
+    assert run.fitting.features == 1
+    assert [each.values["column"] for each in run.findings if each.code == reason] == [name]
     assert list(read_data(frame, keep=name).X) == [name, "x"]
 
 
@@ -120,11 +120,11 @@ def test_columns_that_would_mislead_as_categories_are_refused_unless_kept(header
 @pytest.mark.parametrize(
     "name", ["customerid", "CUSTOMERID", "row_num", "Row No.", "subject", "id_client", "encounterid"]
 )
-def test_ids_are_known_however_they_are_spelt(name):
-    assert list(read_data(with_column(name, np.arange(60) * 7)).X) == ["x"]
+def test_ids_are_known_however_they_are_spelt(name, tmp_path):
+    assert run_on(with_column(name, np.arange(60) * 7), tmp_path).fitting.features == 1
 
 
-@pytest.mark.parametrize("name", ["customerid", "CUSTOMERID", "subject", "encounterid"])
+@pytest.mark.parametrize("name", ["customerid", "CUSTOMERID", "subject", "id_client", "encounterid"])
 def test_an_id_that_repeats_is_no_feature(name):
     with refused("repeated_id", {"groups": name}):
         read_data(with_column(name, np.arange(60) // 3))
@@ -136,18 +136,17 @@ def test_a_few_subjects_are_groups_too():
 
 
 @pytest.mark.parametrize("name", ["education_num", "amountpaid", "uric_acid", "bid", "num_orders", "user_age"])
-def test_names_that_only_resemble_ids_stay(name):
-    assert name in read_data(with_column(name, np.arange(60) // 3)).X
+def test_names_that_only_resemble_ids_stay(name, tmp_path):
+    assert run_on(with_column(name, np.arange(60) // 3), tmp_path).fitting.features == 2
 
 
 @pytest.mark.parametrize("wrong", ["mild", "typo"])
 @pytest.mark.parametrize("relabel", [str, len])
-def test_a_near_copy_of_the_target_is_left_out_and_the_verdict_says_so(wrong, relabel):
+def test_a_near_copy_of_the_target_is_left_out_and_the_verdict_says_so(wrong, relabel, tmp_path):
     target = ["no", "yes", "mild"] * 20
     cells = [relabel(label) for label in [wrong, *target[1:]]]
-    data = read_data(pd.DataFrame({"x": FRAME["x"], "outcome": cells, "class": target}))
-    assert list(data.X) == ["x"]
-    assert in_verdict(data) == ["target_near_copy"]
+    run = run_on(pd.DataFrame({"x": FRAME["x"], "outcome": cells, "class": target}), tmp_path)
+    assert (run.fitting.features, "target_near_copy" in in_verdict(run)) == (1, True)
 
 
 def test_strong_features_and_rare_flags_are_no_near_copies():

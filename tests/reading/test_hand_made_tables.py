@@ -39,6 +39,11 @@ def test_a_column_called_test_holds_the_scores_and_is_no_data_set(other):
     assert values(scores) == {"a": SCORES[:3], "b": SCORES[3:]}
 
 
+def test_counts_beside_fractions_are_no_data_set():
+    scores = es.read_scores(runs(clean=SCORES, leaves=[25, 24, 30, 13, 14, 17]), metric="accuracy")
+    assert values(scores) == {"a": SCORES[:3], "b": SCORES[3:]}
+
+
 @pytest.mark.parametrize("name", ["Truth_label", "expected", "true_fraud", "gold", "y_test"])
 def test_predictions_given_as_scores_are_handed_only_their_truth(name):
     table = pd.DataFrame({name: TRUTH, "rf_prediction": GOOD, "rf_probability": GOOD * 0.8 + 0.1, "knn": POOR})

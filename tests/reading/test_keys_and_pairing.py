@@ -47,7 +47,7 @@ def test_folds_are_folds(name, models):
     assert es.read(table(id=ROWS, **{name: ROWS % 5}), models=models).design.folds == 5
 
 
-@pytest.mark.parametrize("name", ["outer_fold", "test_fold_id"])
+@pytest.mark.parametrize("name", ["outer_fold", "cv_split", "cv", "test_fold_id"])
 def test_the_verdict_says_that_folds_only_slice(name):
     assert "key_only_kept" in in_verdict(es.read(table(id=ROWS, **{name: ROWS % 5}), keep=name))
 

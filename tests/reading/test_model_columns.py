@@ -28,6 +28,16 @@ def test_what_could_have_been_a_model_is_named_in_the_verdict(column):
     assert (finding.code, finding.in_verdict, finding.values["columns"]) == ("not_taken_for_models", True, [*column])
 
 
+@pytest.mark.parametrize("outputs", [LABELS, SCORES])
+@pytest.mark.parametrize("correct", [LABELS["rf"] == TRUTH, np.arange(ROWS) % 2])
+def test_whether_a_model_was_right_is_no_model(outputs, correct):
+    assert es.read(pd.DataFrame(KEYS | outputs | {"rf_correct": correct})).models == ["rf", "lr"]
+
+
+def test_a_method_of_payment_that_takes_turns_names_no_models():
+    assert es.read(pd.DataFrame(KEYS | LABELS | {"age": 40, "method": ["card", "cash"] * 40})).models == ["rf", "lr"]
+
+
 def test_a_models_label_and_score_stand_together():
     for label, score in [("{}", "{}_score"), ("{}_pred", "{}_proba"), ("{}", "{}_proba_1")]:
         columns = {label.format(m): LABELS[m] for m in LABELS} | {score.format(m): SCORES[m] for m in SCORES}

@@ -106,9 +106,10 @@ def test_a_metric_in_every_name_is_not_contradicted(write):
         es.read_scores(write(csv("fold,rf_error,svm_error", ROWS)), metric="accuracy")
 
 
-def test_epochs_are_no_folds(write):
+@pytest.mark.parametrize("text", [WIDE, LONG])
+def test_epochs_are_no_folds(write, text):
     with refused("checkpoints"):
-        es.read_scores(write(WIDE.replace("fold", "epoch")), metric="accuracy", folds=10)
+        es.read_scores(write(text.replace("fold", "epoch")), metric="accuracy", folds=10)
 
 
 def test_a_model_may_be_two_columns(write):

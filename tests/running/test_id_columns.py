@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalstats.reading.data import read_data
+from tests.reading.samples import codes, in_verdict, run_on
 
 RANDOM = np.random.default_rng(0)
 RISING = RANDOM.integers(1, 9, size=60).cumsum()
@@ -13,23 +13,22 @@ SHUFFLED = RANDOM.permutation(RISING)
 
 @pytest.fixture
 def read(tmp_path):
-    def read(header, values, **options):
+    def read(header, values, *flags):
         table = pd.DataFrame({header: values, "x": np.sin(np.arange(60)), "y": np.arange(60) // 30})
-        table.to_csv(tmp_path / "data.csv", index=False)
-        return read_data(tmp_path / "data.csv", **options)
+        return run_on(table, tmp_path, *flags)
 
     return read
 
 
 @pytest.mark.parametrize(
-    ("header", "values", "in_verdict"),
+    ("header", "values", "is_assumed"),
     [("record", RISING, False), ("Serial", SHUFFLED, False), ("entry", RISING, True), ("entry", RISING[::-1], True)],
 )
-def test_ids_with_gaps_are_left_out(read, header, values, in_verdict):
-    data = read(header, values)
-    assert list(data.X) == ["x"]
-    assert [(each.code, each.in_verdict) for each in data.findings] == [("row_id_column", in_verdict)]
-    assert header in read(header, values, keep=header).X
+def test_ids_with_gaps_are_left_out(read, header, values, is_assumed):
+    run = read(header, values)
+    assert (run.fitting.features, "row_id_column" in codes(run)) == (1, True)
+    assert ("row_id_column" in in_verdict(run)) == is_assumed
+    assert read(header, values, "--keep", header).fitting.features == 2
 
 
 @pytest.mark.parametrize(
@@ -37,4 +36,4 @@ def test_ids_with_gaps_are_left_out(read, header, values, in_verdict):
     [("income", SHUFFLED), ("age", RISING // 10), ("record", RISING + 0.5), ("record", RISING % 7)],
 )
 def test_measurements_stay(read, header, values):
-    assert header in read(header, values).X
+    assert read(header, values).fitting.features == 2
