@@ -2,10 +2,15 @@
 
 from evalstats.reporting.plots.classes import calibration, confusion, decision_curve, precision_recall, roc
 from evalstats.reporting.plots.decisions import checks, power
-from evalstats.reporting.plots.diagram import critical_difference
 from evalstats.reporting.plots.gains import differences, over_time, posterior, slices, tasks
 from evalstats.reporting.plots.models import fit_times, iterations, scores, strategies
-from evalstats.reporting.plots.rankings import pair_matrix, pair_scatter, performance_profile, simplex
+from evalstats.reporting.plots.rankings import (
+    critical_difference,
+    pair_matrix,
+    pair_scatter,
+    performance_profile,
+    simplex,
+)
 
 __all__ = [
     "calibration",

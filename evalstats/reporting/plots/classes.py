@@ -35,7 +35,6 @@ from evalstats.reporting.plots.canvas import (
     wrapped,
     wrapped_legend,
 )
-from evalstats.reporting.selection import MOST_CLASSES_COUNTED
 
 _UNIT_RANGE = (-0.02, 1.02)
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
@@ -262,9 +261,9 @@ def confusion(comparison: Comparison, model: str | None = None, *, ax: Axes | No
     longest = max(len(line) for name in names for line in name.split("\n"))
     upright = longest <= max(characters(0.62 * width) // classes - 1, 2)
     margins = (4 + line_count(title) + (max(map(line_count, names)) if upright else 0.45 * longest)) * line_height()
-    cell = (3 if classes <= MOST_CLASSES_COUNTED else 1.8) * line_height()
+    cell = (3 if classes <= selection.MOST_CLASSES_COUNTED else 1.8) * line_height()
     ax = canvas(ax, margins + min(0.8 * width, classes * cell))
-    if classes <= MOST_CLASSES_COUNTED:
+    if classes <= selection.MOST_CLASSES_COUNTED:
         _shaded_cells(ax, confusion_matrix(predictions, model)[true_classes], true_classes)
     else:
         _squares(ax, *confusions(predictions, model), true_classes)

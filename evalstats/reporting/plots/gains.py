@@ -33,7 +33,6 @@ from evalstats.reporting.plots.canvas import (
     outcome_labels,
     wrapped,
 )
-from evalstats.reporting.selection import of_pair, worst_first
 from evalstats.stats.estimate import rope_probabilities
 
 
@@ -177,7 +176,7 @@ def over_time(comparison: Comparison, a: str | None = None, b: str | None = None
     if comparison.over_time is None:
         raise EvalstatsError("These rows have no times. Pass time= to evaluate or to the reader.", code="needs_time")
     pair, sign, factor = choose_pair(comparison, a, b), comparison.evidence.metric.sign, scale_of(comparison).factor
-    overall = with_gains(of_pair(comparison, comparison.pairs, pair), sign).iloc[0]
+    overall = with_gains(selection.of_pair(comparison, comparison.pairs, pair), sign).iloc[0]
     table = comparison.over_time
     own = table[table["a"].isin(pair) & table["b"].isin(pair)]
     a, b = overall[["a", "b"]]
@@ -206,8 +205,8 @@ def _parts(
     comparison: Comparison, table: pd.DataFrame, pair: tuple[str, str], whole: str, most: int, ax: Axes | None
 ) -> Axes:
     """The pair's difference on the whole, above those on its parts."""
-    parts = worst_first(comparison, table, pair).dropna(subset="gain").head(most)
-    overall = with_gains(of_pair(comparison, comparison.pairs, pair), comparison.evidence.metric.sign)
+    parts = selection.worst_first(comparison, table, pair).dropna(subset="gain").head(most)
+    overall = with_gains(selection.of_pair(comparison, comparison.pairs, pair), comparison.evidence.metric.sign)
     title = f"How much better {overall['a'].iloc[0]} is than {overall['b'].iloc[0]}"
     ax = _rows(comparison, pd.concat([overall, parts]), [whole, *parts["name"]], title, ax)
     ax.get_yticklabels()[0].set_fontweight("bold")

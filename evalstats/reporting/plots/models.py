@@ -33,7 +33,6 @@ from evalstats.reporting.plots.canvas import (
     wrapped,
     wrapped_legend,
 )
-from evalstats.reporting.selection import has_iterations, is_paired
 
 
 def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
@@ -67,7 +66,7 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     dots = []
     for model, row in zip(summary.index, rows, strict=True):
         values = np.sort(evidence.values[model]) * scale.factor
-        if has_iterations(evidence):
+        if selection.has_iterations(evidence):
             values = values[np.linspace(0, len(values) - 1, min(len(values), selection.MOST_DOTS)).round().astype(int)]
             jitter = np.arange(len(values)) * 0.618 % 1 - 0.5  # the golden ratio spreads the dots evenly
             dots.append([values, row + 1.3 * jitter])
@@ -165,7 +164,7 @@ def iterations(comparison: Comparison, a: str | None = None, b: str | None = Non
     """
     a, b = choose_pair(comparison, a, b)
     evidence, factor = comparison.evidence, scale_of(comparison).factor
-    if not is_paired(evidence):
+    if not selection.is_paired(evidence):
         raise EvalstatsError(
             "These results have no paired iterations. Use plots.scores.", code="needs_paired_iterations"
         )

@@ -18,7 +18,6 @@ from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Column, Figure, Heading, Paragraph, ReportTable
 from evalstats.reporting.labels import count_writer
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import MOST_BANDS, MOST_CLASSES_COUNTED, MOST_CURVES, top_pair
 
 MOST_CLASSES_DRAWN = 60
 MOST_TABLE_ROWS = 100
@@ -36,7 +35,7 @@ def class_sections(comparison: Comparison) -> Iterator[Block]:
         yield Heading("Classes")
         yield from _confusion_figures(comparison, predictions, labelled)
         yield _class_table(predictions, labelled)
-        if len(labelled) > 2 and len(predictions.target.classes) <= MOST_CLASSES_COUNTED:
+        if len(labelled) > 2 and len(predictions.target.classes) <= selection.MOST_CLASSES_COUNTED:
             yield _confusion_table(predictions, labelled)
 
 
@@ -53,7 +52,7 @@ def _curves(comparison: Comparison, predictions: Predictions, scored: list[str])
     if averaged:
         which += f", averaged over {' and '.join(averaged)}"
     weighted = "" if target.weights is None else " Rows count by their weights."
-    remark = f"The dotted line is chance.{weighted}{col.first_of(MOST_CURVES, len(scored), 'model')}"
+    remark = f"The dotted line is chance.{weighted}{col.first_of(selection.MOST_CURVES, len(scored), 'model')}"
     yield Figure("roc", f"ROC curves {which}. {remark}", "roc", comparison, small=True)
     caption = f"Precision against recall {which}. {remark}"
     yield Figure("precision-recall", caption, "precision_recall", comparison, small=True)
@@ -61,14 +60,14 @@ def _curves(comparison: Comparison, predictions: Predictions, scored: list[str])
         caption = (
             f"Calibration, with {level(comparison.alpha)} confidence bands. Above the "
             f"dotted line a model's probabilities are too low, "
-            f"and below it too high.{weighted}{col.first_of(MOST_BANDS, len(calibrated), 'model')}"
+            f"and below it too high.{weighted}{col.first_of(selection.MOST_BANDS, len(calibrated), 'model')}"
         )
         yield Figure("calibration", caption, "calibration", comparison, small=True)
     if risks := selection.risk_models(comparison):
         caption = (
             f"Decision curves: the net benefit of treating a row as class {target.classes[target.scored_class]} at "
             "each threshold. A model is of use where it lies above both treating all rows (dotted) and none "
-            f"(zero).{weighted}{col.first_of(MOST_CURVES, len(risks), 'model')}"
+            f"(zero).{weighted}{col.first_of(selection.MOST_CURVES, len(risks), 'model')}"
         )
         yield Figure("decision-curve", caption, "decision_curve", comparison, small=True)
 
@@ -77,9 +76,9 @@ def _confusion_figures(comparison: Comparison, predictions: Predictions, labelle
     classes = len(predictions.target.classes)
     if classes > MOST_CLASSES_DRAWN:
         return
-    leaders = [model for model in top_pair(comparison) if model in labelled] if len(comparison.pairs) else []
+    leaders = [model for model in selection.top_pair(comparison) if model in labelled] if len(comparison.pairs) else []
     key = "Percentages are of the true class."
-    if classes > MOST_CLASSES_COUNTED:
+    if classes > selection.MOST_CLASSES_COUNTED:
         key = "A square's area is its share of the true class."
     for number, model in enumerate(list(dict.fromkeys(leaders + labelled))[:2], start=1):
         caption = f"The confusion matrix of {model}{_per_pass(predictions)}. {key}"
@@ -142,7 +141,7 @@ def disagreements(comparison: Comparison) -> Iterator[Block]:
     predictions = selection.with_classes(comparison)
     if predictions is None or not comparison.evidence.one_test_set or not len(comparison.pairs):
         return
-    a, b = top_pair(comparison)
+    a, b = selection.top_pair(comparison)
     first, second = predictions.by_model[a], predictions.by_model[b]
     if first.labels is not None and second.labels is not None:
         rows, caption = np.flatnonzero(first.labels != second.labels), f"Rows on which {a} and {b} disagree."

@@ -17,18 +17,6 @@ from evalstats.reporting.sections.classes import class_sections, disagreements
 from evalstats.reporting.sections.details import fit_times, iterations, parts, scorecard, textbook
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.sections.study import notes, provenance, understood
-from evalstats.reporting.selection import (
-    MOST_DOTS,
-    MOST_PAIRS_LISTED,
-    featured,
-    figure_rows,
-    is_tested,
-    joint_rows,
-    part_tables,
-    spoken,
-    top_pair,
-    worst_first,
-)
 
 MOST_PARTS = 6
 JOINT = "† marks a simultaneous interval, which holds for all pairs at once."
@@ -44,15 +32,15 @@ def overview(comparison: Comparison) -> Iterator[Block]:
     yield comparison_verdict(comparison)
     yield from comparison_alerts(comparison)
     yield _summary_table(comparison)
-    if is_tested(comparison):
-        yield _pairs_table(comparison, "pairs", featured(comparison), with_textbook=True)
+    if selection.is_tested(comparison):
+        yield _pairs_table(comparison, "pairs", selection.featured(comparison), with_textbook=True)
         yield from _rope(comparison)
         yield from parts(comparison, brief=True)
     yield from notes(comparison)
 
 
 def full(comparison: Comparison) -> Iterator[Block]:
-    tested = is_tested(comparison)
+    tested = selection.is_tested(comparison)
     yield comparison_verdict(comparison)
     yield from comparison_alerts(comparison)
     figures = pictures(comparison)
@@ -64,7 +52,7 @@ def full(comparison: Comparison) -> Iterator[Block]:
     yield _summary_table(comparison)
     if tested:
         yield Heading("Differences")
-        yield _pairs_table(comparison, "pairs", featured(comparison))
+        yield _pairs_table(comparison, "pairs", selection.featured(comparison))
         yield from _omnibus(comparison)
         yield from _rope(comparison, with_figure=True)
         yield from parts(comparison)
@@ -77,7 +65,7 @@ def full(comparison: Comparison) -> Iterator[Block]:
     if tested:
         yield from textbook(comparison)
     yield from disagreements(comparison)
-    if tested and len(featured(comparison)) < len(comparison.pairs) <= MOST_PAIRS_LISTED:
+    if tested and len(selection.featured(comparison)) < len(comparison.pairs) <= selection.MOST_PAIRS_LISTED:
         yield Heading("All pairs")
         yield _pairs_table(comparison, "all-pairs", oriented(comparison))
     yield from provenance(comparison)
@@ -91,7 +79,7 @@ def headline_numbers(comparison: Comparison) -> Iterator[tuple[list[str], str]]:
         for word, column in (("mean", "mean"), ("low", "ci_low"), ("high", "ci_high")):
             yield [word, model], scale.score(own[column])
     # Named in the models' own order, so that a macro keeps its name when the leader changes.
-    for pair in comparison.pairs.head(MOST_PAIRS_LISTED).itertuples():
+    for pair in comparison.pairs.head(selection.MOST_PAIRS_LISTED).itertuples():
         for word, value in (("difference", pair.difference), ("low", pair.ci_low), ("high", pair.ci_high)):
             yield [word, pair.a, "minus", pair.b], scale.number(value)
         yield ["p", pair.a, "vs", pair.b], p_is(pair.p_adjusted, comparison.alpha)
@@ -132,7 +120,10 @@ def _picked(comparison: Comparison) -> str:
 def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_textbook: bool = False) -> ReportTable:
     scale, confidence = scale_of(comparison), level(comparison.alpha)
     pairs = with_gains(pairs, comparison.evidence.metric.sign)
-    joint, highs = joint_rows(comparison, pairs), col.scaled(f"{confidence} CI high", pairs["high"], scale, signed=True)
+    joint, highs = (
+        selection.joint_rows(comparison, pairs),
+        col.scaled(f"{confidence} CI high", pairs["high"], scale, signed=True),
+    )
     marked = [replace(cell, mark="†") if flag else cell for cell, flag in zip(highs.cells, joint, strict=True)]
     columns = [
         col.scaled("Gain", pairs["gain"], scale, signed=True),
@@ -187,7 +178,7 @@ def _rope(comparison: Comparison, with_figure: bool = False) -> Iterator[Block]:
 def comparison_verdict(comparison: Comparison) -> Verdict:
     lines = []
     if comparison.test and len(comparison.summary) > 2:
-        pairs = with_gains(spoken(comparison), comparison.evidence.metric.sign)
+        pairs = with_gains(selection.spoken(comparison), comparison.evidence.metric.sign)
         lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
     if comparison.rope is not None:
         lines += _rope_sentences(comparison, comparison.rope)
@@ -239,9 +230,9 @@ def _has_conservative_probabilities(comparison: Comparison) -> bool:
 
 def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
     """No significant difference does not establish equivalence, so the model's worst part is named."""
-    for _, noun, table in part_tables(comparison):
-        a, b = top_pair(comparison)
-        parts = worst_first(comparison, table, (a, b))
+    for _, noun, table in selection.part_tables(comparison):
+        a, b = selection.top_pair(comparison)
+        parts = selection.worst_first(comparison, table, (a, b))
         tested = parts.dropna(subset="p_value")
         if tested.empty and noun != "group":
             yield f"No {noun} has enough data for a test of its own."
@@ -257,7 +248,7 @@ def _nowhere_worse(comparison: Comparison) -> Iterator[str]:
 
 def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
     rope = rope_text(width, scale_of(comparison))
-    for place, pair in enumerate(spoken(comparison).itertuples()):
+    for place, pair in enumerate(selection.spoken(comparison).itertuples()):
         ahead, within, behind = map(chance, (pair.p_a_better, pair.p_equivalent, pair.p_b_better))
         if pair.equivalent:  # the verdict has said so
             yield f"The probability that {pair.a} and {pair.b} are within {rope} is {within}."
@@ -276,8 +267,8 @@ def _rope_sentences(comparison: Comparison, width: float) -> Iterator[str]:
 def pictures(comparison: Comparison) -> list[Figure]:
     """The figures of the verdict, the most telling first."""
     figures = []
-    if is_tested(comparison):
-        parts = [_parts_figure(comparison, *each) for each in part_tables(comparison)]
+    if selection.is_tested(comparison):
+        parts = [_parts_figure(comparison, *each) for each in selection.part_tables(comparison)]
         # A figure of the parts starts with the top pair's difference, and two models have no other.
         figures = parts if parts and len(comparison.pairs) == 1 else [_differences_figure(comparison), *parts]
         if comparison.over_time is not None:
@@ -291,10 +282,10 @@ def _figure(comparison: Comparison, key: str, caption: str, **options: object) -
 
 
 def _differences_figure(comparison: Comparison) -> Figure:
-    shown = leading(comparison).head(figure_rows(comparison))
+    shown = leading(comparison).head(selection.figure_rows(comparison))
     caption = f"Differences with {level(comparison.alpha)} confidence intervals. A filled mark is significant"
     caption += ", after adjusting for the number of pairs." if is_adjusted(comparison) else "."
-    if joint_rows(comparison, with_gains(shown, comparison.evidence.metric.sign)).any():
+    if selection.joint_rows(comparison, with_gains(shown, comparison.evidence.metric.sign)).any():
         caption += f" {JOINT}"
     if comparison.rope:
         caption += " The band is the region of practical equivalence."
@@ -303,7 +294,7 @@ def _differences_figure(comparison: Comparison) -> Figure:
 
 
 def _parts_figure(comparison: Comparison, key: str, noun: str, table: pd.DataFrame) -> Figure:
-    own, caption = worst_first(comparison, table, top_pair(comparison)), f"By {noun}, worst first"
+    own, caption = selection.worst_first(comparison, table, selection.top_pair(comparison)), f"By {noun}, worst first"
     if own["p_value"].notna().any():
         caption += (
             f", with {level(comparison.alpha)} confidence intervals that hold for all {noun}s at once. "
@@ -327,9 +318,13 @@ def _scores_figure(comparison: Comparison) -> Figure:
     caption = f"Each model's {evidence.metric.label}"
     caption += f", with its {level(comparison.alpha)} confidence interval." if comparison.test else "."
     if selection.has_iterations(evidence):
-        which = f"{MOST_DOTS} quantiles of the" if max(map(len, evidence.values.values())) > MOST_DOTS else "the single"
+        which = (
+            f"{selection.MOST_DOTS} quantiles of the"
+            if max(map(len, evidence.values.values())) > selection.MOST_DOTS
+            else "the single"
+        )
         caption += f" Dots are {which} {iteration_noun(evidence)}s."
     if (majority := comparison.majority_score) is not None:
         caption += f" Always answering the majority class scores {scale_of(comparison).score(majority)}."
-    caption += col.first_of(figure_rows(comparison), len(evidence.models), "model")
+    caption += col.first_of(selection.figure_rows(comparison), len(evidence.models), "model")
     return _figure(comparison, "scores", caption)

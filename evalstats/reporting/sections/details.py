@@ -16,19 +16,6 @@ from evalstats.reporting import selection
 from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, ReportTable
 from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.selection import (
-    MOST_DOTS,
-    MOST_IN_A_FIGURE,
-    MOST_PAIRS_LISTED,
-    MOST_SIDE_BY_SIDE,
-    featured,
-    has_iterations,
-    is_tested,
-    part_tables,
-    spoken,
-    top_pair,
-    worst_first,
-)
 
 MODELS_IN_A_TABLE = 3
 _NO_INTERVAL = f" ({MISSING})"
@@ -57,7 +44,7 @@ def scorecard(comparison: Comparison) -> Iterator[ReportTable]:
     caption = "Each model on several metrics"
     if comparison.test:
         caption += f", with {level(comparison.alpha)} confidence intervals"
-    if is_tested(comparison):
+    if selection.is_tested(comparison):
         caption += (
             f". Only {comparison.evidence.metric.label} carries the verdict; "
             "the intervals of two models can overlap although their difference is significant"
@@ -88,16 +75,16 @@ def _aim(metric: Metric) -> str:
 
 def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
     """A table for each leading pair. `brief` keeps the top pair's, and its worst slices."""
-    for key, noun, table in part_tables(comparison):
-        if noun == "group" and has_iterations(comparison.evidence) and not brief:
+    for key, noun, table in selection.part_tables(comparison):
+        if noun == "group" and selection.has_iterations(comparison.evidence) and not brief:
             continue  # the table of iterations has every group
         if not brief:
             yield Heading(f"Each {noun}")
         if key == "tasks" and len(comparison.order) > 2:
             yield from _task_scores(comparison)
-        most = MOST_IN_BRIEF if brief and key == "slices" else MOST_PAIRS_LISTED
-        for number, pair in enumerate(spoken(comparison).head(1 if brief else None).itertuples(), start=1):
-            own = worst_first(comparison, table, (pair.a, pair.b))
+        most = MOST_IN_BRIEF if brief and key == "slices" else selection.MOST_PAIRS_LISTED
+        for number, pair in enumerate(selection.spoken(comparison).head(1 if brief else None).itertuples(), start=1):
+            own = selection.worst_first(comparison, table, (pair.a, pair.b))
             of_interest = number == 1 or (own["better"] == pair.b).any()
             folded = not brief and (len(own) > 2 * col.FOLD_ABOVE or not of_interest)
             caption, columns = _contents(comparison, own, noun, most)
@@ -107,7 +94,7 @@ def parts(comparison: Comparison, brief: bool = False) -> Iterator[Block]:
 
 
 def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> ReportTable:
-    shown, scale = table.sort_values(["by", "slice"]).head(MOST_PAIRS_LISTED), scale_of(comparison)
+    shown, scale = table.sort_values(["by", "slice"]).head(selection.MOST_PAIRS_LISTED), scale_of(comparison)
     columns = [col.words("Slice", shown["name"])]
     for side in "ab":
         own = shown[[f"mean_{side}", f"low_{side}", f"high_{side}"]]
@@ -122,7 +109,10 @@ def _slice_scores(comparison: Comparison, table: pd.DataFrame) -> ReportTable:
 
 def _task_scores(comparison: Comparison) -> Iterator[ReportTable]:
     evidence, scale = comparison.evidence, scale_of(comparison)
-    models, tasks = comparison.order[:MOST_SIDE_BY_SIDE], list(evidence.by_dataset.items())[:MOST_PAIRS_LISTED]
+    models, tasks = (
+        comparison.order[: selection.MOST_SIDE_BY_SIDE],
+        list(evidence.by_dataset.items())[: selection.MOST_PAIRS_LISTED],
+    )
     names = col.words("Data set", [*(name for name, _ in tasks), "(mean)"])
     columns = [
         col.scaled(model, [*(task.means[model] for _, task in tasks), evidence.means[model]], scale) for model in models
@@ -160,18 +150,18 @@ def _contents(comparison: Comparison, table: pd.DataFrame, noun: str, most: int)
 
 def iterations(comparison: Comparison) -> Iterator[Block]:
     evidence = comparison.evidence
-    if not has_iterations(evidence):
+    if not selection.has_iterations(evidence):
         return
     values = evidence.results.labelled(evidence.metric, evidence.all_values)
     unit = iteration_noun(evidence)
-    shown, scale = values.head(MOST_DOTS), scale_of(comparison)
+    shown, scale = values.head(selection.MOST_DOTS), scale_of(comparison)
     remark = col.first_of(len(shown), len(values), unit, "first")
     yield Heading(f"Each {unit}")
     if "seed_share" in comparison.pairs and comparison.pairs["seed_share"].notna().any():
         yield _variance_shares(comparison)
     paired = selection.is_paired(evidence) and len(comparison.pairs) > 0
     if paired:
-        a, b = top_pair(comparison)
+        a, b = selection.top_pair(comparison)
         caption = (
             f"The {evidence.metric.label} of {a} and {b}, {unit} by {unit} in the table's order. "
             f"A line has the colour of the model that did better.{remark}"
@@ -195,7 +185,7 @@ def fit_times(comparison: Comparison) -> Iterator[Block]:
     yield Heading("Fit times")
     if len(models) > 1:
         caption = f"Each model's {comparison.evidence.metric.label} against the time that one fit takes."
-        caption += col.first_of(MOST_SIDE_BY_SIDE, len(models), "model")
+        caption += col.first_of(selection.MOST_SIDE_BY_SIDE, len(models), "model")
         yield Figure("cost", caption, "fit_times", comparison)
     yield _fit_times_table(fitting, models)
 
@@ -214,7 +204,7 @@ def _variance_shares(comparison: Comparison) -> ReportTable:
 
 
 def _fit_times_table(fitting: Fitting, models: list[str]) -> ReportTable:
-    shown = models[: 2 * MOST_IN_A_FIGURE]
+    shown = models[: 2 * selection.MOST_IN_A_FIGURE]
     seconds = [fitting.by_model[model].seconds for model in shown]
     columns = [
         col.words("Model", shown),
@@ -232,7 +222,7 @@ def _fit_times_table(fitting: Fitting, models: list[str]) -> ReportTable:
 
 
 def textbook(comparison: Comparison) -> Iterator[Block]:
-    evidence, pairs = comparison.evidence, featured(comparison)
+    evidence, pairs = comparison.evidence, selection.featured(comparison)
     if "p_paired_t" not in pairs:
         return
     iterations = len(evidence.series(comparison.order[0], None)[0])

@@ -7,11 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.reporting.escaping import printable
+from evalstats.reporting.escaping import latex, printable
 from evalstats.reporting.formats.data import table_csv
 from evalstats.reporting.formats.latex.floats import layout, passages, spanning
 from evalstats.reporting.formats.latex.paper import Paper, for_a_paper
-from evalstats.reporting.formats.latex.text import latex
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.sections.assemble import headline_numbers
 from evalstats.reporting.templating import Templates

@@ -6,7 +6,7 @@ from itertools import chain, groupby, pairwise
 from math import ceil
 
 from evalstats.reporting.document import Block, Cell, Column, Figure, Float, ReportTable, block_kind, opens_a_part
-from evalstats.reporting.formats.latex.text import LONG_WORD
+from evalstats.reporting.escaping import LONG_WORD
 
 _SUBJECTS = {
     "all-pairs": "every pair",
