@@ -32,8 +32,8 @@ def _describe(results: Any) -> str:
     facts |= _facts_of_scores(results) if results.per_row is None else _facts_of_rows(results)
     facts["Design"] = str(results.design)
     lines += ["", *(f"{name}: {fact}" for name, fact in facts.items() if fact)]
-    for title, in_verdict in [("Assumptions", True), ("Notes", False)]:
-        if texts := [finding.text for finding in results.findings if finding.in_verdict == in_verdict]:
+    for title, is_note in [("Assumptions", False), ("Notes", True)]:
+        if texts := [finding.text for finding in results.findings if (finding.level == "note") == is_note]:
             lines += ["", f"{title}:", *(f"- {text}" for text in texts)]
     return "\n".join(lines)
 

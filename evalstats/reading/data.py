@@ -1,7 +1,9 @@
 """Features and classes for `evalstats run`, from a file or from one of scikit-learn's bundled data sets."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import lgamma, log
 from typing import Any
 
 import numpy as np
@@ -9,25 +11,33 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.errors import EvalstatsError
-from evalstats.core.findings import Finding
+from evalstats.core.errors import EvalstatsError, counted
+from evalstats.core.findings import Finding, Level
 from evalstats.core.source import Source
 from evalstats.reading.declared import select
-from evalstats.reading.features import read_feature, reason_to_leave_out, refuse_repeating_id
-from evalstats.reading.labels import Truth, merge_spellings, read_labels
-from evalstats.reading.names import names_truth
+from evalstats.reading.labels import Classes, Truth, merge_spellings, read_labels
+from evalstats.reading.names import names_id, names_truth
 from evalstats.reading.options import Options, as_list
-from evalstats.reading.row_values import read_slices, read_times, read_weights
+from evalstats.reading.per_row.checks import is_repeating_id
+from evalstats.reading.row_values import as_slices, read_times, read_weights
 from evalstats.reading.rules.row_keys import time_columns
+from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.rules.truth import truth_offers
 from evalstats.reading.schema import Input, source_of
-from evalstats.reading.summaries import without_totals
 from evalstats.reading.tables.frames import read_frame
+from evalstats.reading.tables.numbers import Numbers
 from evalstats.reading.tables.read import TableSource, read_table
-from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import spell
+from evalstats.reading.tables.table import Table, blank
+from evalstats.reading.tables.text import Text, first, spell
 
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
+# With fewer rows, an honest feature is too often different in every one of them.
+_ROWS_TO_TELL_AN_ID = 30
+_ID_STEP = 10  # the largest typical step of an id with gaps
+_MANY = 10  # distinct values
+_NEAR_COPY = 0.02  # the share of rows in which a near copy of the target may differ from it
+_AMOUNT = re.compile(r"-?[$€£¥] ?-?\d[\d., ]*|-?\d[\d., ]*?(?: ?[$€£¥]| [^\W\d]{1,4}|[kcm]?[gm])")
+_ACCOUNTING_NEGATIVE = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +103,12 @@ def read_data(
     for header in table.columns:
         if header in (target, groups, *dropped) or (header in set_aside and header not in kept):
             continue
-        if header not in kept and (reason := reason_to_leave_out(table, header, truth)):
+        if header not in kept and (reason := _reason_to_leave_out(table, header, truth)):
             findings.append(reason)
             continue
         if groups is None and header not in kept:
-            refuse_repeating_id(table, header)
-        features[header], more = read_feature(table, header, kept=header in kept)
+            _refuse_repeating_id(table, header)
+        features[header], more = _read_feature(table, header, kept=header in kept)
         findings += more
     findings += _missing_marks_as_classes(truth, target)
     if not features:
@@ -117,7 +127,7 @@ def read_data(
         findings += spelling_findings
     slices = {}
     for header in sliced:
-        slices[header], spelling_findings = read_slices(table, header)
+        slices[header], spelling_findings = as_slices(table.text(header), header)
         findings += spelling_findings
     dates = time_columns(table, [header for header in table.columns if time is None and header != target])
     return LabelledData(
@@ -167,3 +177,135 @@ def _bundled(name: str) -> Table:
     bunch = getattr(datasets, f"load_{name}")(as_frame=True)
     frame = bunch.data.assign(target=np.asarray(bunch.target_names)[bunch.target])
     return read_frame(name, frame)
+
+
+def _read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray | pd.Categorical, list[Finding]]:
+    """The column as numbers or categories. A few words among numbers are an error, unless it is `kept`."""
+    parsed = table.parsed(header)
+    if not kept and header not in table.nominal and parsed.foreign.any():
+        _refuse_amounts(table, header)
+    if header in table.nominal or (parsed.foreign.any() and (kept or _are_categories(table, header, parsed))):
+        text = _without_missing_marks(table.text(header))
+        classes = Classes.of(text)
+        categories = text.map(lambda value: classes.spellings[classes.key(value)]).categorical()
+        findings = [replace(finding, statement=f"{header!r}: {finding.statement}") for finding in classes.findings]
+        return categories.remove_categories([""] if text.blank.any() else []), findings
+    if parsed.foreign.any():
+        raise _no_numbers(header, f"{table.cell(header, first(parsed.foreign))}, among numbers. Correct the cell")
+    values = table.numbers(header, parsed)
+    if np.isinf(values).any():
+        raise EvalstatsError(
+            f"{table.cell(header, first(np.isinf(values)))}. Give a finite number or leave it empty.",
+            code="not_a_number",
+        )
+    return values, []
+
+
+def _without_missing_marks(text: Text) -> Text:
+    return text.map(lambda value: "" if text.is_missing(value) else value)
+
+
+def _refuse_amounts(table: Table, header: str) -> None:
+    """As categories, '$52,041' and '52.3 kg' would lose their order and size."""
+    foreign = table.text(header)[table.parsed(header).foreign].values
+    if len(foreign) and all(_ACCOUNTING_NEGATIVE.fullmatch(value) for value in foreign):
+        problem = f"{header!r} in {table.name} holds numbers such as {foreign[0]!r}"
+        raise _no_numbers(header, f"{problem}. Write negative ones with a leading minus")
+    amounts = [value for value in table.text(header).values if _AMOUNT.fullmatch(value)]
+    if len(amounts) > max(_MANY, 0.8 * len(table.text(header).values)):
+        problem = f"{header!r} in {table.name} holds numbers with a unit, such as {amounts[0]!r}"
+        raise _no_numbers(header, f"{problem}. Remove the unit")
+
+
+def _no_numbers(header: str, problem: str) -> EvalstatsError:
+    return EvalstatsError(
+        f"{problem}; or name the column in --drop, or in --keep to read it as categories.",
+        code="not_a_number",
+        offers=[{"drop": [header]}, {"keep": [header]}],
+    )
+
+
+def _refuse_repeating_id(table: Table, header: str) -> None:
+    """One patient's rows on both sides of a split would flatter any model that remembers them."""
+    if is_repeating_id(table.distinct(header), header) and not table.has_fractions(header):
+        raise EvalstatsError(
+            f"{header!r} in {table.name} is an id that repeats. If rows that share one belong together, name it in "
+            "groups= (--groups); otherwise in drop= (--drop), or in keep= (--keep) to learn from it.",
+            code="repeated_id",
+            offers=[{"groups": header}, {"drop": [header]}, {"keep": [header]}],
+        )
+
+
+def _are_categories(table: Table, header: str, parsed: Numbers) -> bool:
+    """True for 2, 4 and 'more'; false for ages with an 'unknown' here and there."""
+    text, numbers = table.text(header), ~np.isnan(parsed.values) | parsed.ambiguous
+    few_rows = parsed.foreign.sum() * 4 <= numbers.sum()
+    few_words = len(text[parsed.foreign].values) <= 3 and len(text[numbers].values) > 10
+    return not (few_rows or few_words)
+
+
+def _reason_to_leave_out(table: Table, header: str, truth: Truth) -> Finding | None:
+    if blank(table.columns[header]).all():
+        return _left_out(header, "empty_column", "it is empty")
+    distinct = table.distinct(header)
+    if distinct > 0.9 * len(table) and names_id(header) and not table.has_fractions(header):
+        return _left_out(header, "row_id_column", "it is a row id")
+    if distinct == len(table) >= _ROWS_TO_TELL_AN_ID and (finding := _like_row_id(table, header)):
+        return finding
+    if 1 < len(truth.classes) <= distinct <= 2 * len(truth.classes) + 1 + _NEAR_COPY * min(len(table), 1000):
+        differing = _rows_unlike_target(table, header, truth)
+        if differing == 0:
+            return _left_out(header, "target_copy", "it is a copy of the target")
+        if differing is not None:
+            # It could also be an honest feature that is very strong.
+            reason = f"it is a copy of the target in all but {counted(differing, 'row')}"
+            return _left_out(header, "target_near_copy", reason, level="assumption")
+    return None
+
+
+def _like_row_id(table: Table, header: str) -> Finding | None:
+    """For a column in which no value repeats."""
+    if table.counts_rows(header) or table.parsed(header).foreign.mean() > 0.5:
+        _refuse_amounts(table, header)  # they too are text that differs in every row
+        return _left_out(header, "row_id_column", "it is different in every row, like a row id")
+    parsed = table.parsed(header)
+    if parsed.has_fractions or not np.isfinite(parsed.values).all():
+        return None
+    steps = np.diff(parsed.values)
+    steps *= np.sign(steps[0])
+    if steps.min() == 1 and np.median(steps) <= _ID_STEP:
+        # It could also be an honest feature by which the rows are sorted.
+        return _left_out(header, "row_id_column", "it counts through the rows, like a row id", level="assumption")
+    return None
+
+
+def _left_out(header: str, code: str, reason: str, *, level: Level = "note") -> Finding:
+    text = f"{header!r} was left out: {reason}."
+    return Finding(code, text, {"column": header}, remedy="To learn from it, name it in --keep.", level=level)
+
+
+def _rows_unlike_target(table: Table, header: str, truth: Truth) -> int | None:
+    """The number of rows in which a copy of the target differs from it, or None if the column is no copy.
+
+    In a copy each class has a value of its own, gaps aside, on too many rows for that to be chance.
+    """
+    classes, codes = truth.classes, truth.codes
+    text = table.text(header).map(classes.key)
+    filled = ~_without_missing_marks(table.text(header)).blank
+    if filled.mean() > 0.5 and len(text.values) > len(classes):
+        text, codes = text[filled], codes[filled]
+    most_common_first = pd.DataFrame({"class": codes, "value": text.codes}).value_counts().reset_index()
+    own_values = most_common_first.drop_duplicates("class").sort_values("class")["value"].to_numpy()
+    if len(np.unique(own_values)) < len(classes):
+        return None
+    rows = len(codes)
+    differing = int(np.count_nonzero(own_values[codes] != text.codes))
+    # Where a class is rare, even an unrelated column agrees on most rows.
+    outside_largest_class = rows - np.bincount(codes).max()
+    if differing > max(1, min(_NEAR_COPY * rows, 0.1 * outside_largest_class)):
+        return None
+    if differing == 0 and classes.labels.dtype == object and (classes.codes(text) == codes).all():
+        return 0
+    log_one_match = float(text.counts @ np.log(text.counts / rows))
+    log_ways = lgamma(len(classes) + 1) + differing * log(rows * len(classes)) - lgamma(differing + 1)
+    return differing if log_one_match + log_ways + log(len(table.columns)) < log(0.001) else None

@@ -3,19 +3,19 @@
 import re
 
 from evalstats.core.metrics.table import plain_name, recognise
+from evalstats.reading.schema import Role
 from evalstats.reading.tables.text import plain, words
 
 _KEYS = {
-    "model": "model modeltype classifier clf algorithm algo method learner estimator system approach "
+    Role.MODEL: "model modeltype classifier clf algorithm algo method learner estimator system approach "
     "architecture pipeline",
-    "dataset": "dataset datasets data task problem benchmark",
-    "repeat": "repeat repetition rep replicate replication run trial",
-    "fold": "fold folds kfold cvfold",
-    "seed": "seed seeds randomstate",
-    "iteration": "iteration iter split resample cv",
+    Role.DATASET: "dataset datasets data task problem benchmark",
+    Role.REPEAT: "repeat repetition rep replicate replication run trial",
+    Role.FOLD: "fold folds kfold cvfold",
+    Role.SEED: "seed seeds randomstate",
+    Role.ITERATION: "iteration iter split resample cv",
 }
 KEY_NAMES = {name: role for role, names in _KEYS.items() for name in names.split()}
-LEVELS = [role for role in _KEYS if role != "model"]
 METRIC_KEYS = {"metric", "metricname", "measure"}
 SAMPLE_KEYS = {"sample", "attempt", "generation", "sampleidx", "sampleindex", "completionid"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "idx", "index", "name", "version"}
@@ -60,7 +60,7 @@ _NUMBERED = re.compile(r"([^\W\d_]*)[ _#-]*(-?[0-9]{1,18})(?:[.,]0*)?")
 _RUN_IN_NAME = re.compile(r"(.*?)(?:^|[\W_]+|(?<=[a-z0-9])(?=[SRF]))((?i:seed|run|fold))[\W_]*(\d+)(?![^\W_])(.*)")
 
 
-def key_role(header: str) -> str | None:
+def key_role(header: str) -> Role | None:
     """The key that a name suggests: 'Data set', 'model_version', 'outer_fold' and 'fold_id' all name one."""
     parts = words(header)
     while len(parts) > 1 and parts[-1] in _NUMBERING:
@@ -141,7 +141,7 @@ def split_number(text: str) -> tuple[str, int] | None:
     return None
 
 
-def split_run(name: str) -> tuple[str, str | None, str]:
+def split_run(name: str) -> tuple[str, Role | None, str]:
     """'ours_seed1' as ('ours', 'seed', '1'), and likewise a fold or a run. Any other name is (name, None, '')."""
     found = _RUN_IN_NAME.fullmatch(name)
     if found is None:

@@ -6,23 +6,21 @@ from functools import partial
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.reading.declared import select, select_dataset, with_declared_roles
-from evalstats.reading.items import to_items
 from evalstats.reading.options import Kind, Options
-from evalstats.reading.predictions import to_predictions
+from evalstats.reading.per_row.items import to_items
+from evalstats.reading.per_row.predictions import to_predictions
 from evalstats.reading.rules.item_columns import could_score, with_item_columns
-from evalstats.reading.rules.kind import declared_kind, find_kind, refuse_other_export, refuse_test_rows
-from evalstats.reading.rules.models import with_file_names
-from evalstats.reading.rules.parts import held_out_rows
-from evalstats.reading.rules.prediction_columns import could_be_labels
-from evalstats.reading.rules.predictions import with_predictions
+from evalstats.reading.rules.kind import declared_kind, find_kind, held_out_rows, refuse_other_export, refuse_test_rows
+from evalstats.reading.rules.model_names import with_file_names
+from evalstats.reading.rules.outputs import could_be_labels
+from evalstats.reading.rules.prediction_columns import with_predictions
 from evalstats.reading.rules.row_keys import with_row_keys, with_shared_ids
 from evalstats.reading.rules.score_columns import with_score_columns
 from evalstats.reading.rules.score_keys import refuse_checkpoints, refuse_missing_key, with_score_keys
-from evalstats.reading.rules.truth import classes_of, with_truth, with_truth_files
+from evalstats.reading.rules.truth import classes_of, with_truth
 from evalstats.reading.schema import Input
-from evalstats.reading.scores import to_scores
-from evalstats.reading.series import pair_by_index
-from evalstats.reading.sources import load
+from evalstats.reading.scores.build import to_scores
+from evalstats.reading.sources import load, pair_by_index, with_truth_files
 
 
 def read_results(source: object, options: Options, kind: Kind | None) -> Predictions | Scores:

@@ -1,4 +1,4 @@
-"""Columns that describe each row: its slice, its time and its weight."""
+"""The values of the columns that hold no results: keys, slices, weights and times."""
 
 import re
 from typing import Any
@@ -8,13 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.errors import EvalstatsError
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.spelling import folded
 from evalstats.reading.labels import merge_spellings
-from evalstats.reading.names import BIRTH, CLOCKS
+from evalstats.reading.names import BIRTH, CLOCKS, PARTS, split_number
+from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.numbers import is_number
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, first, plain, words
+from evalstats.reading.tables.text import Text, first, plain, quoted, words
 
 BLANK = "(blank)"  # the slice of rows that have no value
 
@@ -26,8 +28,50 @@ _FEWEST_TIMES = 10
 _LEAST_UNIX_TIME = 1e8  # in 1973; no duration in seconds or milliseconds is as long
 
 
-def read_slices(table: Table, header: str) -> tuple[pd.Categorical, tuple[Finding, ...]]:
-    return as_slices(table.text(header), header)
+def read_key(each: Input, role: Role) -> Text:
+    """A key's value on each line of a table. It is '' where the table has no such key.
+
+    'Fold03' and 3.0 are both '3', and 'Iris' and 'iris' are one data set.
+    """
+    if role not in each.roles:
+        value = each.keys.get(role, "")
+        number = None if role in (Role.MODEL, Role.DATASET) else split_number(value)
+        return Text.constant(str(number[1]) if number else value, len(each.table))
+    header = each.roles[role]
+    if role in (Role.MODEL, Role.DATASET, Role.METRIC):
+        return _one_spelling(each.table.filled(header))
+    # A model may have no seeds.
+    return _numbered(each, role, each.table.text(header) if role == Role.SEED else each.table.filled(header))
+
+
+def _one_spelling(text: Text) -> Text:
+    """Two names that differ in letter case stay apart only if each has as many lines as any other name."""
+    counts = dict(zip(text.values, text.counts, strict=True))
+    most, usual = max(counts.values()), dict[str, str]()
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        usual.setdefault(folded(name), name)
+    is_complete = len(usual) > 1 or len(text.values) == 2
+    return text.map(lambda name: name if counts[name] == most and is_complete else usual[folded(name)])
+
+
+def _numbered(each: Input, role: Role, text: Text) -> Text:
+    table, header = each.table, each.roles[role]
+    parts = [value for value in text.values if plain(value) in PARTS]
+    if len(parts) > 1:
+        message = f"{table.name} holds results on {listing(quoted(parts))}. Keep only the held-out ones."
+        raise EvalstatsError(message, code="training_results", offers=[{"where": {header: part}} for part in parts])
+    numbered = {value: found for value in text.values if (found := split_number(value))}
+    if len(numbered) == np.count_nonzero(text.values) and len({prefix for prefix, _ in numbered.values()} - {""}) <= 1:
+        return text.map(lambda value: value and str(numbered[value][1]))
+    other = text.where(lambda value: value and value not in numbered)
+    if 0 < other.mean() < 0.5:
+        raise EvalstatsError(
+            f"The {role} on {table.place(first(other))} is {text.at(first(other))!r}, while the others are numbered. "
+            "Correct it, or leave the row out if it is a summary.",
+            code="bad_key",
+            offers=[{"where": {f"{header}!": list(text[other].values)}}],
+        )
+    return text
 
 
 def as_slices(text: Text, header: str) -> tuple[pd.Categorical, tuple[Finding, ...]]:
@@ -77,8 +121,7 @@ def read_times(table: Table, header: str) -> NDArray[Any]:
     """Numbers, or dates as datetime64 in UTC."""
     text = table.text(header)
     if text.blank.any():
-        message = f"{header!r} is empty on {table.place(first(text.blank))}. Fill it in, or leave the column out."
-        raise EvalstatsError(message, code="bad_time", offers=[{"drop": [header], "time": None}])
+        raise _bad_time(header, f"{header!r} is empty on {table.place(first(text.blank))}. Fill it in")
     if all(map(is_number, text.values[:20])):
         numbers = table.numbers(header)
         if not np.isfinite(numbers).all():
@@ -96,12 +139,8 @@ def read_times(table: Table, header: str) -> NDArray[Any]:
         if np.isnat(dates).any() and _MONTH_NAMED.fullmatch(text.values[0]):
             dates = _dates(text, format="mixed")
     if np.isnat(dates).any():
-        raise EvalstatsError(
-            f"{table.cell(header, first(np.isnat(dates)[text.codes]))}, which is no date or number. "
-            "Write dates as 2024-12-31, or leave the column out.",
-            code="bad_time",
-            offers=[{"drop": [header], "time": None}],
-        )
+        cell = table.cell(header, first(np.isnat(dates)[text.codes]))
+        raise _bad_time(header, f"{cell}, which is no date or number. Write dates as 2024-12-31")
     return dates[text.codes]
 
 
@@ -110,14 +149,16 @@ def _day_and_month(table: Table, header: str, text: Text) -> NDArray[Any]:
     parts = [re.split(r"[-/.]", value) for value in text.values if _YEAR_LAST.fullmatch(value)]
     day_first, month_first = (any(int(part[i]) > 12 for part in parts) for i in (0, 1))
     if day_first == month_first:
-        raise EvalstatsError(
-            f"{table.cell(header, 0)}, and the column does not show whether the day or the month comes first. "
-            "Write dates as 2024-12-31, or leave the column out.",
-            code="bad_time",
-            offers=[{"drop": [header], "time": None}],
+        raise _bad_time(
+            header, f"{table.cell(header, 0)}, whose day and month could be swapped. Write dates as 2024-12-31"
         )
     return _dates(text, format="mixed", dayfirst=day_first)
 
 
 def _dates(text: Text, **options: Any) -> NDArray[Any]:
     return pd.to_datetime(text.values, errors="coerce", utc=True, **options).tz_localize(None).to_numpy()
+
+
+def _bad_time(header: str, problem: str) -> EvalstatsError:
+    offers = [{"drop": [header], "time": None}]
+    return EvalstatsError(f"{problem}, or leave the column out.", code="bad_time", offers=offers)

@@ -1,15 +1,14 @@
 """What each column of a table is, and who says so."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import IntArray
+from evalstats.core.errors import Offer
 from evalstats.core.findings import Finding
 from evalstats.core.source import Source
 from evalstats.reading.exports.export import Export
@@ -42,8 +41,11 @@ class Role(StrEnum):
     CONFIDENCE = "confidence"
     DECISION = "decision"
 
+    __repr__ = str.__repr__  # errors offer roles as the user would type them
 
-RUN_KEYS = (Role.MODEL, Role.DATASET, Role.REPEAT, Role.FOLD, Role.SEED, Role.ITERATION)
+
+LEVELS = (Role.DATASET, Role.REPEAT, Role.FOLD, Role.SEED, Role.ITERATION)  # what tells one model's runs apart
+RUN_KEYS = (Role.MODEL, *LEVELS)
 SPLIT_KEYS = (Role.REPEAT, Role.FOLD, Role.ITERATION)
 RESULTS = (Role.VALUE, Role.PREDICTION, Role.SCORE, Role.PROBABILITY, Role.LOGIT, Role.CONFIDENCE, Role.DECISION)
 
@@ -129,25 +131,34 @@ class Input:
     def without(self, role: Role) -> Self:
         return replace(self, columns=tuple(column for column in self.columns if column.role != role))
 
+    def assume(self, code: str, statement: str, remedy: str, **values: object) -> Self:
+        """With a finding that reports show beside the verdict."""
+        return self.note(Finding(code, statement, values, remedy=remedy, level="assumption"))
+
     def note(self, *findings: Finding) -> Self:
         return replace(self, findings=(*self.findings, *findings))
 
-    def combined(self, roles: Iterable[Role], *headers: str) -> IntArray:
-        """A number for each combination of values in these roles and further columns."""
-        return combine(self.table, [*(self.roles[role] for role in roles if role in self.roles), *headers])
+    def headers(self, *roles: Role) -> list[str]:
+        """The columns that have these roles."""
+        return [self.roles[role] for role in roles if role in self.roles]
 
     def count(self, roles: Iterable[Role], *headers: str) -> int:
-        """The number of such combinations."""
-        return int(self.combined(roles, *headers).max()) + 1
+        """The number of combinations of values in these roles and further columns."""
+        return self.table.distinct(*self.headers(*roles), *headers)
 
+    def determines(self, roles: Sequence[Role], header: str) -> bool:
+        """Whether lines with the same values in these roles have the same value in a column."""
+        return self.count(roles, header) == self.count(roles)
 
-def combine(table: Table, headers: Iterable[str]) -> IntArray:
-    """A number for each combination of the columns' values, without gaps."""
-    codes = None
-    for header in headers:
-        own = table.codes(header)
-        codes = own if codes is None else pd.factorize(codes * np.int64(table.distinct(header)) + own)[0]
-    return np.zeros(len(table), dtype=np.int8) if codes is None else codes
+    def varies(self, role: Role) -> bool:
+        """Whether a column has this role and more than one value."""
+        return self.count([role]) > 1
+
+    def role_offers(self, header: str, roles: Sequence[Role]) -> list[Offer]:
+        """Those of the roles that are still open, for a column that must be a key. Models are seldom numbered."""
+        if self.table.holds_numbers(header):
+            roles = sorted(roles, key=lambda role: role == Role.MODEL)
+        return [{"columns": {role: header}} for role in roles if role not in self.roles]
 
 
 def source_of(layout: str, inputs: Iterable[Input]) -> ReadSource:

@@ -12,9 +12,8 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import header_of, present, varies
-from evalstats.reading.exports.export import Export, Roles, Spec
-from evalstats.reading.summaries import without_totals
+from evalstats.reading.exports.export import Export, Roles, Spec, header_of, present, varies
+from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.tables.delimited import Body, read_body
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, spell

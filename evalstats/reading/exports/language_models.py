@@ -15,11 +15,10 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import combinations, has, header_of, prefixed, varies
-from evalstats.reading.exports.export import Export, Roles, Spec
+from evalstats.reading.exports.export import Export, Roles, Spec, has, header_of, prefixed, varies
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.limits import check_bytes
-from evalstats.reading.tables.table import Column, Table
+from evalstats.reading.tables.table import Column, Table, match_lines
 from evalstats.reading.tables.text import Text
 
 HARNESS_START = re.compile(r'\A\s*\{(?=.*"doc_id":)(?=.*"doc":)')
@@ -77,9 +76,7 @@ def _harness(export: Export, given: Roles) -> Export:
 def _by_filter(export: Export, header: str) -> Export:
     """Each filter scores the same answers again. Its scores are other metrics, named as the harness names them."""
     table, filters = export.table, export.table.text(header)
-    keys = pd.Series(combinations(table, [h for role, h in export.columns.items() if role != "value"]))
-    # A repeated item gets a row of its own, so that pairing reports it.
-    items = keys.groupby([keys, keys.groupby([keys, filters.codes]).cumcount()], sort=False).ngroup().to_numpy()
+    items = match_lines(table.combined(h for role, h in export.columns.items() if role != "value"), filters.codes)
     columns: dict[str, Column] = {}
     for name, column in export.metrics.items():
         spread = np.full((len(filters.values), items.max() + 1), np.nan)

@@ -11,9 +11,8 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import has, header_of, present, stack, varies
-from evalstats.reading.exports.export import Export, Roles, Spec
-from evalstats.reading.names import LEVELS
+from evalstats.reading.exports.export import Export, Roles, Spec, has, header_of, present, stack, varies
+from evalstats.reading.schema import LEVELS
 
 _REPEATED = re.compile(r"(Fold\d+)\.(Rep\d+)", re.IGNORECASE)
 _CARET_GAINS = (

@@ -13,8 +13,7 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import has, parse_dictionary, prefixed, present, stack
-from evalstats.reading.exports.export import Export, Roles, Spec
+from evalstats.reading.exports.export import Export, Roles, Spec, has, parse_dictionary, prefixed, present, stack
 from evalstats.reading.tables.frames import read_frame
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text

@@ -10,10 +10,10 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
-from evalstats.reading.exports.columns import combinations, varies
-from evalstats.reading.exports.export import Export, Roles
-from evalstats.reading.names import LEVELS, is_exact_key, key_role, names_training
-from evalstats.reading.summaries import without_summaries
+from evalstats.reading.exports.export import Export, Roles, varies
+from evalstats.reading.names import is_exact_key, key_role, names_training
+from evalstats.reading.rules.summaries import without_summaries
+from evalstats.reading.schema import LEVELS
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
 # As parameters, these count the steps of training, the trials of a search or the folds.
@@ -41,7 +41,7 @@ def find_keys(export: Export, settings: Sequence[str]) -> Export:
         rivals = [header for header in rivals if plain(names[header]) == role] or rivals
         if role in export.columns or not rivals:
             continue
-        if role != "model" and combinations(table, rivals).max() >= len(table.text(rivals[0]).values):
+        if role != "model" and table.distinct(*rivals) > table.distinct(rivals[0]):
             raise EvalstatsError(
                 f"{listing(quoted(rivals))} in {table.name} could each be the {role}.",
                 code="ambiguous_role",
@@ -55,13 +55,13 @@ def name_models(export: Export, settings: Sequence[str]) -> tuple[Export, list[s
     """Where a model has a split twice, add to its name the settings that differ. Also gives those settings."""
     table, roles = export.table, export.columns
     keys = [roles[role] for role in ("model", *LEVELS, "id", "metric") if role in roles]
-    splits = pd.Series(combinations(table, [roles[role] for role in LEVELS if role in roles]))
-    distinct = combinations(table, keys).max() + 1
+    splits = pd.Series(table.combined([roles[role] for role in LEVELS if role in roles]))
+    distinct = table.distinct(*keys)
     used: list[str] = []
     for header in settings:
         if distinct == len(table) or header in roles.values():
             continue
-        finer = combinations(table, [*keys, *used, header]).max() + 1
+        finer = table.distinct(*keys, *used, header)
         # A setting holds over several splits. A path or a time, which is new in every run, does not.
         if finer > distinct and (splits.max() == 0 or splits.groupby(table.text(header).codes).nunique().median() > 1):
             used, distinct = [*used, header], finer
@@ -76,7 +76,7 @@ def name_models(export: Export, settings: Sequence[str]) -> tuple[Export, list[s
     if not used:
         return export, []
     model = [roles["model"]] if "model" in roles else []
-    codes, names = combinations(table, [*model, *used]), []
+    codes, names = table.combined([*model, *used]), []
     for row in np.unique(codes, return_index=True)[1]:
         values = {_SECTIONS.sub("", header): table.text(header).at(row) for header in used}
         parts = [f"{name}={value}" for name, value in values.items() if value not in ("", "NA")]

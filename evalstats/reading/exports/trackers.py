@@ -12,9 +12,18 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import recognise
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import has, header_of, parse_dictionary, prefixed, present, varies
-from evalstats.reading.exports.export import Export, Roles, Spec
-from evalstats.reading.names import LEVELS
+from evalstats.reading.exports.export import (
+    Export,
+    Roles,
+    Spec,
+    has,
+    header_of,
+    parse_dictionary,
+    prefixed,
+    present,
+    varies,
+)
+from evalstats.reading.schema import LEVELS
 from evalstats.reading.tables.frames import column_of
 from evalstats.reading.tables.table import Column, Table
 from evalstats.reading.tables.text import Text, quoted, words

@@ -12,8 +12,7 @@ from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import has, header_of, present
-from evalstats.reading.exports.export import Export, Roles, Spec
+from evalstats.reading.exports.export import Export, Roles, Spec, has, header_of, present
 from evalstats.reading.tables.delimited import WEKA_QUOTING, Body, read_body
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, spell

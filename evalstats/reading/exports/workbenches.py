@@ -9,9 +9,9 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
-from evalstats.reading.exports.columns import combinations, has, present, stack, varies
-from evalstats.reading.exports.export import Export, Roles, Spec
-from evalstats.reading.names import LEVELS
+from evalstats.reading.exports.export import Export, Roles, Spec, has, present, stack, varies
+from evalstats.reading.schema import LEVELS
+from evalstats.reading.tables.table import match_lines
 from evalstats.reading.tables.text import plain
 
 _AVERAGED = {"recall": "Recall", "precision": "Prec.", "f1": "F1"}
@@ -37,7 +37,7 @@ def _pycaret_scores(export: Export, given: Roles) -> Export:
     table, (auc, accuracy, recall) = export.table, present(export.table, ["AUC", "Accuracy", "Recall"])
     # PyCaret writes an AUC of 0 for a model that gives no probabilities.
     areas = pd.Series(table.parsed(auc).values)
-    models = combinations(table, [header for role, header in export.columns.items() if role == "model"])
+    models = table.combined([header for role, header in export.columns.items() if role == "model"])
     if (unscored := (areas == 0).groupby(models).transform("all")).any():
         export = export.with_columns({auc: areas.mask(unscored).to_numpy()})
     # Whether it averages over classes depends on its version and the labels. Weighted recall equals accuracy.
@@ -114,12 +114,11 @@ def _orange(export: Export, given: Roles) -> Export | None:
 def _orange_splits(export: Export, fold: str, data: list[str]) -> Export:
     """`Fold` also numbers the holdouts of "Random sampling", which have one size and test the same rows again."""
     table, folds = export.table, export.table.text(fold)
-    rows = pd.Series(combinations(table, data))
     # k holdouts of 1/k each test at most 3/4 as many distinct rows as they have lines. For smaller ones, k-fold is the
     # more cautious reading.
-    if np.ptp(folds.counts) > 0 or rows.nunique() > 0.75 * len(table):
+    if np.ptp(folds.counts) > 0 or table.distinct(*data) > 0.75 * len(table):
         return export
-    ids = rows.groupby([rows, rows.groupby([rows, folds.codes]).cumcount()], sort=False).ngroup().to_numpy()
+    ids = match_lines(table.combined(data), folds.codes)
     export = export.with_columns({"row": ids if len(data) > 1 else np.arange(len(table))})
     return replace(export, design=Design("holdout", repeats=len(folds.values))).with_roles(iteration=fold, id="row")
 
@@ -139,7 +138,7 @@ def _own_run(export: Export, given: Roles) -> Export | None:
     if table.parsed(keys["id"]).values.max() > len(table):  # rows that were never tested
         return replace(export, design=Design("unknown", ordered=True))
     groups = export.columns.get("groups")
-    if groups and np.array_equal(combinations(table, [groups]), combinations(table, [keys["iteration"]])):
+    if groups and table.distinct(groups, keys["iteration"]) == table.distinct(groups) == len(iterations.values):
         raise EvalstatsError(
             f"{table.name} holds leave-one-group-out predictions, whose test needs more than a table shows. "
             "Compare the run itself, or score each group as a fold.",

@@ -8,11 +8,11 @@ from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics.table import recognise
 from evalstats.core.spelling import folded
 from evalstats.reading import names
-from evalstats.reading.metrics import UNNAMED, choose_metric
 from evalstats.reading.options import Options
-from evalstats.reading.rules.models import left_out, runs_in_names
+from evalstats.reading.rules.metrics import UNNAMED, choose_metric
+from evalstats.reading.rules.model_names import left_out, runs_in_names
 from evalstats.reading.schema import Column, Input, Origin, Role
-from evalstats.reading.tables.arrays import VALUES
+from evalstats.reading.tables.read import VALUES
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, words
 

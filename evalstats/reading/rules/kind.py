@@ -1,16 +1,20 @@
-"""Whether tables hold scores, predictions or items."""
+"""What the rows are: scores, predictions or items, and held out or trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError, Offer
+from evalstats.core.errors import EvalstatsError, Offer, listing
+from evalstats.core.findings import Finding
 from evalstats.reading import names
+from evalstats.reading.exports.steps import only_training
+from evalstats.reading.names import PARTS, key_role
 from evalstats.reading.options import Kind, Options
 from evalstats.reading.rules.item_columns import as_numbers
 from evalstats.reading.rules.truth import TRUTH, truth_offers
 from evalstats.reading.schema import Input, Role
-from evalstats.reading.tables.text import plain, words
+from evalstats.reading.tables.text import Text, plain, quoted, words
 
 _FEWEST_ROWS = 10  # fewer ones and zeros could be the scores of splits
 
@@ -85,3 +89,30 @@ def _test_rows(each: Input, problem: str, offers: list[Offer]) -> EvalstatsError
             for offer in ([*truths, *offers] if is_named else [*offers, *truths[: len(truths) > 2]])
         ],
     )
+
+
+def held_out_rows(each: Input, options: Options) -> Input:
+    """Where a column says 'train', 'validation' or 'test', keep the test rows, or else the validation rows."""
+    table = each.table
+    selected = {table.find(name.removesuffix("!")) for name in options.where}
+    for header in each.free:
+        column = table.columns[header]
+        if not isinstance(column, Text) or len(column.values) > 4 or not all(plain(v) in PARTS for v in column.values):
+            continue
+        parts = column.map(lambda value: PARTS[plain(value)])
+        if header not in selected and list(parts.values) == ["training"] and key_role(header) == Role.ITERATION:
+            raise only_training(table.name)
+        if header not in selected and len(parts.values) > 1:
+            best = "test" if "test" in parts.values else "validation"
+            rows = parts.where(best.__eq__)
+            text = (
+                f"Only the {best} rows of {table.name} were read, and not those whose {header!r} is "
+                f"{listing(quoted(column[~rows].values), last='or')}."
+            )
+            remedy = "To choose others, use --where."
+            table = table.take(
+                rows,
+                Finding("held_out_rows", text, {"column": header, "kept": best}, level="assumption", remedy=remedy),
+            )
+        return replace(each, table=table.with_columns({}, without=[header]))
+    return each

@@ -153,11 +153,11 @@ def _settle_repeats(each: Input, options: Options, kind: Kind) -> Input:
     header = each.roles.get(Role.REPEAT)
     if header is None or Role.REPEAT in options.columns or each.has(Role.FOLD, Role.ITERATION):
         return each
-    if each.has(Role.SEED) and _determines(each, [Role.MODEL, Role.SEED], header):
+    if each.has(Role.SEED) and each.determines([Role.MODEL, Role.SEED], header):
         return each.without(Role.REPEAT)
     if not each.has(Role.SEED) and plain(header).endswith(("run", "trial", "runid", "runnumber")):
         each = each.without(Role.REPEAT).add(Column(header, Role.SEED))
-        if _determines(each, [Role.MODEL], header):
+        if each.determines([Role.MODEL], header):
             return each
         text = f"Each {header!r} was taken for a retraining with another seed."
         remedy = "If it is none, say what it is with --column."
@@ -176,7 +176,7 @@ def time_columns(table: Table, headers: Sequence[str]) -> list[str]:
 def _with_time(each: Input, headers: list[str]) -> Input:
     # A date that the model and seed determine says when the run was made.
     runs = [Role.MODEL, Role.SEED, *(SPLIT_KEYS if Role.REPEAT in each.roles else ())]
-    clocks = [header for header in time_columns(each.table, headers) if not _determines(each, runs, header)]
+    clocks = [header for header in time_columns(each.table, headers) if not each.determines(runs, header)]
     if not clocks:
         return each
     if len(clocks) > 1:
@@ -222,8 +222,3 @@ def _names_rows(table: Table, header: str) -> bool:
     column = table.columns[header]
     is_list = table.matrix(header) is not None if isinstance(column, Text) else column.ndim == 2
     return not is_list and not (table.counts_rows(header) and (np.diff(table.parsed(header).values) == 1).all())
-
-
-def _determines(each: Input, roles: Sequence[Role], header: str) -> bool:
-    """Whether lines with the same values in these roles have the same value in a column."""
-    return each.count(roles, header) == each.count(roles)

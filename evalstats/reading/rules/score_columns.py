@@ -12,12 +12,12 @@ from evalstats.core.findings import Finding
 from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.core.spelling import folded
 from evalstats.reading import names
-from evalstats.reading.metrics import UNNAMED, matching_metrics
 from evalstats.reading.options import Options
-from evalstats.reading.rules.models import left_out
-from evalstats.reading.rules.score_keys import LEVELS, split_in
-from evalstats.reading.schema import Column, Input, Origin, Role
-from evalstats.reading.summaries import doubtful_averages, find_summaries
+from evalstats.reading.rules.metrics import UNNAMED, matching_metrics
+from evalstats.reading.rules.model_names import left_out
+from evalstats.reading.rules.score_keys import split_in
+from evalstats.reading.rules.summaries import doubtful_averages, find_summaries
+from evalstats.reading.schema import LEVELS, Column, Input, Origin, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, quoted, words
 

@@ -13,15 +13,13 @@ from evalstats.core.findings import Finding, Level
 from evalstats.reading import names
 from evalstats.reading.declared import INDEX, with_column
 from evalstats.reading.options import Options
-from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role, combine
-from evalstats.reading.summaries import without_summaries
-from evalstats.reading.tables.numbers import is_number
-from evalstats.reading.tables.printed import first_number
+from evalstats.reading.rules.summaries import without_summaries
+from evalstats.reading.schema import LEVELS, RUN_KEYS, SPLIT_KEYS, Column, Input, Role
+from evalstats.reading.tables.numbers import first_number, is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
 KEYS = (*RUN_KEYS, Role.METRIC)
-LEVELS = RUN_KEYS[1:]
 _FIRST_TO_GO = (Role.ITERATION, Role.REPEAT, Role.SEED, Role.DATASET, Role.METRIC, Role.MODEL, Role.FOLD)
 _FOLD_AND_REPEAT = re.compile(r"Fold(\d+)\.Rep(\d+)")
 _NUMBERED_NAME = re.compile(r"(.+?)[\W_]+(?:fold[\W_]*)?(\d+)", re.IGNORECASE)
@@ -99,7 +97,7 @@ def _needed(each: Input, claims: dict[str, Role]) -> dict[Role, list[str]]:
     ):
         role, others = claims[header], [*declared, *(other for other in kept if other != header)]
         counts = np.bincount(table.codes(header))
-        if combine(table, [*others, header]).max() > combine(table, others).max():
+        if table.distinct(*others, header) > table.distinct(*others):
             continue
         is_only = [kept[other] for other in kept].count(role) == 1 and (
             names.is_exact_key(header) or role == Role.METRIC
@@ -184,7 +182,7 @@ def _rows_are(each: Input, header: str, numeric: Sequence[str]) -> Role:
     raise EvalstatsError(
         f"The rows of {table.name} could be models, data sets, or folds that were held out in turn. Say which.",
         code="ambiguous_rows",
-        offers=[{"columns": {str(role): header}} for role in (*roles, Role.FOLD)],
+        offers=[{"columns": {role: header}} for role in (*roles, Role.FOLD)],
     )
 
 
@@ -260,7 +258,7 @@ def refuse_missing_key(each: Input) -> None:
             if table.holds_numbers(name)
             else [Role.DATASET, Role.FOLD]
         )
-        as_keys: list[Offer] = [{"columns": {str(role): name}} for role in roles if not each.has(role)]
+        as_keys: list[Offer] = [{"columns": {role: name}} for role in roles if not each.has(role)]
         offers = (
             [*offers, *as_keys] if keyed and not (model is None and table.holds_numbers(name)) else [*as_keys, *offers]
         )

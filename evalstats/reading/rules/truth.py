@@ -7,29 +7,13 @@ from evalstats.core.errors import EvalstatsError, Offer
 from evalstats.reading.labels import Classes, read_labels
 from evalstats.reading.names import is_exact_key, names_id, names_truth
 from evalstats.reading.options import Options
+from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.schema import Column, Input, Origin, Role
-from evalstats.reading.sources import is_file, load_files, load_one
-from evalstats.reading.summaries import without_totals
-from evalstats.reading.tables.arrays import VALUES
+from evalstats.reading.tables.read import VALUES
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain
 
 TRUTH = "truth"  # the column that needs no naming
-
-
-def with_truth_files(inputs: list[Input], options: Options) -> list[Input]:
-    """The tables, and after them the files or the array that `truth` gives."""
-    if options.truth is None:
-        return inputs
-    if isinstance(options.truth, list):
-        files = [name for name in options.truth if is_file(name) and not any(each.table.find(name) for each in inputs)]
-        own = load_files(files, options) if files else []
-        if not files and len(options.truth) > 1 and all(each.is_array for each in inputs):  # they are classes after all
-            own = [load_one(options.truth, options, "the truth")]
-    else:
-        own = [load_one(options.truth, options, "the truth")]
-    paths = {each.table.path for each in own} - {None}  # a pattern of models may match the truth's file too
-    return [each for each in inputs if each.table.path not in paths] + [replace(each, only_truth=True) for each in own]
 
 
 def with_truth(inputs: list[Input], options: Options) -> list[Input]:

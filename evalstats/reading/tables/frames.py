@@ -1,5 +1,7 @@
-"""DataFrames, and Parquet files through them."""
+"""DataFrames, and Parquet and JSON Lines files through them."""
 
+import json
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -98,3 +100,21 @@ def _stacked(series: pd.Series) -> NDArray[Any] | None:
     except (KeyError, ValueError):
         return None
     return matrix if matrix.ndim == 2 and matrix.shape[1] > 1 and matrix.dtype.kind == "f" else None
+
+
+def read_json_lines(name: str, text: str) -> Table:
+    """The fields of a nested object become columns such as 'meta.topic'."""
+    records = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                records[number] = json.loads(line)
+            except (ValueError, RecursionError):
+                records[number] = None
+            if not isinstance(records[number], dict):
+                raise EvalstatsError(
+                    f"Line {number} of {name} is not a whole JSON object. Write one on each line.", code="bad_format"
+                )
+    check_cells(name, len(records), len({field for record in records.values() for field in record}))
+    table = read_frame(name, pd.json_normalize(list(records.values())))
+    return replace(table, lines=np.array(list(records))[table.lines - 1], unit="line")

@@ -7,8 +7,7 @@ from statistics import multimode
 
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
-from evalstats.reading.tables.numbers import is_number
-from evalstats.reading.tables.printed import first_number
+from evalstats.reading.tables.numbers import first_number, is_number
 
 Rows = Sequence[Sequence[str]]
 

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 0.91, 0,91, 91 %, 1,234.5."""
+"""Numbers as people write them (0.91, 0,91, 91 %, 1,234.5) and as papers print them (85.3 ± 0.4, **85.3**, 85.3†)."""
 
 import re
 from collections.abc import Iterable
@@ -21,6 +21,12 @@ _BY_DECIMAL_MARK = {
     )
     for mark, group in (".,", ",.")
 }
+_NUMBER = r"[+\-−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][+-]?\d+)?"
+_EMPHASIS = re.compile(r"\\(?:textbf|mathbf|underline|emph|textit|bf)|[*${}_†‡•◦●○↑↓]|\\(?=%)")
+_WITH_SPREAD = re.compile(
+    rf"({_NUMBER}) ?(%?)\s*(?:(?:±|\+/?-|\\pm)\s*{_NUMBER}\s*%?)?\s*(?:[(\[][\d\s.,;%±+/–−-]+[)\]])?"
+)
+_DASH = re.compile(r"[-–—−]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +91,13 @@ def _value(cell: str, order: str) -> float:
         if _BY_DECIMAL_MARK[mark].fullmatch(cell):
             return float(re.sub(f"[{order.replace(mark, '')} ']", "", cell).replace(",", "."))
     return np.nan
+
+
+def first_number(cell: str) -> str:
+    """The number without its emphasis and spread. Any other text stays as it is."""
+    if _DASH.fullmatch(cell):
+        return ""
+    found = _WITH_SPREAD.fullmatch(_EMPHASIS.sub("", cell).strip())
+    if found is None:
+        return cell
+    return f"{found[1]}%" if found[2] or found[0].endswith("%") else found[1]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -75,8 +75,17 @@ class Table:
         cells = column if column.ndim == 1 else column[:, 0]
         return self._once("codes", header, lambda: _factorized(cells))
 
-    def distinct(self, header: str) -> int:
-        return int(self.codes(header).max()) + 1
+    def combined(self, headers: Iterable[str]) -> IntArray:
+        """A number for each combination of the columns' values, without gaps."""
+        codes = None
+        for header in headers:
+            own = self.codes(header)
+            codes = own if codes is None else pd.factorize(codes * np.int64(self.distinct(header)) + own)[0]
+        return np.zeros(len(self), dtype=np.int8) if codes is None else codes
+
+    def distinct(self, *headers: str) -> int:
+        """The number of values in a column, or of their combinations in several."""
+        return self._once("distinct", repr(headers), lambda: int(self.combined(headers).max()) + 1)
 
     def sample(self) -> Self:
         """Up to a few thousand rows, in their order, by which to judge what a column holds."""
@@ -217,3 +226,12 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
 
 def _is_name(header: str) -> bool:
     return not re.fullmatch(r"|Unnamed: [\d.]+|\.\.\.\d+", header)
+
+
+def match_lines(keys: IntArray, blocks: IntArray) -> IntArray:
+    """A row for each line, which lines of different blocks share if they have the same key.
+
+    A key that repeats within a block gets a further row, so that the repeat is not lost.
+    """
+    lines = pd.Series(keys)
+    return lines.groupby([keys, lines.groupby([keys, blocks]).cumcount()], sort=False).ngroup().to_numpy()

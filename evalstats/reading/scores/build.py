@@ -1,26 +1,31 @@
 """From tables of scores whose columns are settled to one checked and paired `Scores`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
+import pandas as pd
 
+from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.core.scores import Scores, ScoreTable
 from evalstats.core.spelling import find_name
-from evalstats.reading.designs import find_designs, simplify_keys
 from evalstats.reading.exports.export import Export
-from evalstats.reading.metrics import UNNAMED, choose_metric, identify, with_scale
-from evalstats.reading.names import LEVELS, metric_in, names_training
+from evalstats.reading.names import metric_in, names_training
 from evalstats.reading.options import Options
-from evalstats.reading.pairing import Pairing
-from evalstats.reading.records import Records
-from evalstats.reading.rules.models import runs_in_names
-from evalstats.reading.schema import Input, Role, source_of
-from evalstats.reading.summaries import doubtful_averages
-from evalstats.reading.tables.text import quoted
+from evalstats.reading.rules.metrics import UNNAMED, choose_metric, identify
+from evalstats.reading.rules.model_names import runs_in_names
+from evalstats.reading.rules.summaries import doubtful_averages
+from evalstats.reading.schema import LEVELS, Input, Role, source_of
+from evalstats.reading.scores.designs import find_designs, simplify_keys
+from evalstats.reading.scores.records import Pairing, Records, levels_in
+from evalstats.reading.tables.text import first, quoted
+
+_ROUNDING = 1e-6
 
 
 def to_scores(inputs: Sequence[Input], options: Options) -> Scores:
@@ -96,7 +101,7 @@ def _of_one_dataset(records: Records, options: Options, findings: list[Finding])
         findings.append(Finding("models_without_scores", text, {"dataset": names[0], "models": absent}))
         records = records.take(present)
     keys = records.keys.drop(columns="dataset")
-    if not set(LEVELS) & set(keys):
+    if not levels_in(keys):
         keys["iteration"] = keys.groupby("model").cumcount() + 1
     return replace(records, keys=keys), names[0]
 
@@ -152,7 +157,7 @@ def _tables(
                 )
             frame = pairing.table(values.numbers, "score" if len(records.metrics) == 1 else name)
             metric = identify(name, options.higher_is_better if name == chosen else None, export, values.numbers)
-            tables[name] = ScoreTable(with_scale(metric, values.numbers, pairing, percent=values.percent), frame)
+            tables[name] = ScoreTable(_with_scale(metric, values.numbers, pairing, percent=values.percent), frame)
         except EvalstatsError as error:
             if name == chosen:
                 raise
@@ -174,7 +179,7 @@ def _dataset_findings(pairing: Pairing, table: ScoreTable) -> Iterator[Finding]:
 
 def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Finding]:
     each = inputs[0]
-    has_splits = each.has(*map(Role, LEVELS)) or any(Role.ITERATION in column.keys for column in each.columns)
+    has_splits = each.has(*LEVELS) or any(Role.ITERATION in column.keys for column in each.columns)
     if (
         Role.MODEL in each.roles
         and not has_splits
@@ -207,3 +212,44 @@ def _layout(inputs: Sequence[Input]) -> str:
     if not roles or Role.MODEL in roles:
         return "wide table" if roles else "long table"
     return "table with a row per model" if Role.DATASET in roles else "table with a column per split"
+
+
+def _with_scale(metric: Metric, numbers: FloatArray, pairing: Pairing, *, percent: bool) -> Metric:
+    """The metric on the scale of its values, 0.93 or 93, after checking that they share one and are in range."""
+    low, high = metric.bounds
+    declared = percent or "%" in metric.name or metric.name.casefold().startswith("percent")
+    sizes = pd.Series(np.abs(numbers)).replace(0, np.nan)
+
+    def refuse(rows: BoolArray, problem: str) -> None:
+        if rows.any():
+            row = first(rows)
+            model = pairing.models[pairing.columns[row]]
+            message = f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}"
+            raise EvalstatsError(message, code="out_of_range", offers=[{"drop": [model]}])
+
+    if not declared and (high == 1 or (metric.higher_is_better and high == inf)) and sizes.max() > 1:
+        _refuse_mixed_scales(metric, sizes, pairing, refuse)
+    if high == 1 and (declared or sizes.median() > 1 + _ROUNDING):
+        metric = replace(metric, scale=100, bounds=(low * 100, high * 100))
+        low, high = metric.bounds
+    hint = f", or name the metric '{metric.name} (%)' if all are percentages" if high == 1 else ""
+    outside = (numbers < low - _ROUNDING) | (numbers > high + _ROUNDING)
+    refuse(outside, f"outside the range {low:g} to {high:g}. Correct the score or the metric's name{hint}.")
+    return metric
+
+
+def _refuse_mixed_scales(
+    metric: Metric, sizes: pd.Series, pairing: Pairing, refuse: Callable[[BoolArray, str], None]
+) -> None:
+    by_model = sizes.groupby(pairing.columns)
+    typical = by_model.median()
+    # Errors of 0.8% and 1.5% lie on both sides of 1, so only a wide gap shows two scales.
+    fractions = (by_model.transform("max") <= 1) & (by_model.transform("median") * 20 < typical.max())
+    if metric.higher_is_better and metric.bounds[1] == 1:
+        fractions |= (sizes <= 1) & (by_model.transform("median") > 50)
+    if 1 < typical.max() <= 100:
+        refuse(
+            (fractions & sizes.notna()).to_numpy(),
+            f"but {pairing.models[typical.idxmax()]!r} is mostly near {typical.max():.3g}: fractions and percentages "
+            f"seem mixed. Put all on one scale, or name the metric '{metric.name} (%)' if all are percentages.",
+        )

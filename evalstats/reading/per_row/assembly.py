@@ -14,15 +14,14 @@ from evalstats.core.findings import Finding
 from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
-from evalstats.reading.alignment import Alignment
-from evalstats.reading.checks import refuse_unused_structure, unused_column_findings
-from evalstats.reading.keys import read_key
 from evalstats.reading.labels import merge_spellings
 from evalstats.reading.options import Options
-from evalstats.reading.row_values import as_slices, read_times, read_weights
-from evalstats.reading.rows import Rows
+from evalstats.reading.per_row.alignment import Alignment
+from evalstats.reading.per_row.checks import refuse_unused_structure, unused_column_findings
+from evalstats.reading.per_row.rows import Rows
+from evalstats.reading.per_row.splitting import find_splitting
+from evalstats.reading.row_values import as_slices, read_key, read_times, read_weights
 from evalstats.reading.schema import Input, Role, source_of
-from evalstats.reading.splitting import find_splitting
 from evalstats.reading.tables.table import Table
 
 

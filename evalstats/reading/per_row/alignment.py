@@ -12,8 +12,8 @@ from evalstats.core.arrays import BoolArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, Offer, counted
 from evalstats.core.keys import rows_by_value
 from evalstats.core.spelling import find_name
-from evalstats.reading.keys import read_key
-from evalstats.reading.rows import Key, Rows
+from evalstats.reading.per_row.rows import Key, Rows
+from evalstats.reading.row_values import read_key
 from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import first, natural
@@ -200,11 +200,7 @@ def key_offers(each: Input, roles: Sequence[Role]) -> list[Offer]:
     table, keys = each.table, (*RUN_KEYS, Role.ID)
     few = (header for header in each.free if table.sample().distinct(header) <= len(table.sample()) / 4)
     header = next((header for header in few if each.count(keys, header) == len(table) > each.count(keys)), None)
-    if header is None:
-        return []
-    if table.holds_numbers(header):
-        roles = sorted(roles, key=lambda role: role == Role.MODEL)
-    return [{"columns": {str(role): header}} for role in roles if role not in each.roles]
+    return each.role_offers(header, roles) if header else []
 
 
 def _iterations(blocks: Sequence[Block], *, by_seed: bool) -> tuple[pd.DataFrame | None, dict[Block, IntArray]]:

@@ -13,7 +13,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.keys import Keys
 from evalstats.core.splits import Splits
-from evalstats.reading.alignment import Alignment
+from evalstats.reading.per_row.alignment import Alignment
 from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.text import first, quoted
 

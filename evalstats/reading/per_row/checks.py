@@ -9,8 +9,8 @@ from evalstats.core.errors import EvalstatsError, Offer
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.reading import names
-from evalstats.reading.alignment import Alignment
-from evalstats.reading.rows import Rows
+from evalstats.reading.per_row.alignment import Alignment
+from evalstats.reading.per_row.rows import Rows
 from evalstats.reading.rules.row_keys import time_columns, truths_in_order
 from evalstats.reading.schema import RUN_KEYS, Input, Role
 from evalstats.reading.tables.text import plain, words
@@ -53,12 +53,14 @@ def is_repeating_id(distinct: int, header: str) -> bool:
 
 def _groups_rows(each: Input, header: str, rows: Rows) -> bool:
     """Whether several of a model's rows share a value, and the groups that were given do not hold them together."""
-    if each.count(RUN_KEYS, header) == each.count(RUN_KEYS) or each.table.distinct(header) == len(each.table):
+    if each.determines(RUN_KEYS, header) or each.table.distinct(header) == len(each.table):
         return False
     distinct = each.table.distinct(header)
     within_groups = Role.GROUPS in each.roles and each.count([Role.GROUPS], header) == distinct
     classes = [column.header for column in each.columns if column.role in (Role.TRUTH, Role.PREDICTION)]
-    if within_groups or any(each.count([], own, header) == distinct == each.table.distinct(own) for own in classes):
+    if within_groups or any(
+        each.table.distinct(own, header) == distinct == each.table.distinct(own) for own in classes
+    ):
         return False
     try:
         rows.text({other: header for other in rows.of_lines if header in other.table.columns})
@@ -136,12 +138,11 @@ def _stacks_test_sets(each: Input, header: str) -> bool:
 
 
 def _stacked(each: Input, header: str) -> EvalstatsError:
-    roles = [Role.SEED, Role.MODEL] if each.table.holds_numbers(header) else [Role.MODEL, Role.SEED]
     return EvalstatsError(
         f"Each {header!r} in {each.table.name} has the same truths in the same order, as if on one test set. "
         "Say whether it is the model, the seed or the data set.",
         code="missing_key",
-        offers=[{"columns": {str(role): header}} for role in (*roles, Role.DATASET) if not each.has(role)],
+        offers=each.role_offers(header, [role for role in (Role.MODEL, Role.SEED, Role.DATASET) if not each.has(role)]),
     )
 
 
@@ -155,7 +156,7 @@ def unused_column_findings(each: Input) -> Iterator[Finding]:
     for header in (column.header for column in each.columns if column.role == Role.KEPT):
         role = Role.TIME if time_columns(each.table, [header]) else names.key_role(header)
         numbers_splits = role == Role.ITERATION and each.table.holds_numbers(header)
-        if (numbers_splits or role in (Role.TIME, Role.SEED, Role.FOLD, Role.REPEAT)) and not each.has(Role(str(role))):
+        if role and (numbers_splits or role in (Role.TIME, Role.SEED, Role.FOLD, Role.REPEAT)) and not each.has(role):
             use = f"--time {header}" if role == Role.TIME else f"--column {role}={header}"
             text = f"{header!r} only slices the rows, which were taken to be independent."
             remedy = f"To allow for it, pass {use}."

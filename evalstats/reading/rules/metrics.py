@@ -1,25 +1,20 @@
 """Which metric a column of scores is: its name, its direction, its range and its scale."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
-import numpy as np
-import pandas as pd
-
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.core.spelling import folded
 from evalstats.reading.exports.export import Export
 from evalstats.reading.names import PARTS, SPREADS, UNNAMED_VALUES, metric_in, names_training
-from evalstats.reading.pairing import Pairing
-from evalstats.reading.tables.text import first, plain, words
+from evalstats.reading.tables.text import plain, words
 
 UNNAMED = "score"  # the metric of a source that does not say what it measures
-_ROUNDING = 1e-6
 _CHECKPOINT = re.compile(r"^(best|final|last|mean|avg|cv)[\W_]+", re.IGNORECASE)
 
 
@@ -88,44 +83,3 @@ def identify(name: str, higher_is_better: bool | None, export: Export | None, va
         )
     metric = known or Metric(name, None, bool(higher_is_better))
     return replace(metric, label=export.labels[name]) if export and name in export.labels else metric
-
-
-def with_scale(metric: Metric, numbers: FloatArray, pairing: Pairing, *, percent: bool) -> Metric:
-    """The metric on the scale of its values, 0.93 or 93, after checking that they share one and are in range."""
-    low, high = metric.bounds
-    declared = percent or "%" in metric.name or metric.name.casefold().startswith("percent")
-    sizes = pd.Series(np.abs(numbers)).replace(0, np.nan)
-
-    def refuse(rows: BoolArray, problem: str) -> None:
-        if rows.any():
-            row = first(rows)
-            model = pairing.models[pairing.columns[row]]
-            message = f"{model!r} has {metric.name} {numbers[row]:g} in {pairing.where(row)}, {problem}"
-            raise EvalstatsError(message, code="out_of_range", offers=[{"drop": [model]}])
-
-    if not declared and (high == 1 or (metric.higher_is_better and high == inf)) and sizes.max() > 1:
-        _refuse_mixed_scales(metric, sizes, pairing, refuse)
-    if high == 1 and (declared or sizes.median() > 1 + _ROUNDING):
-        metric = replace(metric, scale=100, bounds=(low * 100, high * 100))
-        low, high = metric.bounds
-    hint = f", or name the metric '{metric.name} (%)' if all are percentages" if high == 1 else ""
-    outside = (numbers < low - _ROUNDING) | (numbers > high + _ROUNDING)
-    refuse(outside, f"outside the range {low:g} to {high:g}. Correct the score or the metric's name{hint}.")
-    return metric
-
-
-def _refuse_mixed_scales(
-    metric: Metric, sizes: pd.Series, pairing: Pairing, refuse: Callable[[BoolArray, str], None]
-) -> None:
-    by_model = sizes.groupby(pairing.columns)
-    typical = by_model.median()
-    # Errors of 0.8% and 1.5% lie on both sides of 1, so only a wide gap shows two scales.
-    fractions = (by_model.transform("max") <= 1) & (by_model.transform("median") * 20 < typical.max())
-    if metric.higher_is_better and metric.bounds[1] == 1:
-        fractions |= (sizes <= 1) & (by_model.transform("median") > 50)
-    if 1 < typical.max() <= 100:
-        refuse(
-            (fractions & sizes.notna()).to_numpy(),
-            f"but {pairing.models[typical.idxmax()]!r} is mostly near {typical.max():.3g}: fractions and percentages "
-            f"seem mixed. Put all on one scale, or name the metric '{metric.name} (%)' if all are percentages.",
-        )

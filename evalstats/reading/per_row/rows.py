@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from evalstats.core.arrays import IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.spelling import loose
-from evalstats.reading.keys import read_key
+from evalstats.reading.row_values import read_key
 from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, first, natural

@@ -10,9 +10,9 @@ from evalstats.core.design import Design
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.reading.exports.export import Export
-from evalstats.reading.names import LEVELS
 from evalstats.reading.options import Options
 from evalstats.reading.schema import SPLIT_KEYS, Role
+from evalstats.reading.scores.records import levels_in
 
 # Folds 1 to 100 may be 10 × 10-fold. Taking them for one 100-fold run would make intervals too narrow.
 MAX_ASSUMED_FOLDS = 10
@@ -88,7 +88,7 @@ def _simplify_seed(keys: pd.DataFrame, options: Options) -> pd.DataFrame:
 
 def _is_implied(keys: pd.DataFrame, level: str) -> bool:
     """Whether the other keys determine this one."""
-    others = [other for other in LEVELS if other in keys and other != level]
+    others = [other for other in levels_in(keys) if other != level]
     return bool(keys.groupby(others)[level].nunique().max() == 1)
 
 

@@ -13,11 +13,11 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, recognise
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
-from evalstats.reading.alignment import Alignment, Block, align, key_offers
-from evalstats.reading.assembly import assemble
-from evalstats.reading.metrics import UNNAMED, identify
 from evalstats.reading.options import Options
+from evalstats.reading.per_row.alignment import Alignment, Block, align, key_offers
+from evalstats.reading.per_row.assembly import assemble
 from evalstats.reading.rules.item_columns import as_numbers
+from evalstats.reading.rules.metrics import UNNAMED, identify
 from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.text import first
 

@@ -1,6 +1,6 @@
 """What a model's columns hold: labels, a score for the positive class, or a score for each class."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,15 +9,14 @@ from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, Offer, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
-from evalstats.reading.alignment import Block
 from evalstats.reading.labels import Classes, Truth, translate
 from evalstats.reading.names import names_truth
 from evalstats.reading.options import Options
-from evalstats.reading.probabilities import check_probabilities, read_class_scores, read_score, softmax
+from evalstats.reading.per_row.alignment import Block
+from evalstats.reading.per_row.unknown_labels import invalid_answers, label_offers
 from evalstats.reading.schema import Column, Origin, Role
 from evalstats.reading.tables.table import Table, blank
-from evalstats.reading.tables.text import Text, first, quoted, spell
-from evalstats.reading.unknown_labels import invalid_answers, label_offers
+from evalstats.reading.tables.text import Text, first, natural, quoted, spell
 
 INVALID = -1  # the label of an answer that is no class, until all classes are known
 _FEWEST_FOR_NEAR_COPY = 20
@@ -93,22 +92,22 @@ def read_block(block: Block, truth: Truth, options: Options) -> RawPredictions:
         findings = raw.findings + own.findings
         raw = replace(raw, labels=own.labels, invalid=own.invalid, score=own.score, findings=findings)
     if header := block.header(Role.DECISION):
-        raw = replace(raw, decision_values=read_score(table, header))
+        raw = replace(raw, decision_values=_read_score(table, header))
     header = block.header(Role.SCORE) or block.header(Role.CONFIDENCE)
     return raw if header is None or by_class else _with_score(raw, block, table, header, truth.classes)
 
 
 def _read_by_class(block: Block, columns: Sequence[Column], truth: Truth, options: Options) -> RawPredictions:
     table, role = block.table(), columns[0].role
-    classes, matrix = read_class_scores(table, columns, truth, options.labels)
+    classes, matrix = _read_class_scores(table, columns, truth, options.labels)
     raw = RawPredictions(scored_classes=classes, class_scores=matrix, probabilities=True)
     is_list = columns[0].label is None  # only its values say what it holds
     if role == Role.LOGIT or (is_list and (matrix.min() < 0 or matrix.max() > 1 + 1e-6)):
         text = f"The scores of {block.model!r} were read as logits, and turned into probabilities by softmax."
-        return replace(raw, class_scores=softmax(matrix), findings=(Finding("logits", text, {"model": block.model}),))
+        return replace(raw, class_scores=_softmax(matrix), findings=(Finding("logits", text, {"model": block.model}),))
     if role == Role.SCORE and not is_list:
         return replace(raw, probabilities=False)
-    check_probabilities(table, matrix)
+    _check_probabilities(table, matrix)
     return raw
 
 
@@ -132,7 +131,7 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
                 code="unknown_labels",
                 offers=leave_out,
             )
-        return RawPredictions(score=read_score(table, header))
+        return RawPredictions(score=_read_score(table, header))
     text = translate(table.text(header), options.labels)
     labels = replace(text, codes=compact(text.codes, len(text.values)))
     if all(label in classes for label in text.values):
@@ -141,7 +140,7 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
     if len(classes) == 2 and _are_grades(table.parsed(header).values, unknown):
         message = f"{header!r} holds whole numbers that are not the classes, so they were read as scores."
         finding = Finding("grades_read_as_scores", message, {"column": header}, level="assumption")
-        return RawPredictions(score=read_score(table, header), findings=(finding,))
+        return RawPredictions(score=_read_score(table, header), findings=(finding,))
     invalid = invalid_answers(text, unknown, truth)
     if invalid is None:
         raise EvalstatsError(
@@ -190,9 +189,9 @@ def _are_grades(values: FloatArray, unknown: BoolArray) -> bool:
 def _with_score(raw: RawPredictions, block: Block, table: Table, header: str, classes: Classes) -> RawPredictions:
     """Add a score. One that is the confidence in the predicted label becomes a probability, given two classes."""
     if raw.labels is None:
-        return replace(raw, score=read_score(table, header))
+        return replace(raw, score=_read_score(table, header))
     if len(classes) == 2 and not raw.invalid:
-        score, second = read_score(table, header), classes.codes(raw.labels) == 1
+        score, second = _read_score(table, header), classes.codes(raw.labels) == 1
         stated = block.header(Role.CONFIDENCE) == header
         declared = Column(header, Role.SCORE, Origin.DECLARED) in block.columns
         if not stated and (declared or not _is_confidence(score, second)):
@@ -211,3 +210,92 @@ def _is_confidence(score: FloatArray, second: BoolArray) -> bool:
     if second.all() or not second.any() or score.min() < 0.5 or score.max() > 1:
         return False
     return bool(score[second].min() < score[~second].max() and score[~second].min() < score[second].max())
+
+
+def _read_score(table: Table, header: str) -> FloatArray:
+    values = table.fractions(header)
+    if not np.isfinite(values).all():
+        raise EvalstatsError(
+            f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
+            "Correct it, or remove the row for all models.",
+            code="missing_prediction",
+        )
+    return _as_typed(values)
+
+
+def _as_typed(values: FloatArray) -> FloatArray:
+    """A float32 0.7 is 0.69999999, and would miss a threshold of 0.7 that a float64 0.7 reaches."""
+    with np.errstate(over="ignore"):
+        if (values[:1000] != values[:1000].astype(np.float32)).any():
+            return values
+        rounded = values.round(6)
+        return np.where(rounded.astype(np.float32) == values, rounded, values)
+
+
+def _read_class_scores(
+    table: Table, columns: Sequence[Column], truth: Truth, labels: Mapping[str, str]
+) -> tuple[list[str], FloatArray]:
+    """Some classes, and a column of scores for each. They must include every true class, unless there are two."""
+    classes, header = truth.classes, columns[0].header
+    if (matrix := table.matrix(header)) is not None:
+        if not np.isfinite(matrix).all():
+            place = table.place(first(~np.isfinite(matrix).all(axis=1)))
+            raise EvalstatsError(f"A score on {place} is not finite. Correct it.", code="missing_prediction")
+        matrix = matrix.astype(float, copy=False)
+        return _classes_in_order(table, matrix.shape[1], classes), _as_typed(matrix) if len(classes) == 2 else matrix
+    named = Text.of(np.array([column.label for column in columns], dtype=object))
+    scored = list(translate(named, labels).cells)
+    keys = set(map(classes.key, scored))
+    if len(keys) < len(columns):
+        raise EvalstatsError(f"{table.name} has two columns of scores for one class. Remove one.", code="bad_header")
+    present = np.bincount(truth.codes, minlength=len(classes)) > 0
+    lacking = [name for (key, name), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys]
+    if lacking and not (len(columns) == 1 and len(classes) == 2):
+        in_order = dict(zip(sorted(named.values, key=natural), classes.spellings.values(), strict=False))
+        # Beside columns that are named after classes, one more name is a further class, and no other code for one.
+        is_other_code = all(map(str.isdecimal, named.values)) or keys.isdisjoint(classes.spellings)
+        raise EvalstatsError(
+            f"{table.name} has columns such as {header!r}, but none for the class {listing(quoted(lacking))}.",
+            code="unknown_labels",
+            offers=[{"labels": in_order}] if is_other_code and len(columns) == len(classes) else [],
+        )
+    return scored, np.column_stack([_read_score(table, column.header) for column in columns])
+
+
+def _check_probabilities(table: Table, matrix: FloatArray) -> None:
+    if (outside := (matrix.min(axis=1) < 0) | (matrix.max(axis=1) > 1 + 1e-6)).any():
+        message = f"A probability on {table.place(first(outside))} does not lie between 0 and 1. Correct it."
+        raise EvalstatsError(message, code="out_of_range")
+    sums = matrix.sum(axis=1)
+    if matrix.shape[1] > 1 and (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
+        raise EvalstatsError(
+            f"The probabilities on {table.place(first(wrong))} sum to {sums[first(wrong)]:.4g}, not 1. "
+            "Give every class's probability, not logits or the top few.",
+            code="out_of_range",
+        )
+
+
+def _softmax(logits: FloatArray) -> FloatArray:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def _classes_in_order(table: Table, count: int, classes: Classes) -> list[str]:
+    """The columns of an array are the sorted classes, or the classes 0, 1, 2, ..."""
+    if count == len(classes):
+        return list(classes.spellings.values())
+    numbers = [str(number) for number in range(count)]
+    if count > len(classes) and set(classes.spellings) <= set(numbers):
+        return numbers
+    raise EvalstatsError(
+        f"{table.name} has {count} scores for each row, but the truth holds {classes}. Give one per class, in sorted "
+        "order; for several seeds, a mapping of seed to array.",
+        code="unknown_labels",
+    )
+
+
+def _rounding(matrix: FloatArray) -> float:
+    """How far a row's sum may be from 1, given the decimals that were kept. Half precision needs 0.005."""
+    head = matrix[:1000]
+    decimals = next((d for d in (2, 3, 4) if np.allclose(head, head.round(d), rtol=0, atol=1e-7)), 5)
+    return min(max(matrix.shape[1] * 0.5 * 10.0**-decimals, 0.005), 0.1) + 1e-9
