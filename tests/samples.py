@@ -1,9 +1,11 @@
 """Small made-up results that many tests share."""
 
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
@@ -88,3 +90,16 @@ def simulated(target, by_model, groups=None):
 
 def t_estimate(value, standard_error, df, resolution=0.0):
     return StudentT(value, Variance(standard_error**2), df, resolution)
+
+
+@contextmanager
+def refused(code):
+    """Expect the EvalstatsError with this code."""
+    with pytest.raises(es.EvalstatsError) as caught:
+        yield caught
+    assert caught.value.code == code
+
+
+def findings(result):
+    """By code."""
+    return {finding.code: finding for finding in result.findings}

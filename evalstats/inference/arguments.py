@@ -16,26 +16,32 @@ _SAME_CORRECTION = {"bh": "benjamini_hochberg", "fdr_bh": "benjamini_hochberg", 
 
 def check_alpha(alpha: float) -> None:
     if not (isinstance(alpha, Real) and 0 < alpha < 0.5):
-        raise EvalstatsError(f"alpha= (--alpha) is {alpha!r}. Give an error rate between 0 and 0.5, such as 0.05.")
+        raise EvalstatsError(
+            f"alpha= (--alpha) is {alpha!r}. Give an error rate between 0 and 0.5, such as 0.05.", code="bad_argument"
+        )
 
 
 def check_looks(looks: int) -> None:
     if isinstance(looks, bool) or not isinstance(looks, Integral) or not 1 <= looks <= MOST_LOOKS:
         raise EvalstatsError(
             f"looks= (--looks) is {looks!r}. Give the number of times that the growing test set may be judged, "
-            f"from 1 to {MOST_LOOKS:,}."
+            f"from 1 to {MOST_LOOKS:,}.",
+            code="bad_argument",
         )
 
 
 def check_distance(value: object, argument: str, metric: Metric) -> float:
     """A margin, gain or rope: not negative, and on the metric's own scale."""
     if isinstance(value, bool) or not isinstance(value, Real) or not isfinite(value) or float(value) < 0:
-        raise EvalstatsError(f"{argument} is {value!r}. Give a number of at least 0, on the scale of {metric.name}.")
+        raise EvalstatsError(
+            f"{argument} is {value!r}. Give a number of at least 0, on the scale of {metric.name}.", code="bad_argument"
+        )
     low, high = metric.bounds
     if isfinite(high - low) and float(value) >= _full_scale(metric):
         raise EvalstatsError(
             f"{argument} is {value:g}, but {metric.name} only runs from {low:g} to {high:g}. "
-            f"Give it on that scale: {value:g}% would be {float(value) * metric.scale / 100:g}."
+            f"Give it on that scale: {value:g}% would be {float(value) * metric.scale / 100:g}.",
+            code="out_of_range",
         )
     return float(value)
 
@@ -53,7 +59,7 @@ def find_correction(name: str | None, baseline: str | None) -> str:
     plain = str(name).lower().replace("-", "_")
     plain = _SAME_CORRECTION.get(plain, plain)
     if plain not in CORRECTIONS:
-        raise unknown("correction", name, CORRECTIONS)
+        raise unknown("correction", name, CORRECTIONS, "correction")
     # Against a baseline any number of pairs can be equal, and Shaffer's rule becomes Holm's.
     return "holm" if plain == "shaffer" and baseline is not None else plain
 

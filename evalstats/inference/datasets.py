@@ -78,8 +78,8 @@ class Collection:
         """Between two data sets' differences a − b, on average, from the rows that they share."""
         if self._correlated is None:
             return 0.0
-        tasks = len(self._correlated.by_dataset)
-        return self._correlated.covariance(a, b) * tasks / (tasks - 1)
+        datasets = len(self._correlated.by_dataset)
+        return self._correlated.covariance(a, b) * datasets / (datasets - 1)
 
     @cached_property
     def _correlated(self) -> DatasetMean | None:
@@ -124,10 +124,15 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     if len(means) < 2:
         raise EvalstatsError(
             f"Ranking needs at least 2 data sets that all models share, and these results have {len(means)}. "
-            "Add a dataset column or more runs, or use compare for one data set."
+            "Add a dataset column or more runs, or use compare for one data set.",
+            code="too_few_datasets",
+            offers=[{"command": "compare"}] if len(names) == 1 else [],
         )
     if len(means.columns) < 2:
-        raise EvalstatsError(f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.")
+        raise EvalstatsError(
+            f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.",
+            code="too_few_models",
+        )
     shared = {name: evidence[name] for name in means.index}
     runs = means.to_numpy().T[:, None]
     if all(each.design.over_seeds for each in shared.values()):
@@ -163,12 +168,17 @@ def _runs_by_name(results: Runs) -> dict[str, Predictions]:
     if not (read or are_runs(runs)):
         raise EvalstatsError(
             f"A {type(results).__name__} cannot be ranked as it is. Pass a mapping of data set name to Run, "
-            "a list of runs, or what a reader returns for a table with a dataset column."
+            "a list of runs, or what a reader returns for a table with a dataset column.",
+            code="wrong_kind",
         )
     if any(run.datasets for run in runs):
-        raise EvalstatsError("These predictions cover several data sets already. Pass them to rank as they are.")
+        raise EvalstatsError(
+            "These predictions cover several data sets already. Pass them to rank as they are.", code="wrong_kind"
+        )
     if any(run.design.tests_on_training_rows for run in runs):
-        raise EvalstatsError("Resubstitution rewards overfitting, so it cannot rank models. Use cross-validation.")
+        raise EvalstatsError(
+            "Resubstitution rewards overfitting, so it cannot rank models. Use cross-validation.", code="resubstitution"
+        )
     if isinstance(results, Mapping):
         return {str(name): run for name, run in results.items()}
     by_data: dict[str, list[Predictions]] = {}
@@ -186,6 +196,8 @@ def _shared_metric(runs: Mapping[str, Results], metric: str | Metric | None) -> 
     if len(found) > 1:
         raise EvalstatsError(
             f"The runs have {counted(len(found), 'default metric')}: {listing(found)}. "
-            "Choose one with metric= (--metric)."
+            "Choose one with metric= (--metric).",
+            code="ambiguous_metric",
+            offers=[{"metric": name} for name in found],
         )
     return next(iter(found.values()))

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.design import Design
-from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.errors import EvalstatsError, Offer, counted, listing
 from evalstats.core.fitting import Measurement
 from evalstats.core.keys import rows_by_value
 from evalstats.core.metrics.formulas import RowMean
@@ -247,34 +247,40 @@ def gather(results: Results, metric: str | Metric | None) -> Evidence:
     """The evidence on one metric, or an error where it would be too little for any test."""
     found = results.find_metric(metric)
     if results.datasets and results.per_row is not None:
-        return _over_tasks(results.per_row, found)
+        return _over_datasets(results.per_row, found)
     if results.datasets:
         raise EvalstatsError(
             f"The scores cover {counted(len(results.datasets), 'data set')}: {listing(results.datasets, 20)}. "
-            "Choose one with dataset= (--dataset), or use rank to compare the models over all of them."
+            "Choose one with dataset= (--dataset), or use rank to compare the models over all of them.",
+            code="several_datasets",
+            offers=[{"command": "rank"}, *({"dataset": name} for name in list(results.datasets)[:3])],
         )
     evidence = Evidence.of(results, found)
     evidence.check_testable()
     return evidence
 
 
-def _over_tasks(predictions: Predictions, metric: Metric) -> Evidence:
-    tasks = {}
-    for name, task in predictions.by_dataset().items():
+def _over_datasets(predictions: Predictions, metric: Metric) -> Evidence:
+    datasets = {}
+    for name, dataset in predictions.by_dataset().items():
         try:
-            tasks[name] = gather(task, metric)
+            datasets[name] = gather(dataset, metric)
         except EvalstatsError as error:
             raise type(error)(f"In the data set {name}: {error.message}", code=error.code) from None
-    return Evidence.over(predictions, metric, tasks)
+    return Evidence.over(predictions, metric, datasets)
 
 
 def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> None:
     if predictions.unit_count < 2:
         unit = "group" if predictions.grouped else "row"
-        raise TooLittleDataError(f"One test {unit} says nothing of the uncertainty. Test on more {unit}s.")
+        raise TooLittleDataError(
+            f"No variance can be estimated from one test {unit}. Test on more {unit}s.", code="too_little_data"
+        )
     weights = predictions.truth.weights
     if weights is not None and np.count_nonzero(np.bincount(predictions.units, weights)) < 2:
-        raise TooLittleDataError("Fewer than two test rows or groups have a weight above 0. Test on more.")
+        raise TooLittleDataError(
+            "Fewer than two test rows or groups have a weight above 0. Test on more.", code="too_little_data"
+        )
     possible = len(predictions.edges_for(metric)) - 1
     if defined >= min(possible, 2):
         return
@@ -283,27 +289,39 @@ def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> No
         rows = "test rows" if weights is None else "test rows with a weight above 0"
         raise TooLittleDataError(
             f"{metric.name} is undefined, because the {rows} hold only {listing(map(repr, present.tolist()))}. "
-            "Use a test set with every class, or another metric."
+            "Use a test set with every class, or another metric.",
+            code="undefined_metric",
         )
     raise TooLittleDataError(
         f"{metric.name} is defined in {defined} of {possible} iterations, because the others' test rows lack a class. "
-        "Use fewer, stratified folds, or another metric."
+        "Use fewer, stratified folds, or another metric.",
+        code="undefined_metric",
     )
+
+
+def _plausible_designs(values: Mapping[str, FloatArray]) -> list[Offer]:
+    """The usual numbers of folds that divide the number of scores, then repeated holdout and seeds."""
+    count = min(map(len, values.values()))
+    folds = [k for k in (10, 5) if count % k == 0] or [count]
+    return [*({"folds": k} for k in folds), {"test_size": 0.2}, {"paired_seeds": True}]
 
 
 def _check_scores(values: Mapping[str, FloatArray], design: Design) -> None:
     for model, scores in values.items():
         if len(scores) < 2:
             raise EvalstatsError(
-                f"{model!r} has {counted(len(scores), 'score')}, which says nothing of its uncertainty. "
-                "Give a score per fold or seed, or the predictions for each row (read_predictions, --truth)."
+                f"{model!r} has {counted(len(scores), 'score')}, from which no variance can be estimated. "
+                "Give a score per fold or seed, or the predictions for each row (read_predictions, --truth).",
+                code="too_little_data",
             )
     if design.test_train_ratio is None and not design.over_seeds:
         raise EvalstatsError(
             "The scores do not say how the data were split, and the test depends on it. Pass folds= (--folds) for "
             "cross-validation or test_size= (--test-size) for repeated holdout, or name a column of seeds with "
             "--column seed=NAME for retrainings on one test set. If each row is one test item, read them with "
-            "read_items (--items)."
+            "read_items (--items).",
+            code="no_design",
+            offers=_plausible_designs(values),
         )
 
 

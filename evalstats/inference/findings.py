@@ -29,7 +29,7 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
         yield Finding(
             "ordered_splits",
             "The splits are ordered, as for a time series. The tests assume exchangeable rows, "
-            "so these intervals and p-values may be too sure.",
+            "so these intervals may be too narrow and these p-values too small.",
         )
     if evidence.predictions is not None:
         yield from _thin_evidence(evidence)
@@ -41,12 +41,13 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
             {"metric": metric.name, "iterations": evidence.left_out},
         )
     if evidence.pooled:
-        bias = " A pooled AUC is biased downward; prefer k-fold for it." if metric.needs == "scores" else ""
+        bias = " A pooled AUC is biased downward." if metric.needs == "scores" else ""
         yield Finding(
             "pooled",
-            f"One row has no {metric.label}, so leave-one-out's predictions were pooled, "
+            f"The {metric.label} is undefined for a single row, so the leave-one-out predictions were pooled, "
             f"and the t-tests use jackknife pseudo-values.{bias}",
             {"metric": metric.name},
+            remedy="Use k-fold cross-validation for this metric." if bias else "",
         )
     if evidence.predictions is not None and not evidence.by_dataset and metric.traits.zero_if_unpredicted:
         yield from _unpredicted_classes(evidence)
@@ -58,15 +59,15 @@ def spread_findings(constant: list[list[str]], identical: list[list[str]]) -> It
         yield Finding(
             "constant_difference",
             f"The difference is the same in every iteration for {_some_pairs(constant)}. "
-            "Without the rows, that gives no p-value, no bounds and no winner.",
+            "Without the rows, its variance cannot be estimated, so there is no p-value or confidence interval.",
             {"pairs": constant},
         )
     if identical:
         yield Finding(
             "identical_scores",
-            f"The scores are identical for {_some_pairs(identical)}. "
-            "Check that one model's scores were not entered twice.",
+            f"The scores are identical for {_some_pairs(identical)}.",
             {"pairs": identical},
+            remedy="Check that one model's scores were not entered twice.",
         )
 
 
@@ -74,12 +75,12 @@ def _thin_evidence(evidence: Evidence) -> Iterator[Finding]:
     """Where many rows say little: a few carry the weight, or all fall in a short time."""
     weights = evidence.per_row.target.weights
     if weights is not None and (rows := round(effective_rows(weights))) < FEW_EFFECTIVE_ROWS * len(weights):
-        text = f"A few rows carry the weight: these {len(weights):,} say about as much as {rows:,} of equal weight."
-        yield Finding("heavy_rows", text, {"effective_rows": rows}, in_verdict=True)
-    if evidence.per_row.keys.time is not None and (record := TimeSeries(evidence)).is_short:
-        span = counted(ceil(record.days), "day") if record.days else counted(len(record.times), "period")
-        text = f"The record spans only {span}, too few to show a slow drift. Later times may differ."
-        yield Finding("short_record", text, {"periods": len(record.times)}, in_verdict=True)
+        text = f"A few rows carry most of the weight: the effective sample size of these {len(weights):,} is {rows:,}."
+        yield Finding("heavy_rows", text, {"effective_rows": rows}, level="assumption")
+    if evidence.per_row.keys.time is not None and (series := TimeSeries(evidence)).is_short:
+        span = counted(ceil(series.days), "day") if series.days else counted(len(series.times), "period")
+        text = f"The record spans only {span}, which is too short to show a slow drift. Later times may differ."
+        yield Finding("short_record", text, {"periods": len(series.times)}, level="assumption")
 
 
 def _unpredicted_classes(evidence: Evidence) -> Iterator[Finding]:

@@ -25,14 +25,18 @@ def as_results(results: Results | Sequence[Predictions], positive: Label | None 
     if not isinstance(results, Results):
         raise EvalstatsError(
             f"A {type(results).__name__} cannot be compared as it is. Pass a Run, a list of runs, "
-            "or what read_scores or read_predictions returns."
+            "or what read_scores or read_predictions returns.",
+            code="wrong_kind",
         )
     if isinstance(results, Predictions) and results.datasets:
         (results,) = with_shared_items([results])
     if positive is None:
         return results
     if results.fitting is None:  # a reader needs it to know what the scores mean
-        raise EvalstatsError("Here positive= is for a run. For a prediction table, pass it to read_predictions.")
+        raise EvalstatsError(
+            "Here positive= is for a run. For a prediction table, pass it to read_predictions.",
+            code="argument_does_not_apply",
+        )
     return results.with_positive(positive)
 
 

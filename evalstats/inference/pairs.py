@@ -47,8 +47,8 @@ class Pairwise(Protocol):
 
 def add_verdicts(pairs: pd.DataFrame, lead: FloatArray | pd.Series, alpha: float) -> None:
     """Add `better`, and with a rope `equivalent`. `lead` is positive where a is ahead."""
-    shown = (pairs["p_adjusted"] < alpha) & (lead != 0)
-    winners = np.where(shown, np.where(lead > 0, pairs["a"], pairs["b"]), np.array(None))
+    significant = (pairs["p_adjusted"] < alpha) & (lead != 0)
+    winners = np.where(significant, np.where(lead > 0, pairs["a"], pairs["b"]), np.array(None))
     pairs.insert(list(pairs).index("p_adjusted") + 1, "better", pd.Series(winners, pairs.index, dtype=object))
     if "p_equivalent" in pairs:
         pairs["equivalent"] = pairs["p_equivalent"] >= 1 - alpha
@@ -98,8 +98,8 @@ def is_adjusted(result: Pairwise) -> bool:
 def with_gains(pairs: pd.DataFrame, sign: int) -> pd.DataFrame:
     """Add `gain`, `low` and `high`: the difference and its interval, positive where `a` is better.
 
-    Where that interval is clear of zero and the verdict still shows no difference, they are the joint interval, and
-    `joint` is true.
+    Where that interval is clear of zero and the difference is still not significant, they are the joint interval,
+    and `joint` is true.
     """
     joint = pairs["better"].isna() & ((pairs["ci_low"] > 0) | (pairs["ci_high"] < 0))
     low, high = pairs["ci_low"].mask(joint, pairs["joint_low"]), pairs["ci_high"].mask(joint, pairs["joint_high"])
@@ -143,18 +143,21 @@ def tested_pairs(
     columns |= method.columns(pairs)
     if rope is not None:
         columns |= zip(ROPE_COLUMNS, _rope_probabilities(evidence, pairs, found, rope), strict=True)
-    reach = np.where(joint[1] > joint[0], (joint[1] - joint[0]) / 2, np.nan)
-    least = reach * detectable(1, 1 / -float(ndtri(joint_alpha / 2)))
+    half_width = np.where(joint[1] > joint[0], (joint[1] - joint[0]) / 2, np.nan)
+    least = half_width * detectable(1, 1 / -float(ndtri(joint_alpha / 2)))
     return pd.DataFrame(columns | {"joint_low": joint[0], "joint_high": joint[1], "detectable": least})
 
 
 def with_verdicts(pairs: pd.DataFrame, adjusted: FloatArray, lead: pd.Series, alpha: float) -> pd.DataFrame:
-    """Add `p_adjusted` and `better`. A joint interval is widened to zero where the verdict shows no difference."""
+    """Add `p_adjusted` and `better`. A joint interval is widened to zero where the difference is not significant."""
     pairs.insert(len(COLUMNS), "p_adjusted", adjusted)
     add_verdicts(pairs, lead, alpha)
-    shown, low, high = (each.to_numpy() for each in (pairs["better"].notna(), pairs["joint_low"], pairs["joint_high"]))
+    significant, low, high = (
+        each.to_numpy() for each in (pairs["better"].notna(), pairs["joint_low"], pairs["joint_high"])
+    )
     return pairs.assign(
-        joint_low=np.where(shown, low, np.minimum(low, 0)), joint_high=np.where(shown, high, np.maximum(high, 0))
+        joint_low=np.where(significant, low, np.minimum(low, 0)),
+        joint_high=np.where(significant, high, np.maximum(high, 0)),
     )
 
 

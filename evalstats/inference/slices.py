@@ -36,7 +36,11 @@ def slices_of(results: Results, by: str) -> dict[str, Predictions]:
     """The predictions for each value of a kept column, of the true class or of the data set."""
     predictions = results.per_row
     if predictions is None:
-        raise EvalstatsError("Scores have no rows for by= (--by). Leave it out, or give each row's predictions.")
+        raise EvalstatsError(
+            "Scores have no rows for by= (--by). Leave it out, or give each row's predictions.",
+            code="argument_does_not_apply",
+            offers=[{"by": None}],
+        )
     columns = dict(predictions.kept)
     if len(predictions.target.classes):
         columns.setdefault(predictions.target_name or "truth", _classes(predictions))
@@ -45,9 +49,13 @@ def slices_of(results: Results, by: str) -> dict[str, Predictions]:
     found = [column for name, column in columns.items() if name.strip().casefold() == str(by).strip().casefold()]
     if not found:
         error = unknown("column to slice by named", by, columns)
-        raise EvalstatsError(f"{error} Name other columns with keep= (--keep), when you read or fit.")
+        raise EvalstatsError(
+            f"{error.message} Name other columns with keep= (--keep), when you read or fit.", code="unknown_column"
+        )
     if (values := len(found[0].categories)) > MOST_SLICES:
-        raise EvalstatsError(f"{by!r} has {values:,} values; the limit is {MOST_SLICES:,}. Use a coarser column.")
+        raise EvalstatsError(
+            f"{by!r} has {values:,} values; the limit is {MOST_SLICES:,}. Use a coarser column.", code="too_many_slices"
+        )
     return _cut(predictions, found[0])
 
 
@@ -81,7 +89,8 @@ def slice_table(evidence: Evidence, by: Sequence[str], pairs: Pairs, alpha: floa
     if len(parts) * len(pairs) > MOST_CELLS:
         raise EvalstatsError(
             f"{counted(len(parts), 'slice')} of {len(pairs):,} pairs are over the limit of {MOST_CELLS:,} tests. "
-            "Name a baseline= (--baseline), or compare fewer models."
+            "Name a baseline= (--baseline), or compare fewer models.",
+            code="too_many_slices",
         )
     leaves_group_out = evidence.design.kind == "loo" and evidence.design.grouped
     if not by and leaves_group_out and evidence.metric.function is not None:  # a saved run may lack the function
@@ -89,28 +98,28 @@ def slice_table(evidence: Evidence, by: Sequence[str], pairs: Pairs, alpha: floa
     if not (parts and pairs):
         return None
     table = _tested_parts(parts, evidence.metric, pairs, alpha, ["by", "slice"])
-    # What is worst for the model that leads overall: first what is shown, then the largest shortfall.
+    # What is worst for the model that leads overall: first what is significant, then the largest shortfall.
     overall = np.array([evidence.best_first.index(a) < evidence.best_first.index(b) for a, b in pairs] * len(parts))
     gain = table["difference"] * evidence.metric.sign * np.where(overall, 1, -1)
     return table.iloc[np.lexsort((gain, ~(table["better"].notna() & (gain < 0))))].reset_index(drop=True)
 
 
-def task_table(evidence: Evidence, pairs: Pairs, alpha: float) -> pd.DataFrame | None:
+def dataset_table(evidence: Evidence, pairs: Pairs, alpha: float) -> pd.DataFrame | None:
     if not (evidence.by_dataset and pairs) or len(evidence.by_dataset) * len(pairs) > MOST_CELLS:
         return None
-    parts = {(name,): task.per_row for name, task in evidence.by_dataset.items()}
+    parts = {(name,): dataset.per_row for name, dataset in evidence.by_dataset.items()}
     return _tested_parts(parts, evidence.metric, pairs, alpha, ["dataset"])
 
 
 def part_findings(
-    evidence: Evidence, slices: pd.DataFrame | None, tasks: pd.DataFrame | None, pair: tuple[str, str], alpha: float
+    evidence: Evidence, slices: pd.DataFrame | None, datasets: pd.DataFrame | None, pair: tuple[str, str], alpha: float
 ) -> Iterator[Finding]:
-    """Where the best model is shown to be worse than another. Classes are checked for the leading `pair` alone."""
+    """Where the best model is significantly worse than another. Classes are checked for the leading `pair` alone."""
     best, metric = evidence.best_first[0], evidence.metric
     if slices is not None:
         yield from _worse("worse_slice", best, slices, slices["by"] + " = " + slices["slice"], metric)
-    if tasks is not None:
-        yield from _worse("worse_task", best, tasks, tasks["dataset"], metric)
+    if datasets is not None:
+        yield from _worse("worse_task", best, datasets, datasets["dataset"], metric)
     predictions = evidence.predictions
     if predictions is None or not 1 < len(predictions.target.classes) <= MOST_CLASSES_CHECKED:
         return
@@ -169,7 +178,9 @@ def _worse(
             f"{places[row]} ({scale.score(rows[own][row])} against {scale.score(rows[theirs][row])})"
             for row in rows.index
         ]
-        text = f"{model} is worse than {rival} in {label or metric.label} on {listing(where, MOST_NAMED)}."
+        text = (
+            f"{model} is significantly worse than {rival} in {label or metric.label} on {listing(where, MOST_NAMED)}."
+        )
         yield Finding(code, text, {"model": model, "rival": rival, "where": list(places[rows.index])}, level="warning")
 
 

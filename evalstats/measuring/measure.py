@@ -59,8 +59,8 @@ class _Measurements(Mapping[str, Measurement]):
             folds = jackknife(predictions.refit(FIVE_FOLD), metric, model, own[FIVE_FOLD])
             effects = effects._replace(shifts=folds.shifts, scatter=folds.scatter)
         jump = metric.formula.jump(predictions.truth, predictions.by_model[model]) if len(values) == 1 else 0.0
-        step = resolution(predictions, metric, model)
-        return Measurement(values, step, refit_values=own, jump=jump, **effects._asdict())
+        own_resolution = resolution(predictions, metric, model)
+        return Measurement(values, own_resolution, refit_values=own, jump=jump, **effects._asdict())
 
     @cached_property
     def _refit_values(self) -> dict[str, dict[str, FloatArray]]:
@@ -84,7 +84,7 @@ class _Measurements(Mapping[str, Measurement]):
 
 
 def measure_seeds(predictions: Predictions, metric: Metric, model: str, values: FloatArray) -> Measurement:
-    """The influence is on the mean over seeds. The scatter is what seeds differ by only through the rows' luck."""
+    """Each seed is measured as a test set, and the results are averaged. The scatter is the seed × row interaction."""
     resolutions, design_effects, mean_falls, jumps = [], [], [], []
 
     def influences() -> Iterator[FloatArray]:

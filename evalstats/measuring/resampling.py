@@ -53,7 +53,7 @@ def _needs_resamples(predictions: Predictions, metric: Metric) -> bool:
             return predictions.unit_count <= MOST_ROWS_IN_BLOCKS
         if predictions.unit_count > MOST_UNITS_FOR_CALLS:
             return False
-    # Where a few rows carry the weight, resamples vary too little. A threshold's luck is in the influences.
+    # Where a few rows carry the weight, resamples vary too little. A threshold's variance is in the influences.
     plain = predictions.truth.weights is None and not metric.traits.picks_threshold
     return plain and predictions.unit_count < MOST_UNITS
 

@@ -1,4 +1,4 @@
-"""The mean over several fixed tasks, from each task's own estimate. The tasks may share seeds."""
+"""The mean over several fixed data sets, from each data set's own estimate. The data sets may share seeds."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -10,7 +10,7 @@ from evalstats.stats.seeds import CrossedEstimate, SeedSpread, crossed_t
 
 
 def mean_over_datasets(estimates: Sequence[Estimate]) -> Estimate:
-    """Every task counts equally. A seed of the same name in two tasks is taken to be one training."""
+    """Every data set counts equally. A seed of the same name in two data sets is taken to be one training."""
     if len(estimates) == 1:
         return estimates[0]
     rows = _independent_mean([row_part(each) for each in estimates])
@@ -45,24 +45,24 @@ def as_t(estimate: Estimate) -> StudentT:
 
 
 def _independent_mean(estimates: Sequence[StudentT]) -> StudentT:
-    tasks = len(estimates)
-    value = sum(each.value for each in estimates) / tasks
-    parts = [(each.variance.total / tasks**2, each.df) for each in estimates]
-    variance = Variance().plus(*(each.variance for each in estimates)).scaled(1 / tasks**2)
+    datasets = len(estimates)
+    value = sum(each.value for each in estimates) / datasets
+    parts = [(each.variance.total / datasets**2, each.df) for each in estimates]
+    variance = Variance().plus(*(each.variance for each in estimates)).scaled(1 / datasets**2)
     if isnan(variance.total):
         return StudentT(value, variance, nan)
-    # The tasks make one sample, so one unseen row is allowed for, in the task where it would weigh most.
-    step = max(each.resolution for each in estimates) / tasks
-    return StudentT(value, variance, satterthwaite(variance.total, parts), step)
+    # The data sets make one sample, so one unseen row is allowed for, in the data set where it would weigh most.
+    resolution = max(each.resolution for each in estimates) / datasets
+    return StudentT(value, variance, satterthwaite(variance.total, parts), resolution)
 
 
 def _added(spreads: Sequence[SeedSpread]) -> SeedSpread:
-    """A seed's deviations are added before they are squared, so luck that carries across tasks does not cancel."""
+    """A seed's deviations are added before they are squared, so its effect across data sets does not cancel."""
     deviations: dict[Hashable, float] = defaultdict(float)
     for spread in spreads:
         for seed, deviation in spread.deviations.items():
             deviations[seed] += deviation
-    # The tasks are the same trainings over again, so their degrees of freedom are averaged and not added.
+    # The data sets are the same trainings over again, so their degrees of freedom are averaged and not added.
     uncertainty = sum(spread.variance / spread.df for spread in spreads)
     df = sum(spread.variance for spread in spreads) / uncertainty if uncertainty else min(each.df for each in spreads)
     return SeedSpread(dict(deviations), sum(spread.interaction for spread in spreads), df)

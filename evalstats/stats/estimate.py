@@ -86,8 +86,8 @@ class StudentT(Estimate):
         return 2 * float(stdtr(self.df, -abs(self.statistic)))
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        reach = -float(stdtrit(self.df, tail)) * self.scale
-        return self.value - reach, self.value + reach
+        half_width = -float(stdtrit(self.df, tail)) * self.scale
+        return self.value - half_width, self.value + half_width
 
     def below(self, x: float) -> float:
         if self.scale == 0:

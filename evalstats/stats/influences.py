@@ -67,7 +67,7 @@ def effective_rows(weights: Floats) -> float:
 def heavy_rows(falls: Floats, weights: Floats, classes: NDArray[np.integer[Any]]) -> HeavyRows:
     """`falls` is how far the value falls without each row, not centred.
 
-    The jackknife is too sure of itself when the heavy rows happen to be ones on which the models agree. So the
+    The jackknife variance is too small when the heavy rows happen to be ones on which the models agree. So the
     variance is at least what it would be if they behaved like the other rows of their class, as many metrics
     depend on one class only.
     """

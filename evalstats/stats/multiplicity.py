@@ -122,7 +122,7 @@ def picked_levels(joint: JointErrors | None, gaps: Sequence[float], alpha: float
     if joint is not None:
         sizes = np.abs(joint.draws) / np.sqrt(joint.covariance.diagonal().clip(1e-12))[:, None].astype(np.float32)
 
-    def misses(thresholds: Floats) -> float:
+    def non_coverage(thresholds: Floats) -> float:
         if sizes is None:
             return float(2 * ndtr(-thresholds).sum())
         return float((sizes > thresholds[:, None].astype(np.float32)).any(axis=0).mean())
@@ -130,7 +130,7 @@ def picked_levels(joint: JointErrors | None, gaps: Sequence[float], alpha: float
     def level(direction: int) -> float:
         radii = np.linspace(-ndtri(alpha / 2 / len(gaps)), -ndtri(alpha / 2), 25)  # from Bonferroni's down
         for radius, smaller in pairwise(radii):
-            if misses(np.maximum(smaller, (np.array(gaps) + direction * smaller) / 3)) > 1.02 * alpha:
+            if non_coverage(np.maximum(smaller, (np.array(gaps) + direction * smaller) / 3)) > 1.02 * alpha:
                 return float(2 * ndtr(-radius))
         return alpha
 

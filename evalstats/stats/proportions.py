@@ -32,8 +32,8 @@ def within_range(estimate: StudentT, alpha: float, lowest: float, highest: float
 def fitted_within_range(estimate: StudentT, alpha: float, lowest: float, highest: float) -> tuple[float, float]:
     """The same for a fitted model, where the allowance for unseen rows fades as events grow many.
 
-    Wilson's interval for no events reaches z² rows. So each side reaches at least z² steps, or as far as Wilson's
-    on rows of one step each if that is less. A variance of more than about four squared steps reaches further anyway.
+    For no events, Wilson's interval is z² rows wide. So each side extends at least z² resolutions, or as far as
+    Wilson's on rows of one resolution each if that is less. From about four events on, the variance gives more anyway.
     """
     span = highest - lowest
     if span == inf or not estimate.scale > 0:
@@ -42,12 +42,12 @@ def fitted_within_range(estimate: StudentT, alpha: float, lowest: float, highest
         if 0 < above < inf:  # the log scale, on this side too
             low = lowest + above * exp((estimate.bounds(alpha / 2)[0] - estimate.value) / above)
         return low, high
-    share, step = min(max((estimate.value - lowest) / span, 0), 1), estimate.resolution / span
+    share, resolution = min(max((estimate.value - lowest) / span, 0), 1), estimate.resolution / span
     low = high = share
-    if step:
+    if resolution:
         z = -float(ndtri(alpha / 2))
-        low, high = _wilson(share, 1 / step, z)
-        low, high = max(low, share - z**2 * step), min(high, share + z**2 * step)
+        low, high = _wilson(share, 1 / resolution, z)
+        low, high = max(low, share - z**2 * resolution), min(high, share + z**2 * resolution)
     if 0 < share < 1 and estimate.standard_error:
         rows = _rows_for(share, estimate.standard_error / span)
         seen_low, seen_high = _wilson(share, rows, -float(stdtrit(estimate.df, alpha / 2)))
@@ -59,8 +59,10 @@ def _wilson(share: float, rows: float, z: float) -> tuple[float, float]:
     if not rows:
         return 0.0, 1.0
     pull = z**2 / rows
-    centre, reach = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((centre - reach) / (1 + pull), 0.0), 1.0 if share == 1 else min((centre + reach) / (1 + pull), 1.0)
+    centre, half_width = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max((centre - half_width) / (1 + pull), 0.0), 1.0 if share == 1 else min(
+        (centre + half_width) / (1 + pull), 1.0
+    )
 
 
 def _rows_for(share: float, standard_error: float) -> float:
@@ -88,8 +90,8 @@ def confident_mistakes(gains: Floats, cost: float) -> float:
     return float((np.clip(-gains / cost, 0, 1) ** MISTAKE_EXPONENT).sum())
 
 
-def exact_reach(for_it: float, against_it: float, rows: float, tail: float) -> float:
-    """How far a net count can fall, in rows, if either of its two counts alone was luck."""
+def exact_half_width(for_it: float, against_it: float, rows: float, tail: float) -> float:
+    """How far a net count can fall, in rows, if either of its two counts alone is at its exact bound."""
     more_against = most_events(against_it, rows, tail) - against_it
     fewer_for = most_events(rows - for_it, rows, tail) - (rows - for_it)
     return max(more_against, fewer_for)

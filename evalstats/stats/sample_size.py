@@ -12,9 +12,9 @@ MOST_STEPS = 40
 TOLERANCE = 1e-4
 
 
-def detectable(reach: float, standard_error: float, power: float = POWER) -> float:
-    """The true distance from a threshold at which a bound that lies `reach` from the estimate clears it this often."""
-    return reach + float(ndtri(power)) * standard_error
+def detectable(half_width: float, standard_error: float, power: float = POWER) -> float:
+    """The true distance from a threshold that an interval of this half-width detects with this power."""
+    return half_width + float(ndtri(power)) * standard_error
 
 
 def sample_sizes(
@@ -74,7 +74,7 @@ def spread_factors(df: float) -> tuple[float, float]:
 def pilot_allowance(df: float, alpha: float, power: float) -> float:
     """A factor on a pilot's standard deviation, with which the power holds on average over pilots.
 
-    A pilot that understates the noise costs more power than one that overstates it gains.
+    A pilot that understates the variance costs more power than one that overstates it gains.
     """
     if df > 1e6:
         return 1.0
@@ -83,7 +83,7 @@ def pilot_allowance(df: float, alpha: float, power: float) -> float:
 
 
 def detectable_over_datasets(spread: float, datasets: float, alpha: float, power: float = POWER) -> float:
-    """For Wilcoxon's test of differences that have this standard deviation; infinite where no sweep reaches alpha."""
+    """For Wilcoxon's test of differences that have this standard deviation; infinite where none can be significant."""
     if 2 ** (1 - datasets) >= alpha:
         return inf
     # The test is worth 3 / π of a t-test's data sets where differences are normal, and more where tails are heavy.

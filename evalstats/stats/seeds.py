@@ -34,14 +34,14 @@ class SeedSpread:
         return SeedSpread(deviations, self.interaction * factor, self.df)
 
     def with_single_seed_rival(self) -> "SeedSpread":
-        """With the luck of a rival that was trained once, and whose seeds are taken to vary as much as these."""
+        """With the variance of a rival that was trained once, whose seeds are assumed to vary as much as these."""
         return self.scaled(1 + len(self.deviations))
 
 
 def seed_deviations(scores: Floats) -> Floats:
-    """Each seed's distance from its task's mean, scaled so that the squares add up to the variance of that mean.
+    """Each seed's distance from its data set's mean, scaled so that the squares add up to the variance of that mean.
 
-    The last two axes are seeds and tasks. NaN marks a seed that a task lacks.
+    The last two axes are seeds and data sets. NaN marks a seed that a data set lacks.
     """
     seeds = np.count_nonzero(~np.isnan(scores), axis=-2, keepdims=True)
     distances = np.nan_to_num(scores - np.nansum(scores, axis=-2, keepdims=True) / seeds)
@@ -65,7 +65,7 @@ def pool_influences(influences: Iterable[Floats]) -> tuple[Floats, float]:
 
 @dataclass(frozen=True, kw_only=True)
 class CrossedEstimate(StudentT):
-    rows: StudentT  # the same value, with the luck of the test rows alone
+    rows: StudentT  # the same value, with the variance from the test rows alone
     spreads: Mapping[Hashable, SeedSpread]  # of each method that has several seeds
 
     @property
@@ -83,7 +83,7 @@ class CrossedEstimate(StudentT):
 
 
 def crossed_t(rows: StudentT, spreads: Mapping[Hashable, SeedSpread]) -> CrossedEstimate:
-    """Add the luck of training to `rows`, the estimate for the methods' averages over their seeds.
+    """Add the variance between seeds to `rows`, the estimate for the methods' averages over their seeds.
 
     Both count the interaction, so it comes off once. Paired seeds give one spread, that of their differences.
     """

@@ -82,8 +82,8 @@ class CombinedF(StudentT):
 
     def bounds(self, tail: float) -> tuple[float, float]:
         room = float(fdtri(10, 5, 1 - 2 * tail)) * self.scale**2 - self.scatter
-        reach = sqrt(room) if room >= 0 else nan
-        return self.value - reach, self.value + reach
+        half_width = sqrt(room) if room >= 0 else nan
+        return self.value - half_width, self.value + half_width
 
 
 def five_by_two_f(a: Floats, b: Floats) -> StudentT:

@@ -80,4 +80,4 @@ def test_a_lead_that_does_not_matter_is_not_called_better():
     table = with_errors(np.random.default_rng(0), [0.1, 0.105], rows=100_000)
     comparison = es.compare(es.read_predictions(table), rope=0.02)
     assert comparison.pairs["better"][0] == "m0"
-    assert repr(comparison).startswith("<m0 and m1 are practically equivalent")
+    assert comparison.pairs["equivalent"].all()

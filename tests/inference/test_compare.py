@@ -16,10 +16,12 @@ from tests.samples import (
     cancer,
     cancer_run,
     disagreeing,
+    findings,
     fold_scores,
     learners,
     noisy_labels,
     noisy_scores,
+    refused,
 )  # fmt: skip
 
 
@@ -62,8 +64,10 @@ def test_the_design_and_the_metric_pick_the_test(strategy, metric, test):
 
 
 def test_a_test_that_does_not_fit_names_those_that_do():
-    with pytest.raises(es.EvalstatsError, match="guarded_t, corrected_t or paired_t"):
+    with refused("unsuitable_test") as caught:
         es.compare(cancer_run(), test="mcnemar")
+    assert caught.value.offers == ({"test": "half_sample_t"},)
+    assert all(name in caught.value.message for name in ("guarded_t", "corrected_t", "paired_t"))
 
 
 def test_the_guarded_t_follows_its_documented_formula():
@@ -239,15 +243,17 @@ def test_seeds_take_welch_unless_they_are_said_to_be_paired():
     ]:
         comparison = es.compare(es.read_scores(table, metric="accuracy", paired_seeds=paired))
         assert (comparison.test, comparison.pairs["p_value"][0]) == (test, pytest.approx(theirs.pvalue))
-        assert any("this test set only" in note for note in comparison.notes)
+        assert "seeds_only" in findings(comparison)
 
 
 def test_scores_with_no_design_or_several_data_sets_ask_for_what_is_missing():
-    with pytest.raises(es.EvalstatsError, match="folds="):
+    with refused("no_design") as caught:
         es.compare(es.read_scores({"forest": FOREST, "knn": KNN}, metric="accuracy"))
+    assert caught.value.offers == ({"folds": 10}, {"folds": 5}, {"test_size": 0.2}, {"paired_seeds": True})
     table = pd.DataFrame({"dataset": list("aaaaabbbbb"), "fold": [*range(5)] * 2, "forest": FOREST, "knn": KNN})
-    with pytest.raises(es.EvalstatsError, match=r"a and b.*rank"):
+    with refused("several_datasets") as caught:
         es.compare(es.read_scores(table, metric="accuracy"))
+    assert caught.value.offers == ({"command": "rank"}, {"dataset": "a"}, {"dataset": "b"})
 
 
 def test_very_many_models_are_tested_against_the_best_with_all_pairs_counted():
@@ -256,13 +262,13 @@ def test_very_many_models_are_tested_against_the_best_with_all_pairs_counted():
     comparison = es.compare(fold_scores({f"m{number}": list(row) for number, row in enumerate(values)}))
     assert set(comparison.pairs["b"]) == {"m5"}
     assert comparison.pairs["p_adjusted"].tolist() == pytest.approx(np.minimum(comparison.pairs["p_value"] * 45150, 1))
-    assert "m5 has the highest accuracy" in str(comparison)
+    assert comparison.order[0] == "m5"
 
 
 def test_models_within_the_rope_are_practically_equivalent():
     comparison = es.compare(fold_scores(), rope=0.06)
     assert comparison.pairs["equivalent"][0]
-    assert "practically equivalent" in str(comparison)
+    assert comparison.pairs["equivalent"].all()
 
 
 @pytest.mark.parametrize(
@@ -284,12 +290,12 @@ class TestDegenerateCases:
     def test_identical_scores(self):
         comparison = es.compare(fold_scores({"a": FOREST, "b": FOREST}))
         assert comparison.pairs.loc[0, ["p_value", "ci_low", "ci_high"]].tolist() == [1, 0, 0]
-        assert any("identical" in note for note in comparison.notes)
+        assert "identical_scores" in findings(comparison)
 
     def test_a_constant_difference_has_no_p_value_and_no_winner(self):
         comparison = es.compare(fold_scores({"a": FOREST, "b": np.round(np.array(FOREST) - 0.02, 2)}))
         assert comparison.pairs.loc[0, ["p_value", "ci_low", "ci_high", "better"]].isna().all()
-        assert any("same in every iteration" in note for note in comparison.notes)
+        assert "constant_difference" in findings(comparison)
 
     @pytest.mark.parametrize("metric", ["error", "f1", "roc_auc"])
     @pytest.mark.parametrize("strategy", [None, es.Holdout()], ids=repr)
@@ -306,13 +312,13 @@ class TestDegenerateCases:
         comparison = es.compare(run)
         assert run.scores().isna().sum().tolist() == [2, 2, 2]
         assert comparison.summary["mean"].tolist() == pytest.approx(run.scores().mean().tolist())
-        assert any("undefined in 2 iterations" in note for note in comparison.notes)
+        assert len(findings(comparison)["undefined_iterations"].values["iterations"]) == 2
 
     def test_predicting_no_positives_scores_zero_with_a_note(self):
         never = DummyClassifier(strategy="constant", constant=0)
         comparison = es.compare(es.evaluate({"never": never}, *cancer(), metrics="precision"))
         assert comparison.summary["mean"].tolist() == [0]
-        assert any("never predicted no positives" in note for note in comparison.notes)
+        assert findings(comparison)["unpredicted_class"].values["model"] == "never"
 
     def test_a_custom_metric_cannot_drop_a_fold_for_what_a_model_did(self):
         picky = es.Metric("picky", lambda truth, said: 1 if (truth == said).all() else np.nan, higher_is_better=True)
@@ -329,7 +335,7 @@ class TestDegenerateCases:
         run = cancer_run(es.LeaveOneOut())
         comparison, rows = es.compare(run, metric="f1"), run.predictions()
         assert comparison.summary.loc["lda", "mean"] == pytest.approx(f1_score(rows["truth"], rows["lda"]))
-        assert any("pooled" in note for note in comparison.notes)
+        assert "pooled" in findings(comparison)
 
     def test_ordered_splits_get_the_test_for_time(self):
         comparison = es.compare(es.evaluate(learners(), *cancer(), strategy=TimeSeriesSplit(4)))

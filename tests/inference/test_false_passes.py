@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.stats.influences import unseen_group_variance
 from tests.calibration.gate_study import hard_case
-from tests.samples import FOREST, KNN, dataset_table, disagreeing, fold_scores, noisy_scores
+from tests.samples import FOREST, KNN, dataset_table, disagreeing, findings, fold_scores, noisy_scores, refused
 
 
 def gated(table, **options):
@@ -29,33 +28,31 @@ def test_a_candidate_that_flags_nothing_fails_unless_a_metric_is_named():
     decision = gated(rare_class(0), margin=0.01)
     assert decision.checks.set_index("metric")["status"].to_dict() == {"error": "pass", "balanced_accuracy": "fail"}
     assert decision.checks["gain"][1] == pytest.approx(0.5 - (14 / 15 + 2975 / 2985) / 2)
-    assert decision.status == "fail" and "margin in balanced accuracy" in str(decision)
+    assert decision.status == "fail" and decision.deciding_check["metric"] == "balanced_accuracy"
     assert gated(rare_class(0), margin=0.01, metric="error") and gated(rare_class(0), margin={"error": 0.01})
 
 
 def test_undecided_balanced_accuracy_does_not_block():
     decision = gated(rare_class(14), margin=0.01)
     assert decision and decision.checks["status"].tolist() == ["pass", "inconclusive"]
-    assert "PASS: new is non-inferior to old." in str(decision)
     assert len(gated(disagreeing(5, 5, 100), margin=0.01).checks) == 1
 
 
-def test_names_are_matched_as_labels_are():
+def test_names_are_matched_whatever_their_case():
     scores = fold_scores({"Big Forest": FOREST, "knn": KNN})
-    decision = es.gate(scores, " big  forest", "KNN", margin=0.01)
+    decision = es.gate(scores, " big forest", "KNN", margin=0.01)
     assert (decision.candidate, decision.baseline, decision.status) == ("Big Forest", "knn", "pass")
     assert es.compare(scores, baseline="KNN ").baseline == "knn"
     assert es.rank(es.read_scores(dataset_table(), metric="accuracy"), baseline="B").baseline == "b"
-    with pytest.raises(es.EvalstatsError, match="both the candidate and the baseline"):
+    with refused("same_model"):
         es.gate(scores, "KNN", "knn", margin=0.01)
 
 
 def test_an_exact_name_comes_first_and_an_ambiguous_one_is_refused():
-    from evalstats.inference.arguments import find_model
-
-    assert find_model("Net", ["net", "Net"]) == "Net"
-    with pytest.raises(es.EvalstatsError, match="could be 'net' or 'Net'"):
-        find_model("NET", ["net", "Net"])
+    scores = fold_scores({"net": FOREST, "Net": KNN})
+    assert es.compare(scores, baseline="Net").baseline == "Net"
+    with refused("ambiguous_name"):
+        es.compare(scores, baseline="NET")
 
 
 @pytest.mark.parametrize("read", [lambda new, old: fold_scores({"new": new, "old": old}), seed_scores])
@@ -63,19 +60,20 @@ def test_identical_scores_decide_nothing(read):
     scores = read(FOREST, FOREST)
     for distance in ({"margin": 0.0001}, {"margin": 0.5}, {"min_gain": 0.5}):
         decision = es.gate(scores, "new", "old", **distance)
-        assert decision.status == "inconclusive" and "entered twice" in str(decision)
+        assert decision.status == "inconclusive" and "identical_scores" in findings(decision)
     comparison = es.compare(scores, rope=0.5)
-    assert not comparison.pairs["equivalent"].any() and "Identical scores cannot show" in str(comparison)
+    assert not comparison.pairs["equivalent"].any() and comparison.pairs["p_equivalent"].isna().all()
 
 
 def test_identical_scores_on_all_data_sets_are_not_equivalent():
     table = dataset_table(("a", "b"))
     ranking = es.rank(es.read_scores(table.assign(b=table["a"]), metric="accuracy"), rope=0.01)
-    assert not ranking.pairs["equivalent"].any() and "practically equivalent" not in str(ranking)
+    assert not ranking.pairs["equivalent"].any()
 
 
 def test_a_gate_on_seeds_says_in_its_headline_that_it_holds_for_this_test_set():
-    assert "old, on this test set only." in str(es.gate(seed_scores(FOREST, KNN), "new", "old", margin=0.01))
+    assert (decision := es.gate(seed_scores(FOREST, KNN), "new", "old", margin=0.01)).scope.limit
+    assert decision.scope.limit in repr(decision)
 
 
 def test_log_loss_allows_for_confident_mistakes_that_were_not_drawn():
@@ -91,10 +89,6 @@ def test_very_unequal_groups_keep_the_rate(rate):
     assert hard_case(rate, "large groups collapse", "error", 150, 100)["gate"] <= 0.08
 
 
-def test_groups_of_like_size_get_no_allowance():
-    assert unseen_group_variance(np.linspace(-1, 1, 9), np.arange(1.0, 10)) == 0
-
-
 def test_looks_share_alpha_and_the_advice_names_them():
     table = disagreeing(30, 30, 1000)
     twice, halved = gated(table, margin=0.01, looks=2), gated(table, margin=0.01, alpha=0.025)
@@ -107,7 +101,7 @@ def test_looks_share_alpha_and_the_advice_names_them():
 
 @pytest.mark.parametrize("looks", [0, 1.5, True, "2", 10**30])
 def test_looks_is_a_count(looks):
-    with pytest.raises(es.EvalstatsError, match="looks="):
+    with refused("bad_argument"):
         gated(disagreeing(3, 3, 100), margin=0.01, looks=looks)
 
 

@@ -1,11 +1,13 @@
-"""Inference is finished when a result exists, and a test is all in its own object."""
+"""Inference is finished when a result exists, and a finding keeps its advice apart."""
+
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.inference.methods.one_test_set import McNemarTest
+from tests.inference.test_recorded_numbers import calls
 
 
 @pytest.fixture
@@ -23,19 +25,31 @@ def test_json_holds_every_finding_that_is_printed(rare):
     assert all(note.replace("−", "-") in str(comparison) for note in comparison.notes)
 
 
-def forbid_inference(monkeypatch):
+def forbid_inference(comparison, monkeypatch):
     monkeypatch.delattr(es.Metric, "values")
-    monkeypatch.setattr(McNemarTest, "difference", None)
+    monkeypatch.setattr(type(comparison.method), "difference", None)
 
 
 def test_printing_computes_no_metric_and_no_test(rare, monkeypatch):
     results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01), es.plan(rare, difference=0.01)]
-    forbid_inference(monkeypatch)
+    forbid_inference(results[0], monkeypatch)
     assert all("new" in str(result) and "new" in result._repr_html_() for result in results)
 
 
 def test_a_report_computes_nothing_that_the_json_lacks(rare, monkeypatch, tmp_path):
     results = [es.compare(rare), es.gate(rare, "new", "old", margin=0.01)]
     assert all(result.to_dict() for result in results)
-    forbid_inference(monkeypatch)
+    forbid_inference(results[0], monkeypatch)
     assert all(es.report(result, tmp_path / "report.html").stat().st_size for result in results)
+
+
+@pytest.mark.parametrize("design", ["rare class", "time", "holdout", "resubstitution", "fold scores", "data sets"])
+def test_a_statement_names_no_argument_or_flag(design):
+    found = [
+        finding
+        for name, call in calls(design).items()
+        if name.startswith(("error", "default"))
+        for finding in call().findings
+    ]
+    assert found
+    assert not [each.statement for each in found if re.search(r"--[a-z]|[a-z_]=|evalstats run", each.statement)]

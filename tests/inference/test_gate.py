@@ -5,7 +5,17 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from tests.samples import FOREST, cancer, cancer_run, disagreeing, fold_scores, learners, noisy_labels, noisy_scores
+from tests.samples import (
+    FOREST,
+    cancer,
+    cancer_run,
+    disagreeing,
+    fold_scores,
+    learners,
+    noisy_labels,
+    noisy_scores,
+    refused,
+)
 
 
 def gated(table, **options):
@@ -93,9 +103,9 @@ def test_a_collapse_on_a_slice_with_one_class_fails_on_any_metric_of_labels(metr
     table = disagreeing(0, 0, 20_000).assign(site="large")
     table.loc[table.index[table["truth"] == 0][:100], ["site", "new"]] = "healthy", 1
     decision = gated(table, margin={metric: 0.05}, by="site")
-    assert decision.status == "fail" and "recall on site = healthy" in str(decision)
+    assert decision.status == "fail" and decision.deciding_check[["metric", "slice"]].tolist() == ["recall", "healthy"]
     unchanged = gated(table.assign(new=table["old"]), margin={metric: 0.05}, by="site")
-    assert unchanged and "lack of rows or of a class" in str(unchanged)
+    assert unchanged and unchanged.checks["low"].isna().any()
 
 
 def test_recall_does_not_borrow_a_margin_from_another_scale():
@@ -107,7 +117,7 @@ def test_recall_does_not_borrow_a_margin_from_another_scale():
 def test_several_columns_are_all_sliced():
     decision = gated(regions(), margin=0.01, by=["region", "truth"])
     assert decision.checks["by"].value_counts().to_dict() == {"region": 3, "truth": 2}
-    assert "Failed in error: region = south" in str(decision)
+    assert decision.deciding_check[["metric", "slice", "status"]].tolist() == ["error", "south", "fail"]
 
 
 def test_the_upper_bound_allows_for_the_number_of_checks():
@@ -122,35 +132,35 @@ def test_no_number_of_rows_decides_a_gain_that_sits_on_the_threshold():
 
 def test_a_constant_difference_is_inconclusive():
     decision = es.gate(fold_scores({"a": FOREST, "b": np.round(np.array(FOREST) - 0.02, 2)}), "a", "b", margin=0.01)
-    assert decision.status == "inconclusive" and "no bounds" in str(decision)
+    assert decision.status == "inconclusive" and decision.checks["low"].isna().all()
 
 
 def test_a_failed_assertion_shows_the_verdict_and_the_numbers():
-    with pytest.raises(AssertionError, match=r"FAIL: new is worse.*rose by 5\.0 points.*rise of 1 point"):
+    with pytest.raises(AssertionError, match=r"FAIL.*new.*5\.0"):
         assert gated(disagreeing(10, 60, 1000), margin=0.01)
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "code"),
     [
-        ({}, "exactly one"),
-        ({"margin": 0.01, "min_gain": 0}, "exactly one"),
-        ({"margin": 1}, "1% would be 0.01"),
-        ({"margin": float("nan")}, "at least 0"),
-        ({"margin": -0.01}, "at least 0"),
-        ({"margin": {}}, "no margin"),
-        ({"margin": {"error": 0.01}, "metric": "f1"}, "no margin"),
-        ({"margin": 0.01, "require_slices": True}, "no slices"),
-        ({"margin": 0.01, "by": "region"}, "keep="),
+        ({}, "no_margin"),
+        ({"margin": 0.01, "min_gain": 0}, "no_margin"),
+        ({"margin": 1}, "out_of_range"),
+        ({"margin": float("nan")}, "bad_argument"),
+        ({"margin": -0.01}, "bad_argument"),
+        ({"margin": {}}, "no_margin"),
+        ({"margin": {"error": 0.01}, "metric": "f1"}, "no_margin"),
+        ({"margin": 0.01, "require_slices": True}, "argument_does_not_apply"),
+        ({"margin": 0.01, "by": "region"}, "unknown_column"),
     ],
 )
-def test_bad_arguments_are_refused(options, message):
-    with pytest.raises(es.EvalstatsError, match=message):
+def test_bad_arguments_are_refused(options, code):
+    with refused(code):
         es.gate(cancer_run(), "lda", "bayes", **options)
 
 
 def test_what_cannot_be_judged_is_an_error_and_never_a_pass():
-    with pytest.raises(es.EvalstatsError, match="Resubstitution"):
+    with refused("resubstitution"):
         es.gate(cancer_run(es.Resubstitution()), "lda", "bayes", margin=0.1)
     with pytest.raises(es.EvalstatsError):
         gated(noisy_scores().query("truth == 0"), margin=0.1)

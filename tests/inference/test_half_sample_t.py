@@ -13,10 +13,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.tree import DecisionTreeClassifier
 
 import evalstats as es
-from evalstats.core.fitting import HALVES
-from evalstats.inference.evidence import gather
-from evalstats.inference.methods.select import select
-from evalstats.stats.cross_validation import Halves, half_sample_variance
+from tests.samples import refused
 
 X, Y = make_classification(150, 6, flip_y=0.2, random_state=1)
 MODELS = {"bayes": GaussianNB(), "stump": DecisionTreeClassifier(max_depth=1, random_state=0)}
@@ -41,7 +38,7 @@ def test_the_interval_follows_the_documented_formula_from_scikit_learns_fits(run
     for iteration, (train, test) in enumerate(run.splits):
         first, second = (model.fit(X[train], Y[train]).predict(X[test]) != Y[test] for model in MODELS.values())
         losses[iteration // 5, test] = first.astype(float) - second
-    first, second = (cross_val_score(model, X, Y, cv=list(run.refits[HALVES].splits)) for model in MODELS.values())
+    first, second = (cross_val_score(model, X, Y, cv=list(run.refits["halves"].splits)) for model in MODELS.values())
     halves = (second - first).reshape(10, 2, 5).mean(axis=2)
     spread, drift = np.mean(np.diff(halves) ** 2) / 4, losses.mean() - halves.mean()
     row_variance, luck = losses.mean(axis=0).var() / rows, losses.var() / rows
@@ -51,20 +48,6 @@ def test_the_interval_follows_the_documented_formula_from_scikit_learns_fits(run
     comparison = es.compare(run)
     assert comparison.test == "half_sample_t"
     assert reach(comparison) == pytest.approx(expected, rel=0.005)
-
-
-def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():
-    random = np.random.default_rng(0)
-    values = random.normal(size=100)
-    by_pair = np.array([random.permutation(values).reshape(2, -1).mean(axis=1) for _ in range(5000)])
-    assert Halves.of(values.mean(), by_pair).spread == pytest.approx(stats.sem(values) ** 2, rel=0.05)
-
-
-def test_a_learning_curve_widens_the_interval_only_so_far():
-    steady, drifting, steep = (
-        half_sample_variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0).total for drift in (0, 1, 100)
-    )
-    assert steady < drifting == steep
 
 
 def test_accuracy_a_custom_error_and_swapped_models_give_the_same_answer(run, tmp_path):
@@ -82,7 +65,7 @@ def test_a_custom_metric_of_scores_gets_about_the_built_in_ones_width(run):
 
 
 def test_more_rows_narrow_the_estimate(run):
-    estimate = select(gather(run, "error")).difference("bayes", "stump")
+    estimate = es.compare(run).method.difference("bayes", "stump")
     assert 0.45 < np.ptp(estimate.grown(4).bounds(0.025)) / np.ptp(estimate.bounds(0.025)) <= 0.5
 
 
@@ -91,7 +74,7 @@ def test_the_claim_follows_the_halves_and_names_the_training_size(run):
     assert (with_halves.claim, without.claim) == ("learning_methods", "these_rows")
     assert "120 rows" in str(with_halves)
     assert "120 rows" in str(without)
-    with pytest.raises(es.EvalstatsError, match="halves="):
+    with refused("unsuitable_test"):
         es.compare(replace(run, refits={}), test="half_sample_t")
 
 

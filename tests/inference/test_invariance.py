@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from evalstats.inference.inputs import select_models
 from tests.samples import cancer_run, dataset_table, noisy_labels, noisy_scores, ranked
 
 SEEDS = range(4)
@@ -22,7 +21,7 @@ def scrambled(table, seed):
 @pytest.mark.parametrize("strategy", [None, es.Holdout(), es.LeaveOneOut(), es.Bootstrap(10)], ids=repr)
 def test_runs(strategy):
     run = cancer_run(strategy)
-    swapped = select_models(run, ["stump", "bayes", "lda"])
+    swapped = run.select_models(["stump", "bayes", "lda"])
     assert verdicts(es.compare(run)) == verdicts(es.compare(swapped, metric="accuracy"))
     assert verdicts(es.compare(run, metric="f1")) == verdicts(es.compare(swapped, metric="f1"))
 

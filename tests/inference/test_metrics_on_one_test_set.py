@@ -14,9 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
-from evalstats.inference.evidence import gather
-from evalstats.inference.methods.select import select
 from tests.calibration.metrics_study import CUSTOM, calibration_slope
+from tests.samples import refused
 from tests.weighted_rows import risks, weighted_items
 
 NEW = ["specificity", "npv", "quadratic_kappa", "top_k:1", "net_benefit:0.3", "cost:1:5"]
@@ -55,7 +54,7 @@ def test_equal_weights_give_about_what_no_weights_do(metric):
 
 @pytest.mark.parametrize(("test", "metric"), [("mcnemar", "error"), ("delong", "roc_auc")])
 def test_the_tests_of_equal_rows_refuse_weights(test, metric):
-    with pytest.raises(es.EvalstatsError, match="does not fit"):
+    with refused("unsuitable_test"):
         es.compare(scored(weights=skewed()), metric=metric, test=test)
 
 
@@ -121,7 +120,8 @@ def test_one_models_interval_is_about_as_wide_as_scipys_bootstrap(metric, functi
     data = predictions.target.codes, predictions.by_model["new"].scores[:, 1]
     options = {"paired": True, "vectorized": False, "n_resamples": 1000, "method": "percentile", "rng": 0}
     expected = np.ptp(stats.bootstrap(data, function, **options).confidence_interval)
-    assert np.ptp(select(gather(predictions, metric)).interval("new", 0.05)) == pytest.approx(expected, rel=0.1)
+    own = es.compare(predictions, metric=metric).summary.loc["new"]
+    assert own["ci_high"] - own["ci_low"] == pytest.approx(expected, rel=0.1)
 
 
 def test_a_custom_metric_of_labels_takes_few_calls():
@@ -169,15 +169,14 @@ def test_mcnemar_on_all_pairs_at_once_equals_each_on_its_own(metric):
     random = np.random.default_rng(0)
     truth = np.arange(60) % 2
     by_model = {f"m{n}": np.where(random.random(60) < n / 7, 1 - truth, truth) * 1.0 for n in range(8)}
-    method = select(gather(risks(truth, by_model | {"copy": by_model["m3"]}), metric))
-    pairs = list(combinations(method.evidence.models, 2))
-    many, each = method.differences(pairs), [method.difference(a, b) for a, b in pairs]
-    for name in ("value", "standard_error", "statistic", "p_value"):
-        assert getattr(many, name) == pytest.approx([getattr(one, name) for one in each])
-    assert np.transpose(many.bounds(0.01)) == pytest.approx(np.array([one.bounds(0.01) for one in each]))
-    assert many.below(0.1) == pytest.approx([one.below(0.1) for one in each])
-    assert pd.DataFrame(method.columns_of_pairs(pairs)).to_dict("records") == [method.pair_columns(*p) for p in pairs]
-    assert method.influences("m3") == pytest.approx(method.evidence.influence("m3", None))
+    predictions = risks(truth, by_model | {"copy": by_model["m3"]})
+    options = {"metric": metric, "alpha": 0.02, "rope": 0.1}
+    together = es.compare(predictions, **options).pairs
+    each = [
+        es.compare(predictions.select_models(pair), **options).pairs for pair in combinations(predictions.models, 2)
+    ]
+    columns = ["ci_low", "ci_high", "statistic", "p_value", "p_equivalent", "only_a_wrong", "only_b_wrong"]
+    assert together[columns].to_numpy(float) == pytest.approx(pd.concat(each)[columns].to_numpy(float))
 
 
 def test_a_total_on_the_halves_is_in_the_units_of_the_main_folds():
@@ -185,7 +184,9 @@ def test_a_total_on_the_halves_is_in_the_units_of_the_main_folds():
     X = random.normal(size=(200, 2))
     run = es.evaluate({"bayes": GaussianNB()}, X, X[:, 0] > random.logistic(size=200), progress=False)
     total = es.Metric("mistakes", lambda truth, said: np.sum(truth != said), False)
-    in_rows, as_share = (gather(run, metric).refit_values("halves", "bayes", None) for metric in (total, "error"))
+    in_rows, as_share = (
+        es.compare(run, metric=metric).evidence.refit_values("halves", "bayes", None) for metric in (total, "error")
+    )
     assert in_rows.mean() == pytest.approx(40 * as_share.mean(), rel=0.02)
 
 

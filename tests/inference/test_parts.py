@@ -11,6 +11,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import evalstats as es
+from tests.samples import findings
 
 
 def codes(result):
@@ -82,7 +83,7 @@ def test_the_scorecard_and_calibration_equal_other_libraries(risks):
 
 def test_probabilities_divided_by_three_are_remarked_and_fair_ones_are_not(risks):
     poor = [each for each in es.compare(es.read_predictions(risks)).findings if each.code == "poor_calibration"]
-    assert [each.values["model"] for each in poor] == ["third"] and "too low" in poor[0].text
+    assert [each.values["model"] for each in poor] == ["third"] and poor[0].values["intercept"] > 0
 
 
 def test_calibration_equals_rms(reference):
@@ -96,11 +97,11 @@ def test_the_majority_rate_is_mentioned_only_under_a_metric_that_it_describes():
     truth = (np.arange(400) < 20).astype(int)
     predictions = es.read_predictions(pd.DataFrame({"truth": truth, "old": truth * 0, "new": np.roll(truth, 10)}))
     assert "majority_rate" in codes(es.compare(predictions))
-    assert "majority" not in str(es.compare(predictions, metric="f1"))
+    assert "majority_rate" not in findings(es.compare(predictions, metric="f1"))
 
 
 def test_probabilities_of_0_and_1_have_no_slope_and_are_remarked(risks):
     comparison = es.compare(es.read_predictions(risks[["truth"]].assign(tree=risks["fair"].clip(0.4, 0.6) * 5 - 2)))
     certain = ((risks["fair"] <= 0.4) & (risks["truth"] == 1)) | ((risks["fair"] >= 0.6) & (risks["truth"] == 0))
-    assert f"0 for the true class in {certain.mean():.1%}" in codes(comparison)["poor_calibration"].text
+    assert f"{certain.mean():.1%}" in codes(comparison)["poor_calibration"].text
     assert abs(comparison.scorecard.set_index("metric").loc["calibration_intercept", "value"]) < 1

@@ -11,6 +11,7 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 import evalstats as es
 from evalstats.cli.main import main
 from evalstats.stats.sample_size import detectable_over_datasets
+from tests.samples import refused
 
 
 def inflated(spread, df):
@@ -56,15 +57,19 @@ def test_swapping_models_or_using_accuracy_changes_nothing(pilot):
 
 def test_a_pilot_without_disagreements_still_plans_for_those_that_the_difference_implies(pilot):
     plan = es.plan(es.read_predictions(pilot.assign(new=pilot["old"])), difference=0.01)
-    assert 790 < plan.rows < 1500  # six disagreements, all one way, take 790 rows four times in five
+    assert 790 < plan.rows < 1500  # six disagreements, all one way, take 790 rows for 80% power
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [({"difference": 0}, "no study"), ({"difference": 2}, "0.02"), ({"difference": 0.02, "power": 80}, "power=")],
+    ("options", "code"),
+    [
+        ({"difference": 0}, "bad_argument"),
+        ({"difference": 2}, "out_of_range"),
+        ({"difference": 0.02, "power": 80}, "bad_argument"),
+    ],
 )
-def test_bad_arguments_are_refused(pilot, options, message):
-    with pytest.raises(es.EvalstatsError, match=message):
+def test_bad_arguments_are_refused(pilot, options, code):
+    with refused(code):
         es.plan(es.read_predictions(pilot), **options)
 
 
@@ -97,5 +102,5 @@ def test_six_data_sets_are_planned_only_where_a_win_on_all_is_likely():
 
 def test_a_number_of_models_is_refused():
     pilot = pd.DataFrame({"seed": range(4), "old": [0.81, 0.83, 0.80, 0.82], "new": [0.82, 0.84, 0.81, 0.85]})
-    with pytest.raises(es.EvalstatsError, match="takes names"):
+    with refused("bad_argument"):
         es.plan(es.read_scores(pilot, metric="accuracy"), difference=0.01, models=3)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import evalstats as es
-from tests.samples import cancer, dataset_table, learners, ranked
+from tests.samples import cancer, cancer_run, dataset_table, findings, fold_scores, learners, ranked, refused
 
 
 def test_subtraction_noise_does_not_split_ties():
@@ -18,7 +18,7 @@ def test_subtraction_noise_does_not_split_ties():
 @pytest.mark.parametrize(("models", "needed"), [("ab", 6), ("abcd", 8)])
 def test_too_few_data_sets_are_told_how_many_it_takes(models, needed):
     few, enough = (ranked(dataset_table(models, count, gap=0.1)) for count in (needed - 1, needed))
-    assert few.pairs["better"].isna().all() and any(f"at least {needed}" in note for note in few.notes)
+    assert few.pairs["better"].isna().all() and findings(few)["too_few_datasets"].values["needed"] == needed
     assert enough.pairs["better"].notna().all() and not enough.notes
 
 
@@ -54,10 +54,13 @@ def test_runs_rank_by_name_and_mark_wins_against_the_baseline():
 
 def test_a_rope_finds_practical_equivalence():
     ranking = ranked(dataset_table("ab", gap=0), rope=0.05)
-    assert ranking.pairs["p_equivalent"][0] > 0.99 and "practically equivalent" in str(ranking)
+    assert ranking.pairs["p_equivalent"][0] > 0.99 and ranking.pairs["equivalent"][0]
 
 
-@pytest.mark.parametrize("table", [dataset_table(datasets=1), dataset_table("a")])
-def test_ranking_needs_two_models_and_two_data_sets(table):
-    with pytest.raises(es.EvalstatsError, match="at least 2"):
-        ranked(table)
+def test_ranking_needs_two_models_and_two_data_sets():
+    with refused("too_few_models"):
+        ranked(dataset_table("a"))
+    for results in (es.read_scores(dataset_table(datasets=1), metric="accuracy"), fold_scores(), [cancer_run()]):
+        with refused("too_few_datasets") as caught:
+            es.rank(results)
+        assert caught.value.offers == ({"command": "compare"},)

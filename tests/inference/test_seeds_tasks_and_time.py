@@ -11,8 +11,7 @@ from evalstats.core.keys import Keys
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
-from evalstats.inference.evidence import gather
-from evalstats.inference.methods.time_series import differences_over_time
+from tests.samples import refused
 
 ROWS = 600
 ROW = np.arange(ROWS)
@@ -125,7 +124,7 @@ def test_a_test_of_seeds_never_takes_tasks_for_seeds():
     assert es.compare(results).pairs["difference"].abs().item() == pytest.approx(
         abs(pd.Series(wrong(results, "old").mean(0) - wrong(results, "new").mean(0)).groupby(TASKS).mean().mean())
     )
-    with pytest.raises(es.EvalstatsError, match="does not fit"):
+    with refused("unsuitable_test"):
         es.compare(results, test="paired_t")
 
 
@@ -182,8 +181,9 @@ def test_the_order_of_dated_rows_changes_nothing():
 
 def test_the_differences_over_time_average_to_the_whole():
     results = predictions(time=DAYS)
-    pairs = es.compare(results).pairs
-    table = differences_over_time(gather(results, "error"), pairs)
+    comparison = es.compare(results)
+    pairs, table = comparison.pairs, comparison.over_time
+    pairs = pairs.assign(difference=pairs["difference"] * (1 if table["a"][0] == pairs["a"][0] else -1))
     assert table["time"].is_monotonic_increasing
     assert len(table) == 12
     assert np.average(table["difference"], weights=table["rows"]) == pytest.approx(pairs["difference"].item())

@@ -12,8 +12,8 @@ from evalstats.stats.seeds import SeedSpread, crossed_t, pool_influences
 from tests.samples import t_estimate
 
 
-def losses(random, seeds, rows, luck=0.5):
-    return random.normal(size=rows) + luck * random.normal(size=(seeds, 1)) + random.normal(size=(seeds, rows))
+def losses(random, seeds, rows, chance=0.5):
+    return random.normal(size=rows) + chance * random.normal(size=(seeds, 1)) + random.normal(size=(seeds, rows))
 
 
 def crossed(a, b):
@@ -36,7 +36,7 @@ def mean_squares(table):
 
 
 def test_the_variance_is_that_of_a_two_way_random_effects_anova():
-    table = losses(np.random.default_rng(0), 6, 30, luck=2)
+    table = losses(np.random.default_rng(0), 6, 30, chance=2)
     seeds, rows, interaction = mean_squares(table)
     estimate = crossed(table, np.zeros((1, 30)))
     assert estimate.standard_error**2 == pytest.approx((seeds + rows - interaction) / table.size)
@@ -44,7 +44,7 @@ def test_the_variance_is_that_of_a_two_way_random_effects_anova():
 
 
 def test_more_rows_and_seeds_follow_the_anova_components():
-    table = losses(np.random.default_rng(0), 6, 30, luck=2)
+    table = losses(np.random.default_rng(0), 6, 30, chance=2)
     seeds, rows, interaction = mean_squares(table)
     expected = (seeds - interaction) / 30 / 12 + (rows - interaction) / 6 / 90 + interaction / (12 * 90)
     assert crossed(table, np.zeros((1, 30))).grown(3, seeds=2).standard_error ** 2 == pytest.approx(expected)
@@ -111,3 +111,12 @@ def test_tasks_of_different_kinds_combine():
 
 def test_one_untested_task_leaves_the_mean_untested():
     assert np.isnan(mean_over_datasets([t_estimate(0.1, np.nan, 4), t_estimate(0.1, 0.01, 4)]).p_value)
+
+
+def test_the_variance_components_are_those_of_the_anova():
+    table = losses(np.random.default_rng(0), 6, 30, chance=2)
+    seeds, rows, interaction = mean_squares(table)
+    variance = crossed(table, np.zeros((1, 30))).variance
+    assert variance._asdict() == pytest.approx(
+        {"rows": rows / table.size, "training": 0, "seeds": (seeds - interaction) / table.size, "time": 0}
+    )

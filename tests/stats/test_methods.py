@@ -10,8 +10,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from evalstats.stats import bayesian_signed_rank as bayesian
-from evalstats.stats.cross_validation import point632, point632_plus
+from evalstats.stats.cross_validation import Halves, half_sample_variance, point632, point632_plus
 from evalstats.stats.estimate import Widest, rope_probabilities
+from evalstats.stats.influences import unseen_group_variance
 from evalstats.stats.mcnemar import McNemar, cochran_q
 from evalstats.stats.multiplicity import adjust
 from evalstats.stats.proportions import most_events, wilson
@@ -137,3 +138,21 @@ def test_the_bayesian_signed_rank_test_equals_baycomp():
 
 def test_cliques_need_not_be_contiguous():
     assert sorted(maximal_cliques([{1}, {0, 3}, {3}, {1, 2}, set()])) == [[0, 1], [1, 3], [2, 3], [4]]
+
+
+def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():
+    random = np.random.default_rng(0)
+    values = random.normal(size=100)
+    by_pair = np.array([random.permutation(values).reshape(2, -1).mean(axis=1) for _ in range(5000)])
+    assert Halves.of(values.mean(), by_pair).spread == pytest.approx(stats.sem(values) ** 2, rel=0.05)
+
+
+def test_a_learning_curve_widens_the_interval_only_so_far():
+    steady, drifting, steep = (
+        half_sample_variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0).total for drift in (0, 1, 100)
+    )
+    assert steady < drifting == steep
+
+
+def test_groups_of_like_size_get_no_allowance():
+    assert unseen_group_variance(np.linspace(-1, 1, 9), np.arange(1.0, 10)) == 0

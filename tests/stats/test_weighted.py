@@ -3,14 +3,13 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from evalstats.inference.evidence import gather
-from evalstats.inference.methods.select import select
+import evalstats as es
 from tests.weighted_rows import weighted_items
 
 
 def weighted_mean(differences, weights, classes=None):
-    evidence = gather(weighted_items({"a": differences, "b": 0 * differences}, weights, classes), None)
-    return select(evidence).difference("a", "b")
+    items = weighted_items({"a": differences, "b": 0 * differences}, weights, classes)
+    return es.compare(items).method.difference("a", "b")
 
 
 def test_equal_weights_give_the_standard_error_of_the_mean():
@@ -36,8 +35,8 @@ def test_intervals_hold_when_a_few_heavy_rows_fare_worse():
     random, misses = np.random.default_rng(3), []
     truth = 0.02 * 50 * 0.05 / (0.02 * 50 + 0.98)
     for _ in range(500):
-        heavy, luck = random.random(200) < 0.02, random.random(200)
-        differences = (luck < 0.02 + 0.05 * heavy) * 1.0 - (luck > 0.98)
+        heavy, chance = random.random(200) < 0.02, random.random(200)
+        differences = (chance < 0.02 + 0.05 * heavy) * 1.0 - (chance > 0.98)
         low, high = weighted_mean(differences, np.where(heavy, 50.0, 1.0)).bounds(0.025)
         misses.append(not low < truth < high)
     assert np.mean(misses) < 0.06

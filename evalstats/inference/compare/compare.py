@@ -22,7 +22,7 @@ from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
 from evalstats.inference.methods.time_series import differences_over_time
 from evalstats.inference.pairs import leading, tested_pairs, with_verdicts
-from evalstats.inference.slices import column_names, slice_table, task_table
+from evalstats.inference.slices import column_names, dataset_table, slice_table
 from evalstats.stats.multiplicity import JointErrors, adjust, joint_level
 
 MOST_PAIRS_OVER_TIME = 4
@@ -85,7 +85,11 @@ def compare(
     if rope is not None:
         rope = check_distance(rope, "rope= (--rope)", evidence.metric)
         if not method.has_posterior:
-            raise EvalstatsError(f"{test} gives no probabilities for rope= (--rope). Use the default test.")
+            raise EvalstatsError(
+                f"{test} gives no probabilities for rope= (--rope). Use the default test.",
+                code="argument_does_not_apply",
+                offers=[{"test": None}],
+            )
     baseline = None if baseline is None else find_model(baseline, evidence.models)
     joint = joint_errors(method)
     pairs, correction = _all_pairs(method, joint, alpha, correction, baseline, rope)
@@ -95,7 +99,7 @@ def compare(
         pairs=pairs,
         contenders=contenders(method, pairs, baseline, alpha),
         slices=slice_table(evidence, column_names(by), named, alpha),
-        tasks=task_table(evidence, named, alpha),
+        tasks=dataset_table(evidence, named, alpha),
         alpha=alpha,
         correction=correction,
         baseline=baseline,

@@ -29,7 +29,7 @@ class Comparison(Result):
         A row per pair: ``a``, ``b``, ``difference`` (a − b), ``ci_low``, ``ci_high``, ``statistic``, ``df``,
         ``p_value``, ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha.
         ``joint_low`` and ``joint_high`` hold for all pairs at once, and ``detectable`` is about the smallest true
-        difference that the test would show four times in five. Some tests, and ``rope=``, add columns.
+        difference that the test would detect with 80% power. Some tests, and ``rope=``, add columns.
     contenders : list of str
         The best model, and those that are not significantly worse than it or than the baseline, best mean first.
     scorecard : DataFrame

@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError, counted, listing, some_names
-from evalstats.core.findings import Finding
+from evalstats.core.findings import Finding, Level
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.numbers import Scale
 from evalstats.core.outcomes import ModelPredictions
@@ -33,8 +33,8 @@ def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
         yield from _verdict_findings(comparison)
     yield from evidence_findings(default)
     if method is not default:
-        text = f"The test {method.name} was asked for in place of the default, {default.name}. {method.risk}"
-        yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name}, in_verdict=True)
+        text = f"In place of the default, {default.title}, the verdict uses {method.title}. {method.risk}"
+        yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name}, level="assumption")
     if comparison.evidence.predictions is None:
         yield from _score_findings(comparison)
     yield from method.findings(comparison.pairs)
@@ -60,7 +60,7 @@ def _verdict_findings(comparison: Comparison) -> Iterator[Finding]:
         a, b, size = undecided.iloc[0][["a", "b", "detectable"]]
         between = "" if len(comparison.order) == 2 else f" between {a} and {b}"
         gap = Scale.of(evidence.metric, [size]).showing(size).gap(size)
-        text = f"The smallest difference{between} that these data would show four times in five is about {gap}."
+        text = f"The smallest difference{between} that these data would detect with {POWER:.0%} power is about {gap}."
         yield Finding("detectable", text, {"a": a, "b": b, "detectable": size, "power": POWER}, level="detail")
 
 
@@ -71,21 +71,23 @@ def _score_findings(comparison: Comparison) -> Iterator[Finding]:
     identical = pairs[(pairs["ci_low"] == 0) & (pairs["ci_high"] == 0) & (not searched)]
     yield from spread_findings(*(each[["a", "b"]].to_numpy().tolist() for each in (untested, identical)))
     if constant := list(comparison.summary.index[comparison.summary["ci_low"].isna()]):
-        text = f"The scores of {listing(constant)} never vary, so without the rows no interval can be given."
+        text = f"The scores of {listing(constant)} never vary, so without the rows no confidence interval can be given."
         yield Finding("constant_scores", text, {"models": constant})
     if searched:
         yield Finding(
             "picked_by_search",
-            f"The best of {counted(len(evidence.models), 'candidate')} is flattered by having been picked, so its "
-            "score is no estimate for new data. For that, evaluate the whole search as one model.",
+            f"The score of the best of {counted(len(evidence.models), 'candidate')} is biased by its selection, so it "
+            "does not estimate the score on new data.",
             {"candidates": len(evidence.models)},
+            remedy="For that, evaluate the whole search as one model.",
         )
     if evidence.resampled and len(pairs) > 20 * len(evidence.values[evidence.models[0]]):
         yield Finding(
             "few_iterations",
-            f"So few iterations can rule out little among {len(pairs):,} pairs, so even poor models may not be told "
-            "from the best. Repeat the folds, or compare fewer models.",
+            f"With so few iterations and {len(pairs):,} pairs, the tests have little power, so even poor models may "
+            "not differ significantly from the best.",
             {"pairs": len(pairs)},
+            remedy="Repeat the folds, or compare fewer models.",
         )
 
 
@@ -98,16 +100,16 @@ def majority_score(evidence: Evidence) -> float | None:
 
 def imbalance_findings(comparison: Comparison) -> Iterator[Finding]:
     evidence = comparison.evidence
-    if rare := [name for name, task in evidence.by_dataset.items() if rare_class(task) is not None]:
+    if rare := [name for name, dataset in evidence.by_dataset.items() if rare_class(dataset) is not None]:
         text = f"A class is rare in {some_names(rare)}, so one metric alone can mislead."
-        yield Finding("rare_class", text, {"datasets": rare}, in_verdict=True)
+        yield Finding("rare_class", text, {"datasets": rare}, level="assumption")
     if (rarest := rare_class(evidence)) is None:
         return
     predictions = evidence.per_row
     label, share = predictions.target.classes.tolist()[rarest], predictions.class_counts[rarest] / predictions.row_count
     size = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
     text = f"The rarest class, {label}, is {size} of the rows, so one metric alone can mislead."
-    yield Finding("rare_class", text, {"class": label, "share": share}, in_verdict=True)
+    yield Finding("rare_class", text, {"class": label, "share": share}, level="assumption")
     if _has_majority_rate(evidence):
         yield _majority_finding(evidence, comparison.alpha)
     for metric in (METRICS["balanced_accuracy"], METRICS["roc_auc"]):
@@ -128,33 +130,44 @@ def _has_majority_rate(evidence: Evidence) -> bool:
 
 
 def _majority_finding(evidence: Evidence, alpha: float) -> Finding:
-    beating = _shown_against(gather(_with_majority(evidence.per_row), evidence.metric), _MAJORITY, alpha, winners=True)
+    beating = _significant_against(
+        gather(_with_majority(evidence.per_row), evidence.metric), _MAJORITY, alpha, winners=True
+    )
     others = [model for model in evidence.best_first if model not in beating]
     if beating and others:
-        text = f"Better than the majority-class rate: {some_names(beating)}. Not shown to be: {some_names(others)}."
+        text = (
+            f"Significantly better than always predicting the majority class: {some_names(beating)}. "
+            f"Not significantly better: {some_names(others)}."
+        )
     else:
-        text = f"{'Every model beats' if beating else 'No model is shown to beat'} the majority-class rate."
-    return Finding("majority_rate", text, {"beat_majority": beating}, in_verdict=evidence.best_first[0] in others)
+        text = (
+            f"{'Every' if beating else 'No'} model is significantly better than always predicting the majority class."
+        )
+    level: Level = "assumption" if evidence.best_first[0] in others else "note"
+    return Finding("majority_rate", text, {"beat_majority": beating}, level=level)
 
 
 def _other_metric(comparison: Comparison, evidence: Evidence) -> Iterator[Finding]:
     """It stands in the verdict where it rules out a model that the chosen metric does not."""
     best = evidence.best_first[0]
-    if beaten := _shown_against(evidence, best, comparison.alpha, winners=False):
-        text = f"By {evidence.metric.label}, {best} is better than {some_names(beaten)}."
+    if beaten := _significant_against(evidence, best, comparison.alpha, winners=False):
+        text = f"By {evidence.metric.label}, {best} is significantly better than {some_names(beaten)}."
         values = {"metric": evidence.metric.name, "best": best, "beaten": beaten, "means": evidence.means}
-        yield Finding("other_metric", text, values, in_verdict=any(model in comparison.contenders for model in beaten))
+        contradicts = any(model in comparison.contenders for model in beaten)
+        yield Finding("other_metric", text, values, level="assumption" if contradicts else "note")
 
 
-def _shown_against(evidence: Evidence, model: str, alpha: float, winners: bool) -> list[str]:
-    """The others that are shown to be better than this model, or with `winners=False` worse."""
+def _significant_against(evidence: Evidence, model: str, alpha: float, winners: bool) -> list[str]:
+    """The others that are significantly better than this model, or with `winners=False` worse."""
     method, others = select(evidence), [other for other in evidence.best_first if other != model]
     p_values = np.array([method.difference(other, model).p_value for other in others])
     if not winners:  # the best was picked from the data, so all pairs count
         p_values = np.append(p_values, np.ones(comb(len(evidence.models), 2) - len(others)))
-    shown = adjust(p_values, "holm")[: len(others)] < alpha
+    significant = adjust(p_values, "holm")[: len(others)] < alpha
     leads = [evidence.metric.sign * evidence.mean(other, model) > 0 for other in others]
-    return [other for other, sure, ahead in zip(others, shown, leads, strict=True) if sure and ahead == winners]
+    return [
+        other for other, differs, ahead in zip(others, significant, leads, strict=True) if differs and ahead == winners
+    ]
 
 
 def _with_majority(predictions: Predictions) -> Predictions:

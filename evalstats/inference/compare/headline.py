@@ -29,7 +29,7 @@ def headline(comparison: Comparison) -> str:
         )
     if len(comparison.summary) == 1:
         ends = f"{scale.score(own['ci_low'])} to {scale.score(own['ci_high'])}"
-        interval = "" if pd.isna(own["ci_low"]) else f" ({level(comparison.alpha)} interval {ends})"
+        interval = "" if pd.isna(own["ci_low"]) else f" ({level(comparison.alpha)} confidence interval {ends})"
         return f"{best} has {metric.label} {scale.score(own['mean'])}{interval}."
     if len(comparison.summary) == 2:
         return pair_sentence(comparison, next(with_gains(oriented(comparison), metric.sign).itertuples()))
@@ -49,7 +49,7 @@ def standing(result: Pairwise, distinction: str) -> str:
             "Better than": ahead,
             "Practically equivalent to": equivalent,
             "Worse than": behind,
-            "No difference shown from": undecided,
+            "Not significantly different from": undecided,
         }
         return " ".join(
             f"{words} {result.baseline}: {_names(pairs['a'][found])}."
@@ -61,26 +61,29 @@ def standing(result: Pairwise, distinction: str) -> str:
         beaten = others.iloc[0] if len(others) == 1 else "every other model"
         return f"{best} has {distinction} and is better than {beaten}."
     if undecided.all():
-        opening = "No verdict" if pairs["p_value"].isna().all() else "No difference shown"
-        return f"{opening}: {best} has {distinction}, but cannot be told from {_names(others, 'or')}."
+        if pairs["p_value"].isna().all():
+            return f"No verdict: {best} has {distinction}, but cannot be tested against {_names(others, 'or')}."
+        return f"No significant difference between {best}, which has {distinction}, and {_names(others, 'or')}."
     parts = [f"{best} has {distinction}" + (f" and is better than {_names(others[ahead])}." if ahead.any() else ".")]
     if equivalent.any():
         parts.append(f"It is practically equivalent to {_names(others[equivalent])}.")
     if behind.any():
         parts.append(f"Head to head it loses to {_names(others[behind])}.")
     if undecided.any():
-        parts.append(f"It cannot be told from {_names(others[undecided], 'or')}.")
+        parts.append(f"It does not differ significantly from {_names(others[undecided], 'or')}.")
     return " ".join(parts)
 
 
 def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> str:
-    """For a row of `with_gains`. Without the `opening`, it does not repeat that no difference was shown."""
+    """For a row of `with_gains`. Without the `opening`, it does not repeat that the difference is not significant."""
     metric = comparison.evidence.metric
     a, b, gain, low, high = pair.a, pair.b, pair.gain, pair.low, pair.high
     if gain < 0:
         a, b, gain, low, high = b, a, -gain, -high, -low
     scale = Scale.of(metric, [high - low]).showing(low, high)
-    interval = "" if pd.isna(low) else f" ({level(comparison.alpha)} interval {scale.interval(low, high)})"
+    joint = "joint " if pair.joint and is_adjusted(comparison) else ""
+    bounds = f"{joint}{level(comparison.alpha)} confidence interval {scale.interval(low, high)}"
+    interval = "" if pd.isna(low) else f" ({bounds})"
     if getattr(pair, "equivalent", False):
         lead = f"{a} leads by only {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
         return f"{a} and {b} are practically equivalent: {lead}{interval}."
@@ -91,15 +94,13 @@ def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> st
     if pd.isna(pair.p_value):
         gap = scale.showing(gain).gap(gain)
         return f"No verdict: {a} leads {b} by {gap}, but a difference that never varies cannot be tested."
-    start = f"No difference shown between {a} and {b}:" if opening else f"Against {b},"
+    start = f"No significant difference between {a} and {b}:" if opening else f"Against {b},"
     if low == high:
         return f"{start} their scores are identical." if opening else f"{a} and {b} have identical scores."
     if pd.isna(low):
         return f"{start} {a} leads by {scale.gap(gain)}, but {p_is(pair.p_adjusted, comparison.alpha)}."
-    joint = ", counting all pairs at once" if pair.joint and is_adjusted(comparison) else ""
-    return (
-        f"{start} these data allow anything from {scale.gap(high)} better to {scale.number(-low)} worse for {a}{joint}."
-    )
+    lead = f"{a} leads by {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
+    return f"{start} {lead}{interval}."
 
 
 def _names(models: pd.Series, last: str = "and") -> str:

@@ -119,18 +119,20 @@ def calibration_findings(evidence: Evidence, models: Sequence[str], alpha: float
             side = "low" if intercept.value > 0 else "high"
             faults.append(
                 f"too {side} (calibration intercept {fixed(intercept.value, 2)}; "
-                f"they average {predicted:.1%} where {observed:.1%} come true)"
+                f"they average {predicted:.1%} where the observed rate is {observed:.1%})"
             )
         if _is_poor(slope, 1, FAIR_SLOPES, alpha):
             faults.append(
-                f"too {'extreme' if slope.value < 1 else 'timid'} (calibration slope {fixed(slope.value, 2)})"
+                f"too {'extreme' if slope.value < 1 else 'moderate'} (calibration slope {fixed(slope.value, 2)})"
             )
         if faults:
-            text = (
-                f"The probabilities of {model} are {' and '.join(faults)}. Recalibrate them before using them as risks."
+            yield Finding(
+                "poor_calibration",
+                f"The probabilities of {model} are {' and '.join(faults)}.",
+                {"model": model, "slope": slope.value, "intercept": intercept.value},
+                remedy="Recalibrate them before using them as risks.",
+                level="assumption" if model == models[0] else "note",
             )
-            values = {"model": model, "slope": slope.value, "intercept": intercept.value}
-            yield Finding("poor_calibration", text, values, in_verdict=model == models[0])
 
 
 def _is_poor(estimate: Estimate, ideal: float, fair: tuple[float, float], alpha: float) -> bool:

@@ -114,10 +114,10 @@ class Check:
         if gain < self.threshold and self._without_time is not None:
             return self._without_time._detectable(growth, looks)
         if gain >= self.threshold:
-            reach = gain - self.lower_bound(growth, self.low_tail / looks)
+            half_width = gain - self.lower_bound(growth, self.low_tail / looks)
         else:
-            reach = self.upper_bound(growth, self.high_tail / looks) - gain
-        return detectable(reach, self.estimate.grown(growth).standard_error)
+            half_width = self.upper_bound(growth, self.high_tail / looks) - gain
+        return detectable(half_width, self.estimate.grown(growth).standard_error)
 
     def _rows_needed(self) -> dict[str, int | None]:
         """If the observed gain holds; and, for the range, if the true one lies further from the threshold or nearer."""
@@ -154,5 +154,5 @@ def without_time(evidence: Evidence) -> Evidence:
     return replace(
         evidence,
         results=replace(predictions, keys=replace(predictions.keys, time=None)),
-        by_dataset={name: without_time(task) for name, task in evidence.by_dataset.items()},
+        by_dataset={name: without_time(dataset) for name, dataset in evidence.by_dataset.items()},
     )

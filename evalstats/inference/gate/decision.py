@@ -33,7 +33,7 @@ class Decision(Result):
         undecided slice or rare-class check whose rows alone show a loss beyond its margin, which blocks a pass.
     overall : DataFrame
         For each ``metric`` on all rows, whether either model wins: the ``gain`` with its two-sided interval ``low``
-        to ``high``, the ``p_value``, and the ``better`` model, if one is shown to be.
+        to ``high``, the ``p_value``, and the ``better`` model, if the difference is significant.
     candidate : str
         The new model.
     baseline : str

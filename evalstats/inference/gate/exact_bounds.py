@@ -13,7 +13,7 @@ from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.one_test_set import McNemarTest
 from evalstats.stats.influences import size_factor
-from evalstats.stats.proportions import confident_mistakes, exact_reach, most_events
+from evalstats.stats.proportions import confident_mistakes, exact_half_width, most_events
 
 
 class Disagreements(NamedTuple):
@@ -27,7 +27,7 @@ class Disagreements(NamedTuple):
     def distance_below(self, growth: float, tail: float) -> float:
         """From the estimate down to its exact lower bound, on `growth` times the rows."""
         rows = self.rows * growth
-        return self.unit * exact_reach(self.raising * growth, self.lowering * growth, rows, tail) / rows
+        return self.unit * exact_half_width(self.raising * growth, self.lowering * growth, rows, tail) / rows
 
     def distance_above(self, growth: float, tail: float) -> float:
         return self._replace(raising=self.lowering, lowering=self.raising).distance_below(growth, tail)

@@ -53,6 +53,8 @@ def gate(
 ) -> Decision:
     """Pass on evidence that the candidate is good enough, fail on evidence that it is not.
 
+    With `margin` this is a non-inferiority test, and with `min_gain` a superiority test.
+
     Parameters
     ----------
     results : Run, Predictions, Scores or list of Run
@@ -62,7 +64,8 @@ def gate(
     baseline : str
         The model that it would replace.
     margin : float or mapping of metric to float, optional
-        The most that the candidate may be worse, on the metric's own scale. Give this or `min_gain`.
+        The non-inferiority margin: the most that the candidate may be worse, on the metric's own scale.
+        Give this or `min_gain`.
     min_gain : float or mapping of metric to float, optional
         The least that the candidate must be better.
     metric : str, Metric or list of them, optional
@@ -97,11 +100,15 @@ def gate(
     if (margin is None) == (min_gain is None):
         raise EvalstatsError(
             "Give exactly one of margin= (--margin), the most that the candidate may be worse, "
-            "and min_gain= (--min-gain), the least that it must be better."
+            "and min_gain= (--min-gain), the least that it must be better.",
+            code="no_margin",
+            offers=[] if margin is None else [{"min_gain": None}, {"margin": None}],
         )
     columns = column_names(by)
     if not columns and (slice_margin is not None or require_slices):
-        raise EvalstatsError("There are no slices without by= (--by). Name the column to slice by.")
+        raise EvalstatsError(
+            "There are no slices without by= (--by). Name the column to slice by.", code="argument_does_not_apply"
+        )
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
     wanted = _per_metric(min_gain if margin is None else margin, metric)
     results = as_results(results, positive)
@@ -114,7 +121,7 @@ def gate(
         requirements.append(Requirement(evidence.metric.name, threshold, results, evidence))
     methods = tuple(select(requirement.evidence) for requirement in requirements if requirement.evidence)
     if len({requirement.metric for requirement in requirements}) < len(requirements):
-        raise EvalstatsError(f"{argument} names one metric twice. Give each metric once.")
+        raise EvalstatsError(f"{argument} names one metric twice. Give each metric once.", code="bad_argument")
     requirements += [
         each for column in columns for each in slice_requirements(results, column, requirements, slice_margin)
     ]
@@ -147,7 +154,9 @@ def _per_metric(distance: object, metric: Named | Sequence[Named] | None) -> lis
     # A custom metric comes through metric=, and its number under its name.
     by_name = {_key(each): each for each in metrics}
     if not distance or set(by_name) - set(map(_key, distance)):
-        raise EvalstatsError("Some metric has no margin or gain. Give a number for each, as in {'error': 0.01}.")
+        raise EvalstatsError(
+            "Some metric has no margin or gain. Give a number for each, as in {'error': 0.01}.", code="no_margin"
+        )
     return [(by_name.get(_key(named), named), number) for named, number in distance.items()]
 
 
@@ -157,9 +166,14 @@ def _key(metric: Named) -> str:
 
 def _two_models(results: Results, candidate: str, baseline: str) -> Results:
     if candidate == baseline:
-        raise EvalstatsError(f"{candidate!r} is both the candidate and the baseline. Name two different models.")
+        raise EvalstatsError(
+            f"{candidate!r} is both the candidate and the baseline. Name two different models.", code="same_model"
+        )
     if results.design.tests_on_training_rows:
-        raise EvalstatsError("Resubstitution rewards overfitting, so it cannot gate a model. Use cross-validation.")
+        raise EvalstatsError(
+            "Resubstitution rewards overfitting, so it cannot gate a model. Use cross-validation.",
+            code="resubstitution",
+        )
     return results.select_models([candidate, baseline])
 
 
@@ -210,18 +224,20 @@ def _findings(decision: Decision) -> Iterator[Finding]:
     if pd.notna(check.get("detectable")):
         size = check["detectable"]
         gap = Scale.of(decision.metric_named(check["metric"]), [size]).showing(size).gap(size)
-        text = f"These data would decide, four times in five, only a gain about {gap} or more from the threshold."
-        yield Finding("detectable", text, {"detectable": size, "power": POWER}, in_verdict=True)
+        text = (
+            f"With {POWER:.0%} power, these data can decide only a gain that is about {gap} or more from the threshold."
+        )
+        yield Finding("detectable", text, {"detectable": size, "power": POWER}, level="detail")
     if pd.notna(check.get("rows_needed")):
         yield _next_look(decision.looks)
     for place in checks.index[checks["slice"].isna() & ~decision.required]:
         status, effect = checks["status"][place], "blocks" if decision.blocking[place] else "does not block"
-        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, f"It is undecided, which {effect} a pass")
+        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, f"It is inconclusive, which {effect} a pass")
         text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
-        yield Finding("rare_class_check", text, {"status": status}, in_verdict=True)
+        yield Finding("rare_class_check", text, {"status": status}, level="assumption")
     for method, p_value in zip(decision.methods, decision.overall["p_value"], strict=True):
         yield from evidence_findings(method)
-        yield from _collapsed_tasks(decision, method.evidence)
+        yield from _worse_datasets(decision, method.evidence)
         columns = {"a": pair[:1], "b": pair[1:], "p_value": p_value, **method.columns([(pair[0], pair[1])])}
         yield from method.findings(pd.DataFrame(columns))
     if decision.evidence[0].predictions is None:
@@ -231,28 +247,32 @@ def _findings(decision: Decision) -> Iterator[Finding]:
         )
 
 
-def _collapsed_tasks(decision: Decision, evidence: Evidence) -> Iterator[Finding]:
+def _worse_datasets(decision: Decision, evidence: Evidence) -> Iterator[Finding]:
     """The mean over data sets can pass while one of them loses more than the margin."""
     if not evidence.by_dataset or "dataset" in decision.by:
         return
     threshold = min(decision.checks.loc[decision.checks["metric"] == evidence.metric.name, "threshold"].iloc[0], 0)
     tail, pair = decision.alpha / len(evidence.by_dataset), (decision.candidate, decision.baseline)
-    checks = {name: Check(select(task), *pair, threshold, tail, tail) for name, task in evidence.by_dataset.items()}
+    checks = {
+        name: Check(select(dataset), *pair, threshold, tail, tail) for name, dataset in evidence.by_dataset.items()
+    }
     if worse := [name for name, check in checks.items() if check.fails()]:
         text = (
             f"The gate judged the mean over the data sets, but on {listing(worse)} the {evidence.metric.label} of "
-            f"{decision.candidate} loses more than the margin. To hold each to it, pass by='dataset' (--by dataset)."
+            f"{decision.candidate} is worse by more than the margin."
         )
-        yield Finding("worse_task", text, {"metric": evidence.metric.name, "where": worse}, in_verdict=True)
+        remedy = "To hold each data set to the margin, pass by='dataset' (--by dataset)."
+        values = {"metric": evidence.metric.name, "where": worse}
+        yield Finding("worse_task", text, values, remedy=remedy, level="warning")
 
 
 def _next_look(looks: int) -> Finding:
     again = next_looks(looks)
     if looks > 1:
-        text = f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
-    else:
-        text = (
-            f"If you add rows, run the gate just once more, with looks={again} (--looks {again}): "
-            "the stricter bounds make up for the second chance to pass."
+        remedy = (
+            f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
         )
-    return Finding("next_look", text, {"looks": again}, in_verdict=True)
+    else:
+        remedy = f"If you add rows, run the gate just once more, with looks={again} (--looks {again})."
+    text = "Each further look at a growing test set is another chance of a false pass, so the looks must share α."
+    return Finding("next_look", text, {"looks": again}, remedy=remedy, level="assumption")

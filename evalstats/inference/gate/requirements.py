@@ -78,7 +78,7 @@ def rare_class_requirement(whole: Requirement, margin: object) -> Requirement | 
         return None
     results = evidence.per_row
     if evidence.by_dataset:  # the others would only dilute the loss
-        rare = [name for name, task in evidence.by_dataset.items() if rare_class(task) is not None]
+        rare = [name for name, dataset in evidence.by_dataset.items() if rare_class(dataset) is not None]
         if not rare:
             return None
         results = evidence.per_row.of_datasets(rare)

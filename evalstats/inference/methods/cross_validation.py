@@ -72,15 +72,15 @@ class HalfSampleT(Method):
         return change_with_size(self._halves(a, b), self.evidence.resolution(a, b))
 
     def _estimates(self, a: str, b: str | None) -> tuple[StudentT, StudentT]:
-        """The test proper, and a floor for when a few rows make up the variance: the draw of the test rows alone."""
+        """The test proper, and a floor for when a few rows make up the variance: the test rows alone."""
         evidence = self.evidence
-        value, influence, step = evidence.mean(a, b), evidence.influence(a, b), evidence.resolution(a, b)
+        value, influence, resolution = evidence.mean(a, b), evidence.influence(a, b), evidence.resolution(a, b)
         rows, unseen = float(influence @ influence), evidence.unseen_group_variance(a, b)
-        variance = half_sample_variance(self._halves(a, b), rows, self._test_variance(a, b, rows), step)
+        variance = half_sample_variance(self._halves(a, b), rows, self._test_variance(a, b, rows), resolution)
         bias = threshold_bias(evidence, a) if b is None else 0.0
         return (
-            StudentT(value, variance.plus(Variance(rows=unseen + bias**2)), len(influence) - 1, step),
-            StudentT(value, Variance(rows=rows + unseen), evidence.degrees_of_freedom(a, b), step),
+            StudentT(value, variance.plus(Variance(rows=unseen + bias**2)), len(influence) - 1, resolution),
+            StudentT(value, Variance(rows=rows + unseen), evidence.degrees_of_freedom(a, b), resolution),
         )
 
     def _halves(self, a: str, b: str | None) -> Halves:
@@ -115,16 +115,16 @@ class HalfSampleT(Method):
             "lead_changes_with_size",
             f"The lead changes with training size. Trained on {rows_in_halves:,} rows, {best} {standing} {rival} by "
             f"{scale.gap(abs(lead_in_halves))}; on {rows:,} it leads by {scale.gap(lead)}. "
-            "Expect another difference on more rows.",
+            "On more rows the difference may change again.",
             {"a": best, "b": rival, "training_rows": [rows_in_halves, rows], "leads": [lead_in_halves, lead]},
-            in_verdict=True,
+            level="assumption",
         )
 
 
 class GuardedT(Method):
     name = "guarded_t"
     title = "the guarded t-test"
-    risk = "It speaks only of models trained on these rows, and can be too sure about the learning methods."
+    risk = "It applies only to models trained on these rows; for the learning methods its intervals can be too narrow."
 
     def scope(self) -> Scope:
         return these_rows(self.evidence)
@@ -153,9 +153,9 @@ class GuardedT(Method):
             yield Finding(
                 "halves_undefined",
                 f"The {metric.label} cannot be computed in enough halves of the data, "
-                "so the guarded t-test stands in for the half-sample t-test.",
+                "so the guarded t-test is used in place of the half-sample t-test.",
                 {"metric": metric.name},
-                in_verdict=True,
+                level="assumption",
             )
 
     def _row_level(self, a: str, b: str | None) -> StudentT:
@@ -226,7 +226,7 @@ def _unitless(by_model: list[FloatArray]) -> FloatArray:
 
 
 def threshold_bias(evidence: Evidence, model: str) -> float:
-    """A threshold that each small fold picks for itself can flatter a model, above all one with tied scores.
+    """A threshold that each small fold picks for itself can bias a score, above all one with tied scores.
 
     This is how far the folds' mean lies from the value at one threshold for all predictions.
     """
@@ -252,8 +252,9 @@ def coarse_findings(evidence: Evidence) -> Iterator[Finding]:
     if models := [model for model in evidence.models if too_coarse(evidence, model)]:
         yield Finding(
             "coarse_scores",
-            f"No interval is given for the {evidence.metric.label} of {some_names(models)}. With so few distinct "
-            "scores, the threshold that each fold picks flatters a model. Measure it on one large test set.",
+            f"No confidence interval is given for the {evidence.metric.label} of {some_names(models)}. With so few "
+            "distinct scores, the threshold that each fold picks biases a model's score upward.",
             {"models": models},
-            in_verdict=True,
+            remedy="Measure it on one large test set.",
+            level="assumption",
         )

@@ -29,13 +29,13 @@ from evalstats.stats.seeds import CrossedEstimate, crossed_t
 class Clusters:
     """A cluster is a group if there are groups, and else an item. A cell is its part in one data set."""
 
-    def __init__(self, tasks: Sequence[Evidence], keys: Sequence[IntArray]) -> None:
+    def __init__(self, datasets: Sequence[Evidence], keys: Sequence[IntArray]) -> None:
         """`keys` holds the cluster of each row of each data set."""
-        self._tasks = tasks
+        self._datasets = datasets
         factorized = [pd.factorize(each) for each in keys]
         self._cell_of_row = [cells for cells, _ in factorized]
         self._cluster_of_cell = pd.factorize(np.concatenate([names for _, names in factorized]))[0]
-        self._task_of_cell = np.repeat(np.arange(len(tasks)), [len(names) for _, names in factorized])
+        self._dataset_of_cell = np.repeat(np.arange(len(datasets)), [len(names) for _, names in factorized])
         self.count = int(self._cluster_of_cell.max()) + 1
 
     @property
@@ -44,25 +44,25 @@ class Clusters:
 
     def largest_sum(self, by_dataset: FloatArray) -> float:
         """The largest sum of these values over the data sets that hold one cluster."""
-        return float(np.bincount(self._cluster_of_cell, by_dataset[self._task_of_cell]).max())
+        return float(np.bincount(self._cluster_of_cell, by_dataset[self._dataset_of_cell]).max())
 
     def influence(self, a: str, b: str | None) -> FloatArray | None:
         """Each cluster's influence on the mean over the data sets, where the metric gives one."""
         cells = self._cell_influence(a, b)
-        return None if cells is None else np.bincount(self._cluster_of_cell, cells).astype(float) / len(self._tasks)
+        return None if cells is None else np.bincount(self._cluster_of_cell, cells).astype(float) / len(self._datasets)
 
     def covariance(self, errors: FloatArray, a: str, b: str | None) -> float:
         """What the data sets' covariances add to the variance of their mean. `errors` are their standard errors."""
         cells = self._cell_influence(a, b)
         if cells is None:  # as if a cluster had the same effect in all its data sets
-            cells = (errors / np.sqrt(np.bincount(self._task_of_cell)))[self._task_of_cell]
+            cells = (errors / np.sqrt(np.bincount(self._dataset_of_cell)))[self._dataset_of_cell]
         else:
             # With several splits, a standard error includes training, which is taken to correlate as the rows do.
-            norms = np.sqrt(np.bincount(self._task_of_cell, cells**2))
-            scaled = np.array([task.resampled for task in self._tasks]) & (norms > 1e-12)
-            cells = cells * np.divide(errors, norms, out=np.ones(len(norms)), where=scaled)[self._task_of_cell]
+            norms = np.sqrt(np.bincount(self._dataset_of_cell, cells**2))
+            scaled = np.array([dataset.resampled for dataset in self._datasets]) & (norms > 1e-12)
+            cells = cells * np.divide(errors, norms, out=np.ones(len(norms)), where=scaled)[self._dataset_of_cell]
         clusters = np.bincount(self._cluster_of_cell, cells)
-        return max(float(clusters @ clusters - cells @ cells), 0) / len(self._tasks) ** 2
+        return max(float(clusters @ clusters - cells @ cells), 0) / len(self._datasets) ** 2
 
     def _cell_influence(self, a: str, b: str | None) -> FloatArray | None:
         if not self._by_model:
@@ -71,7 +71,7 @@ class Clusters:
 
     @cached_property
     def _by_model(self) -> dict[str, FloatArray]:
-        by_dataset = [row_influences(task) for task in self._tasks]
+        by_dataset = [row_influences(dataset) for dataset in self._datasets]
         if not all(by_dataset):
             return {}
         return {
@@ -82,19 +82,19 @@ class Clusters:
         }
 
 
-def shared_clusters(tasks: Sequence[Evidence], in_one_table: bool) -> Clusters | None:
+def shared_clusters(datasets: Sequence[Evidence], in_one_table: bool) -> Clusters | None:
     """None where the data sets share nothing. Only within one table does a group's number mean the same in all."""
-    groups = [task.per_row.keys.group for task in tasks] if in_one_table else [None]
-    for keys in (groups, [_items(task.per_row) for task in tasks]):
+    groups = [dataset.per_row.keys.group for dataset in datasets] if in_one_table else [None]
+    for keys in (groups, [_items(dataset.per_row) for dataset in datasets]):
         known = [each for each in keys if each is not None]
-        if len(known) == len(tasks) > 1 and (clusters := Clusters(tasks, known)).are_shared:
+        if len(known) == len(datasets) > 1 and (clusters := Clusters(datasets, known)).are_shared:
             return clusters
     return None
 
 
-def _items(task: Predictions) -> IntArray | None:
+def _items(dataset: Predictions) -> IntArray | None:
     """A group goes by its first item."""
-    keys = task.keys
+    keys = dataset.keys
     if keys.item is None or keys.group is None:
         return keys.item
     return pd.Series(keys.item).groupby(keys.group).transform("min").to_numpy()
@@ -121,10 +121,10 @@ class DatasetMean(Method):
         sentence = own.sentence
         if len({method.scope().sentence for method in self.by_dataset.values()}) > 1:
             sentence = over_training_sizes(own, self.evidence)
-        tasks = f"The mean is over these {len(self.by_dataset)} data sets, each counting equally, and not over others."
+        mean = f"The mean is over these {len(self.by_dataset)} data sets, each counting equally, and not over others."
         apart = f", apart from the {self.evidence.design.units} that they share" if self.clusters else ""
         assumptions = f"{own.assumptions} The data sets are taken to be independent{apart}."
-        return replace(own, sentence=f"{tasks} {sentence}", assumptions=assumptions)
+        return replace(own, sentence=f"{mean} {sentence}", assumptions=assumptions)
 
     @cached_property
     def clusters(self) -> Clusters | None:
@@ -148,7 +148,7 @@ class DatasetMean(Method):
         return fitted_within_range(estimate, alpha, *self.evidence.metric.bounds)
 
     def influences(self, model: str) -> None:
-        """The rows of all tasks together do not say how the pairs' means covary."""
+        """The rows of all data sets together do not say how the pairs' means covary."""
 
     def columns(self, pairs: Pairs) -> dict[str, np.ndarray]:
         estimates = [self.difference(a, b) for a, b in pairs] if self.evidence.design.over_seeds else []
@@ -183,9 +183,9 @@ class DatasetMean(Method):
                 f"The data sets share {units}: there are {self.clusters.count:,} distinct ones, each counted once as "
                 "a cluster.",
                 {"clusters": self.clusters.count},
-                in_verdict=True,
+                level="assumption",
             )
-        if left_out := [name for name, task in self.evidence.by_dataset.items() if task.left_out]:
+        if left_out := [name for name, dataset in self.evidence.by_dataset.items() if dataset.left_out]:
             yield Finding(
                 "undefined_iterations",
                 f"In {listing(left_out)}, the {self.evidence.metric.label} is undefined in some iterations whose test "
@@ -211,13 +211,13 @@ class DatasetMean(Method):
     def _with_clusters(self, mean: StudentT, parts: Sequence[StudentT], a: str, b: str | None) -> StudentT:
         if self.clusters is None:
             return mean
-        errors, steps = np.array([(each.standard_error, each.resolution) for each in parts]).T
+        errors, resolutions = np.array([(each.standard_error, each.resolution) for each in parts]).T
         influence = self.clusters.influence(a, b)
         return StudentT(
             mean.value,
             mean.variance.plus(Variance(rows=self.clusters.covariance(errors, a, b))),
             min(mean.df, self.clusters.count - 1 if influence is None else degrees_of_freedom(influence)),
-            self.clusters.largest_sum(steps) / len(parts),
+            self.clusters.largest_sum(resolutions) / len(parts),
         )
 
     @cached_property
@@ -228,7 +228,7 @@ class DatasetMean(Method):
 
 
 def _own_estimate(method: Method, model: str, alpha: float) -> StudentT:
-    """One model's score on one task. Where the test gives only an interval, this is the estimate as wide as it."""
+    """One model's score on one data set. Where the test gives only an interval, this is the estimate as wide as it."""
     if isinstance(method, CrossedT):
         return method.difference(model, None)
     if method.evidence.one_test_set and not isinstance(method, SerialT):

@@ -32,9 +32,9 @@ class Scope:
 
 
 def learning_methods(evidence: Evidence) -> Scope:
-    variability = "the draw of the data set, its splits and the models' own randomness"
+    variability = "the sampling of the data set, its splits and the models' own randomness"
     sentence = (
-        "This speaks of the learning methods on data like these, not of one fitted model, "
+        "This applies to the learning methods on data like these, not to one fitted model, "
         f"when they train on {_training_size(evidence)}."
     )
     return Scope("learning_methods", sentence, variability, f"{independence(evidence)}.")
@@ -43,9 +43,9 @@ def learning_methods(evidence: Evidence) -> Scope:
 def these_rows(evidence: Evidence) -> Scope:
     return Scope(
         "these_rows",
-        f"This speaks of models trained on these rows, {_training_size(evidence)} at a time. "
+        f"This applies to models trained on these rows, {_training_size(evidence)} at a time. "
         "Trained on another sample, they may compare differently.",
-        "the draw of the test rows, the splits and the models' own randomness, for models trained on these rows",
+        "the sampling of the test rows, the splits and the models' own randomness, for models trained on these rows",
         f"{independence(evidence)}.",
     )
 
@@ -70,8 +70,8 @@ def over_training_sizes(scope: Scope, evidence: Evidence) -> str:
 def fitted_models(evidence: Evidence) -> Scope:
     return Scope(
         "fitted_models",
-        "One test set speaks of these fitted models, not of the methods that trained them.",
-        "the draw of the test set, for fixed models",
+        "This applies to these fitted models, not to the methods that trained them.",
+        "the sampling of the test set, for fixed models",
         f"{independence(evidence)}; the fitted models are fixed.",
     )
 
@@ -79,7 +79,7 @@ def fitted_models(evidence: Evidence) -> Scope:
 def retraining_on_this_test_set() -> Scope:
     return Scope(
         "retraining",
-        "This speaks of retraining these models, on this test set only.",
+        "This applies to retraining these models, on this test set only.",
         "the training seed, on a fixed test set",
         "The intervals assume independent, roughly normal scores over seeds; the test set is fixed.",
         limit="on this test set only",

@@ -53,8 +53,8 @@ class OneTestSet(Method):
         if self.evidence.results.fitting:
             yield Finding(
                 "one_split",
-                "One split cannot show how much the result hangs on its training rows. "
-                "To compare the learning methods, use several iterations, as the default strategy does.",
+                "One split cannot show how much the result depends on its training rows.",
+                remedy="To compare the learning methods, use several iterations, as the default strategy does.",
             )
 
 

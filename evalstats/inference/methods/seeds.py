@@ -35,14 +35,14 @@ class CrossedT(Method):
         if self._series:
             return Scope(
                 "retraining",
-                f"This speaks of retraining with new seeds on the same training data. {RECORDED_PERIOD}",
-                "the training seed, drift over time and the draw of the rows",
+                f"This applies to retraining with new seeds on the same training data. {RECORDED_PERIOD}",
+                "the training seed, drift over time and the sampling of the rows",
                 f"{TIME_ASSUMPTION}, and that the seeds' scores are independent and roughly normal.",
             )
         return Scope(
             "retraining",
-            "This speaks of retraining with new seeds on the same training data, and testing on new rows like these.",
-            "the training seed and the draw of the test set",
+            "This applies to retraining with new seeds on the same training data, and testing on new rows like these.",
+            "the training seed and the sampling of the test set",
             f"{independence(self.evidence)}, and that the seeds' scores are independent and roughly normal.",
         )
 
@@ -85,17 +85,17 @@ class CrossedT(Method):
         if once := self._trained_once:
             yield Finding(
                 "one_seed",
-                f"There is one seed for {listing(once)}. Against a model with several, its luck is assumed to be as "
-                "large as theirs; anywhere else its seed's luck is not counted.",
+                f"There is one seed for {listing(once)}. Against a model with several, its variance between seeds is "
+                "assumed to equal theirs; otherwise that variance is left out.",
                 {"models": once},
-                in_verdict=True,
+                level="assumption",
             )
         if fixed := [model for model in single if model not in once]:
             yield Finding(
                 "no_seeds",
                 f"There are no seeds for {listing(fixed)}, so those predictions are taken as fixed.",
                 {"models": fixed},
-                in_verdict=True,
+                level="assumption",
             )
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:

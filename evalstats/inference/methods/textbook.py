@@ -18,7 +18,7 @@ NADEAU = Reference(
     "nadeau2003", ("Nadeau, C.", "Bengio, Y."), 2003,
     "Inference for the generalization error",
     "Machine Learning", 52, "3", "239–281")  # fmt: skip
-# The worst share of misses by a 95% corrected t interval for k-fold in the calibration study; a test keeps it current.
+# The worst non-coverage of a 95% corrected t interval for k-fold in the calibration study; a test keeps it current.
 WORST_MISS = 0.58
 WELCH = Reference(
     "welch1947", ("Welch, B. L.",), 1947,
@@ -39,7 +39,7 @@ class CorrectedT(Method):
     title = "the corrected resampled t-test"
     textbook_column: ClassVar[str | None] = "p_corrected_t"
     adds_resolution = False
-    risk = "It can be too sure for unstable learners, even about models trained on these rows."
+    risk = "Its intervals can be too narrow for unstable learners, even for models trained on these rows."
 
     def scope(self) -> Scope:
         return these_rows(self.evidence)
@@ -59,12 +59,12 @@ class CorrectedT(Method):
     def design_findings(self) -> Iterator[Finding]:
         yield Finding(
             "scores_only",
-            "Scores alone hide how much a result hangs on particular rows: in our calibration study, a 95% corrected "
-            "t interval from k-fold missed the true difference between the learning methods in up to "
-            f"{WORST_MISS:.0%} of samples, for unstable learners. "
-            "Fitting the models with evaluate (evalstats run) measures that, and misses far less often.",
+            "Scores alone do not show how much a result depends on particular rows. In the calibration study of "
+            "evalstats, a 95% corrected t interval from k-fold covered the true difference between unstable learning "
+            f"methods in as few as {1 - WORST_MISS:.0%} of samples.",
             {"worst_miss": WORST_MISS},
-            in_verdict=True,
+            remedy="Fit the models with evaluate (evalstats run), whose test has far better coverage.",
+            level="assumption",
         )
 
 
@@ -72,7 +72,7 @@ class WelchT(Method):
     name = "welch_t"
     title = "Welch's t-test"
     adds_resolution = False
-    risk = "It counts the luck of the seeds and not that of the test rows, so it speaks of this test set only."
+    risk = "It counts the variance between seeds and not that of the test rows, so it applies to this test set only."
 
     def scope(self) -> Scope:
         return retraining_on_this_test_set()
@@ -99,7 +99,7 @@ class PairedT(WelchT):
     name = "paired_t"
     title = "the paired t-test"
     textbook_column = "p_paired_t"
-    risk = "It takes overlapping iterations to be independent, and finds differences that are not there."
+    risk = "It takes overlapping iterations to be independent, which inflates the rate of false positives."
 
     def scope(self) -> Scope:
         return no_claim(self.title) if self.evidence.resampled else super().scope()
@@ -162,7 +162,8 @@ class Untested(Method):
         yield Finding(
             "resubstitution",
             "Resubstitution tests each model on the rows it was trained on, which rewards overfitting. "
-            "No test or interval is given; use cross-validation for a verdict.",
+            "No test or confidence interval is given.",
+            remedy="Use cross-validation for a verdict.",
         )
 
 

@@ -46,11 +46,11 @@ class SerialT(Method):
     def __init__(self, without_time: Method) -> None:
         """So few cosine components can be small by chance, so it is at least as wide as the test `without_time`."""
         super().__init__(without_time.evidence)
-        self._timeless, self._series = without_time, TimeSeries(self.evidence)
+        self._without_time, self._series = without_time, TimeSeries(self.evidence)
 
     def scope(self) -> Scope:
         """Time widens the intervals of the test without it, and adds nothing to that test's claim."""
-        scope = self._timeless.scope()
+        scope = self._without_time.scope()
         return replace(
             scope,
             sentence=f"{scope.sentence} {RECORDED_PERIOD}",
@@ -59,33 +59,36 @@ class SerialT(Method):
         )
 
     def difference(self, a: str, b: str) -> Estimate:
-        rows = self._timeless.difference(a, b)
+        rows = self._without_time.difference(a, b)
         return Widest(rows, self._series.drift(as_t(rows), a, b))
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         influence = self.evidence.influence(model, None)
         rows = StudentT(self.evidence.mean(model), Variance(float(influence @ influence)), len(influence) - 1)
         drift = self._series.drift(rows, model, None)
-        low, high = self._timeless.interval(model, alpha)
+        low, high = self._without_time.interval(model, alpha)
         if not drift.standard_error:
             return low, high
         drift_low, drift_high = fitted_within_range(drift, alpha, *self.evidence.metric.bounds)
         return min(low, drift_low), max(high, drift_high)
 
     def influences(self, model: str) -> None:
-        """Four components say too little of how the pairs covary."""
+        """So few cosine components cannot estimate the covariance between pairs."""
 
     def description(self) -> Prose:
         return [
             f"{self.title} of evalstats. It takes the larger p-value and the wider interval of two tests. "
             "One ignores time: it is ",
-            *self._timeless.description(),
+            *self._without_time.description(),
             ". The other is a t-test that allows for drift. ",
             *self._series.description(),
         ]
 
     def interval_description(self) -> Prose:
-        return [*self._timeless.interval_description(), ", or the like interval for the variance from drift if wider"]
+        return [
+            *self._without_time.interval_description(),
+            ", or the same kind of interval for the variance from drift if wider",
+        ]
 
     def findings(self, pairs: pd.DataFrame) -> Iterator[Finding]:
         return trend_findings(self._series, pairs)
@@ -94,9 +97,10 @@ class SerialT(Method):
         if self.evidence.resampled and not self.evidence.design.ordered:
             yield Finding(
                 "trained_on_later_rows",
-                "The rows have times, but the splits train on rows later than those that they test, which flatters "
-                "the scores. To learn how the models will do on rows to come, split forward in time (Forward).",
-                in_verdict=True,
+                "The rows have times, but the splits train on rows later than those that they test, which can bias "
+                "the scores in the models' favour.",
+                remedy="To learn how the models will do on later rows, split forward in time (Forward).",
+                level="assumption",
             )
 
 
@@ -156,15 +160,15 @@ class TimeSeries:
     def has_trend(self, a: str, b: str) -> bool:
         """Whether the difference moves over the record by more than sampling explains."""
         evidence, groups = self.evidence, self.evidence.per_row.keys.group
-        tasks = evidence.each_dataset
+        datasets = evidence.each_dataset
         if self._by_row:  # by group within each period, since a group that returns does not make the periods differ
             influence = self._by_row[a] - self._by_row[b]
             if groups is not None:
                 influence = np.bincount(visits(self.timeline.stretches, groups[self.rows]), influence).astype(float)
         else:
-            influence = np.concatenate([task.influence(a, b) for task in tasks]) / len(tasks)
-        step = max(task.measured[model].resolution for task in tasks for model in (a, b)) / len(tasks)
-        variance = float(influence @ influence) + step**2
+            influence = np.concatenate([dataset.influence(a, b) for dataset in datasets]) / len(datasets)
+        resolution = max(dataset.measured[model].resolution for dataset in datasets for model in (a, b)) / len(datasets)
+        variance = float(influence @ influence) + resolution**2
         return shows_trend(variance, self._by_stretch[a] - self._by_stretch[b], self.timeline)
 
     def by_period(self, most: int) -> pd.DataFrame:
@@ -228,10 +232,10 @@ def differences_over_time(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFra
     """
     if evidence.by_dataset or evidence.predictions is None or evidence.predictions.keys.time is None or pairs.empty:
         return None
-    record = TimeSeries(evidence)
-    most = int(np.clip(len(record.rows) // FEWEST_ROWS_PLOTTED, 5, MOST_PLOTTED))
+    series = TimeSeries(evidence)
+    most = int(np.clip(len(series.rows) // FEWEST_ROWS_PLOTTED, 5, MOST_PLOTTED))
     try:
-        means = record.by_period(most)
+        means = series.by_period(most)
     except EvalstatsError:  # a custom metric that so few rows do not define
         return None
     tables = [
@@ -240,19 +244,19 @@ def differences_over_time(evidence: Evidence, pairs: pd.DataFrame) -> pd.DataFra
     return pd.concat(tables, ignore_index=True)[["a", "b", "time", "rows", "difference"]]
 
 
-def trend_findings(record: TimeSeries, pairs: pd.DataFrame) -> Iterator[Finding]:
+def trend_findings(series: TimeSeries, pairs: pd.DataFrame) -> Iterator[Finding]:
     """A trend in the leading pair: the verdict is about the whole record, and the reader will act on its end."""
     if pairs.empty:
         return
-    place = {model: number for number, model in enumerate(record.evidence.best_first)}
+    place = {model: number for number, model in enumerate(series.evidence.best_first)}
     a, b = min(zip(pairs["a"], pairs["b"], strict=True), key=lambda pair: sorted(place[each] for each in pair))
-    if not record.has_trend(a, b):
+    if not series.has_trend(a, b):
         return
     try:
-        latest = record.by_period(QUARTERS).dropna().tail(1)
+        latest = series.by_period(QUARTERS).dropna().tail(1)
     except EvalstatsError:  # a custom metric that so few rows do not define
         return
-    metric, means = record.evidence.metric, record.evidence.means
+    metric, means = series.evidence.metric, series.evidence.means
     for (time, rows), scores in latest.iterrows():
         scale, start = Scale.of(metric, [abs(scores[a] - scores[b])]), time_text(time)
         yield Finding(
@@ -261,7 +265,7 @@ def trend_findings(record: TimeSeries, pairs: pd.DataFrame) -> Iterator[Finding]
             f"{a} has {scale.score(scores[a])} and {b} {scale.score(scores[b])}; over the whole record, "
             f"{scale.score(means[a])} and {scale.score(means[b])}.",
             {"metric": metric.name, "from": start, "rows": int(rows), "latest": scores[[a, b]].to_dict()},
-            in_verdict=True,
+            level="assumption",
         )
 
 

@@ -35,7 +35,7 @@ def plan(
     metric: str | Metric | None = None,
     models: Sequence[str] | None = None,
 ) -> Plan:
-    """Say how many rows, seeds or data sets it takes to find a difference, from the noise in a pilot.
+    """Say how many rows, seeds or data sets it takes to find a difference, from the variance in a pilot.
 
     Parameters
     ----------
@@ -69,36 +69,41 @@ def plan(
     """
     check_alpha(alpha)
     if not (isinstance(power, Real) and 0.5 <= power < 1):
-        raise EvalstatsError(f"power= (--power) is {power!r}. Give a share from 0.5 up to but not 1, such as 0.8.")
+        raise EvalstatsError(
+            f"power= (--power) is {power!r}. Give a share from 0.5 up to but not 1, such as 0.8.", code="bad_argument"
+        )
     found: list[Growth] = []
     if not _is_for_rank(results):
         evidence = gather(as_results(results), metric)
         if evidence.design.tests_on_training_rows:
-            raise EvalstatsError("Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.")
+            raise EvalstatsError(
+                "Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.", code="resubstitution"
+            )
         measure, source, design = evidence.metric, evidence.results.source, str(evidence.design)
         _check_difference(difference, measure)
         (a, b), pairs = _leading_pair(evidence.best_first, models)
         found += growths(select(evidence), a, b, difference, alpha / pairs)
         if evidence.by_dataset:
             found.append(over_datasets(evidence.values[a] - evidence.values[b], alpha / pairs))
-        assumed = [finding for finding in evidence.results.findings if finding.in_verdict]
+        assumed = [finding for finding in evidence.results.findings if finding.level != "note"]
         if evidence.resampled and evidence.rows and evidence.rows < len(evidence.per_row.target.codes):
             text = "The plan counts the rows that are tested. Those that only train come on top."
-            assumed.append(Finding("test_rows", text, in_verdict=True))
+            assumed.append(Finding("test_rows", text, level="assumption"))
         if evidence.design.ordered:
             text = "The rows are in time order, so more rows must mean a longer record, not a denser one."
-            assumed.append(Finding("longer_record", text, in_verdict=True))
+            assumed.append(Finding("longer_record", text, level="assumption"))
     else:
         collection = collect(results, metric)
         measure, source, design, means = collection.metric, collection.source, "several data sets", collection.means
         _check_difference(difference, measure)
         (a, b), pairs = _leading_pair(list((-measure.sign * means.mean()).sort_values(kind="stable").index), models)
         found.append(over_datasets((means[a] - means[b]).to_numpy(), alpha / pairs))
-        assumed = [finding for finding in collection.findings if finding.in_verdict]
+        assumed = [finding for finding in collection.findings if finding.level != "note"]
     if not found[0].detectable(1000, power) > 0:
         raise EvalstatsError(
             f"This pilot does not show how the difference between {a!r} and {b!r} varies, because it never does. "
-            "Use a larger pilot, or each row's predictions."
+            "Use a larger pilot, or each row's predictions.",
+            code="no_variance",
         )
     sizes: dict[str, Any] = {key: size for each in found for key, size in each.needed(difference, power).items()}
     if sizes.get("rows") or sizes.get("seeds"):  # then there is no need to grow both
@@ -132,17 +137,22 @@ def _is_for_rank(results: Pilot) -> bool:
 
 def _check_difference(difference: float, metric: Metric) -> None:
     if not check_distance(difference, "difference= (--difference)", metric):
-        raise EvalstatsError("difference= (--difference) is 0, which no study can find. Give the least that matters.")
+        raise EvalstatsError(
+            "difference= (--difference) is 0, which no study can find. Give the least that matters.",
+            code="bad_argument",
+        )
 
 
 def _leading_pair(best_first: list[str], models: Sequence[str] | None) -> tuple[list[str], int]:
     """The two best of the wanted models, and the number of pairs among all of those."""
     if isinstance(models, Real):
-        raise EvalstatsError(f"models= takes names, such as {best_first[:2]}, and not a number.")
+        raise EvalstatsError(f"models= takes names, such as {best_first[:2]}, and not a number.", code="bad_argument")
     names = [models] if isinstance(models, str) else models or best_first
     wanted = {find_model(name, best_first) for name in names}
     if len(wanted) < 2:
-        raise EvalstatsError("A plan is for a difference, so it needs two models. Name two in models= (--models).")
+        raise EvalstatsError(
+            "A plan is for a difference, so it needs two models. Name two in models= (--models).", code="too_few_models"
+        )
     return [model for model in best_first if model in wanted][:2], comb(len(wanted), 2)
 
 
@@ -154,8 +164,8 @@ def _headline(aim: str, found: list[Growth], sizes: Mapping[str, Any]) -> str:
         answer = f"about {about(sizes[unit])} {_NOUNS[unit]}"
         answers.append(answer if high and about(low) == about(high) else f"{answer} ({span})")
     if not answers:
-        return f"No study of a practical size would find {aim}."
-    return f"To find {aim} takes {', or '.join(answers)}."
+        return f"No study of a practical size would detect {aim}."
+    return f"To detect {aim} takes {', or '.join(answers)}."
 
 
 def _findings(
@@ -164,13 +174,13 @@ def _findings(
     units = {each.unit: each for each in found}
     pilot = " and ".join(f"{each.size:,} {_NOUNS[unit]}" for unit, each in units.items() if unit != "times")
     pilot = f"The pilot's {pilot}" if pilot else "The pilot"
-    outcome = f"would find about {scale.gap(least)}" if isfinite(least) else "are too few to show any difference"
-    yield Finding("detectable", f"{pilot} {outcome}.", {"detectable": least, "power": power}, in_verdict=True)
+    outcome = f"would detect about {scale.gap(least)}" if isfinite(least) else "are too few to detect any difference"
+    yield Finding("detectable", f"{pilot} {outcome}.", {"detectable": least, "power": power}, level="detail")
     if {"rows", "seeds"} <= set(units):
         rows, seeds = (min(units[unit].least(2, power), least) for unit in ("rows", "seeds"))
         more, other = ("rows", "seeds") if rows < seeds else ("seeds", "rows")
         text = (
-            f"At first, adding {more} helps more than adding {other}: twice the rows would find {scale.gap(rows)}, "
+            f"At first, adding {more} helps more than adding {other}: twice the rows would detect {scale.gap(rows)}, "
             f"and twice the seeds {scale.gap(seeds)}."
         )
         if useless := [unit for unit in ("rows", "seeds") if not sizes[unit]]:
@@ -178,18 +188,17 @@ def _findings(
         if "times" in units and sizes["times"]:
             text += " Both must grow by that factor."
         yield Finding(
-            "rows_or_seeds", text, {"helps_more": more, "twice_rows": rows, "twice_seeds": seeds}, in_verdict=True
+            "rows_or_seeds", text, {"helps_more": more, "twice_rows": rows, "twice_seeds": seeds}, level="assumption"
         )
     elif "seeds" in units:
         text = "Scores of seeds say nothing of the test rows, so the plan holds for this test set only."
-        yield Finding("seeds_only", text, in_verdict=True)
+        yield Finding("seeds_only", text, level="assumption")
     if {"rows", "datasets"} <= set(units):
-        text = "More rows settle the mean over these data sets (compare), and more data sets speak of others (rank)."
-        yield Finding("rows_or_datasets", text, in_verdict=True)
+        text = "More rows add power for the mean over these data sets, and more data sets for a ranking over others."
+        yield Finding("rows_or_datasets", text, level="assumption")
     if pairs > 1:
-        text = (
-            f"The plan allows for {counted(pairs, 'pair')}. If two models are enough, name them in models= (--models)."
-        )
-        yield Finding("several_pairs", text, {"pairs": pairs}, in_verdict=True)
-    text = "The plan takes the noise to stay as in the pilot. Models that train on more rows may differ more, or less."
+        text = f"The plan adjusts for {counted(pairs, 'pair')}."
+        remedy = "If two models are enough, name them in models= (--models)."
+        yield Finding("several_pairs", text, {"pairs": pairs}, remedy=remedy, level="assumption")
+    text = "The plan assumes the pilot's variance. Models that train on more rows may differ by more, or by less."
     yield Finding("like_the_pilot", text)

@@ -36,7 +36,7 @@ class Growth:
     alpha: float
 
     def least(self, factor: float, power: float) -> float:
-        """The least difference that `factor` times the size would find, allowing for the pilot's own luck."""
+        """What `factor` times the size would detect, allowing for error in the pilot's variance."""
         return self.detectable(factor, power) * pilot_allowance(self.df, self.alpha, power)
 
     def needed(self, difference: float, power: float) -> dict[str, float | None]:
@@ -104,9 +104,9 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
             grown = replace(
                 estimate.grown(row_factor), df=estimate.df if fixed_df else max(estimate.df * row_factor, 1)
             )
-        reach = grown.bounds(alpha / 2)[1] - grown.value
+        half_width = grown.bounds(alpha / 2)[1] - grown.value
         # An exact test of counts needs one row's worth more than its interval suggests.
-        return detectable(reach + (grown.resolution if counts_rows else 0), grown.standard_error, power)
+        return detectable(half_width + (grown.resolution if counts_rows else 0), grown.standard_error, power)
 
     if rows:
         yield Growth("rows", rows, lambda factor, power: detectable_with(factor, 1, power), estimate.df, alpha)

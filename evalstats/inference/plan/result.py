@@ -19,7 +19,7 @@ class Plan(Result):
     """How much data it takes to find a stated difference.
 
     Each size is what would do if all else stayed as in the pilot. It is None where the design has no such thing, or
-    where no number would do. Its range is an 80% interval, since a pilot shows its noise only roughly.
+    where no number would do. Its range is an 80% interval, since a pilot shows its variance only roughly.
 
     Attributes
     ----------

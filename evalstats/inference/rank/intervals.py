@@ -1,4 +1,4 @@
-"""How sure a ranking is: intervals for each model's mean and rank, the chance of improvement, and the profile."""
+"""A ranking's confidence intervals: of each model's mean and rank, the chance of improvement, and the profile."""
 
 from itertools import combinations
 
@@ -25,14 +25,16 @@ class RankIntervals:
         by_dataset = np.moveaxis(runs, 2, 0).reshape(runs.shape[2], -1)
         merged = np.where(np.isnan(by_dataset), np.nan, merge_ties(by_dataset))
         self._merits = np.ascontiguousarray(merged.T).reshape(runs.shape)
-        self._new_tasks = bool((np.count_nonzero(~np.isnan(runs), axis=1) < 2).any())
+        self._new_datasets = bool((np.count_nonzero(~np.isnan(runs), axis=1) < 2).any())
         self._on_rows = collection.mean_test
 
     @property
     def share_scope(self) -> str:
         """What the intervals of the profile and of the probability of improvement allow for."""
-        scope = "the draw of the data sets" if self._new_tasks else "the training seeds, on these data sets"
-        return f"{scope}, but not for the draw of the rows that they share" if self.collection.shares_rows else scope
+        scope = "the sampling of data sets" if self._new_datasets else "the training seeds, on these data sets"
+        return (
+            f"{scope}, but not for the sampling of the rows that they share" if self.collection.shares_rows else scope
+        )
 
     @property
     def scope(self) -> str:
@@ -54,14 +56,14 @@ class RankIntervals:
         table = np.empty((len(pairs), 3))
         for model in np.unique(b):  # a model at a time, so that memory does not grow with the pairs
             own, others = self._merits[model], self._merits[a[b == model]]
-            shares = dataset_scores.probability_of_improvement(others, own, self.alpha, self._new_tasks)
+            shares = dataset_scores.probability_of_improvement(others, own, self.alpha, self._new_datasets)
             table[b == model] = np.column_stack(shares)
         return table
 
     def profile(self) -> pd.DataFrame:
         thresholds = np.linspace(np.nanmin(self._merits), np.nanmax(self._merits), THRESHOLDS)
         shares = [
-            dataset_scores.performance_profile(own, thresholds, self.alpha, self._new_tasks) for own in self._merits
+            dataset_scores.performance_profile(own, thresholds, self.alpha, self._new_datasets) for own in self._merits
         ]
         share, low, high = np.concatenate(shares, axis=1)
         threshold = np.tile(self.collection.metric.sign * thresholds, len(self.models))
@@ -72,14 +74,16 @@ class RankIntervals:
         if self._on_rows:
             return self._on_rows.interval(model, self.alpha)
         metric = self.collection.metric
-        bounds = dataset_scores.mean_score(self.collection.runs[number], self._new_tasks).bounds(self.alpha / 2)
+        bounds = dataset_scores.mean_score(self.collection.runs[number], self._new_datasets).bounds(self.alpha / 2)
         low, high = np.clip(bounds, *metric.bounds)
         return (low, high) if low < high else (np.nan, np.nan)
 
     def _p_values(self) -> FloatArray:
         """For the difference between each two models' means."""
         if not self._on_rows:
-            return np.array([dataset_scores.mean_p_value(own, self._merits, self._new_tasks) for own in self._merits])
+            return np.array(
+                [dataset_scores.mean_p_value(own, self._merits, self._new_datasets) for own in self._merits]
+            )
         p_values = np.ones((len(self.models), len(self.models)))
         for (i, a), (j, b) in combinations(enumerate(self.models), 2):
             p_values[i, j] = p_values[j, i] = self._on_rows.difference(a, b).p_value

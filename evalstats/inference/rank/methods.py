@@ -35,7 +35,7 @@ class RankTest(ABC):
         """Its name and citation, for a methods section."""
 
     def can_decide(self, datasets: int, models: int, pairs: int, correction: str, alpha: float) -> bool:
-        """Whether a win on every data set would reach alpha."""
+        """Whether a win on every data set would be significant."""
         return bool(adjust(np.full(pairs, 2.0 ** (1 - datasets)), correction).min() < alpha)
 
 

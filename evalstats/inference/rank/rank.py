@@ -26,7 +26,7 @@ from evalstats.stats import bayesian_signed_rank as bayesian
 from evalstats.stats.dataset_scores import correlated_p_value
 from evalstats.stats.multiplicity import adjust
 from evalstats.stats.ranks import critical_difference, friedman, maximal_cliques
-from evalstats.stats.sample_size import detectable_over_datasets
+from evalstats.stats.sample_size import POWER, detectable_over_datasets
 from evalstats.stats.ties import merge_ties, tied_differences
 
 _NO_P_VALUES = {"p_value": np.nan, "f_p_value": np.nan}
@@ -177,10 +177,10 @@ def _detectable(ranking: Ranking) -> Iterator[Finding]:
         gap = Scale.of(ranking.collection.metric, [pair.detectable]).gap(pair.detectable)
         yield Finding(
             "detectable",
-            f"Between {pair.a} and {pair.b}, {len(ranking.scores)} data sets would find a true difference of about "
-            f"{gap} four times in five; a smaller one could well be missed.",
+            f"Between {pair.a} and {pair.b}, {len(ranking.scores)} data sets would detect a true difference of about "
+            f"{gap} with {POWER:.0%} power.",
             {"a": pair.a, "b": pair.b, "detectable": pair.detectable},
-            in_verdict=True,
+            level="detail",
         )
 
 
@@ -197,15 +197,15 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             "shared_rows",
             "The data sets share rows, so they are not independent. Each p-value is at least that of a t-test that "
             "allows for this, and Friedman's test is not given.",
-            in_verdict=True,
+            level="assumption",
         )
     if ranking.datasets_needed:
         yield Finding(
             "too_few_datasets",
-            f"{len(ranking.scores)} data sets are too few for any pair to reach alpha = {ranking.alpha:g}, "
+            f"{len(ranking.scores)} data sets are too few for a significant difference at α = {ranking.alpha:g}, "
             f"even if one model won on all. It would take at least {ranking.datasets_needed}.",
             {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
-            in_verdict=True,
+            level="assumption",
         )
     if mean_test := ranking.collection.mean_test:
         yield from net_benefit_findings(mean_test.evidence, ranking.order[0])
@@ -216,11 +216,11 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             f"{len(ranking.scores)} data sets are too few to call any pair practically equivalent, whatever its "
             f"probability. It takes at least {bayesian.FEWEST_FOR_EQUIVALENCE}.",
             {"datasets": len(ranking.scores), "needed": bayesian.FEWEST_FOR_EQUIVALENCE},
-            in_verdict=True,
+            level="assumption",
         )
     if len(ranking.order) > 2 and ranking.omnibus["p_value"] >= ranking.alpha and ranking.pairs["better"].notna().any():
         yield Finding(
             "friedman_disagrees",
-            "Friedman's test shows no overall difference, although some pairs differ. It looks only at ranks.",
+            "Friedman's test, which uses only the ranks, is not significant, although some pairs differ significantly.",
         )
     yield from ranking.collection.findings

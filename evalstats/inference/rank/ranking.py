@@ -30,7 +30,7 @@ class Ranking(Result):
         A row per pair: ``a``, ``b``, ``difference`` (a − b), the ``wins``, ``ties`` and ``losses`` of a, ``p_value``,
         ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha. ``p_improvement`` is the
         chance that a run of a beats one of b on one of the data sets, between ``improvement_low`` and
-        ``improvement_high``. ``detectable`` is about the smallest true difference that so many data sets would find.
+        ``improvement_high``. ``detectable`` is about the smallest true difference that so many data sets would detect.
     profile : DataFrame
         The performance profile: for each ``model`` and ``threshold``, the ``share`` of its runs that score better,
         with its interval ``low`` to ``high``.
@@ -44,10 +44,10 @@ class Ranking(Result):
     order : list of str
         The models, best mean rank first.
     contenders : list of str
-        The first of them, and those that were tested against it and not shown to be worse.
+        The first of them, and those that were tested against it and are not significantly worse.
     groups : list of list of str
         The largest sets of models with no significant pair inside, best first. With a baseline: it and the models
-        not told from it, then each other model alone.
+        that do not differ from it, then each other model alone.
     critical_difference : float
         Nemenyi's distance in mean rank.
     scores : DataFrame
@@ -62,7 +62,7 @@ class Ranking(Result):
         With a baseline, 1 or −1 where a model is significantly better or worse on one data set, by that design's
         default test and unadjusted, as in Weka. NaN where the folds are not known.
     datasets_needed : int or None
-        Where the data sets are too few for any pair to reach alpha, the least number that could.
+        Where the data sets are too few for a significant difference, the least number that could give one.
     test : str
         The test's name.
     metric : str
@@ -151,7 +151,8 @@ class Ranking(Result):
         if len(self.found_groups) > MOST_GROUPS:
             raise EvalstatsError(
                 f"The models form over {MOST_GROUPS:,} overlapping groups. "
-                "Rank fewer models, or name a baseline= (--baseline)."
+                "Rank fewer models, or name a baseline= (--baseline).",
+                code="too_many_groups",
             )
         return self.found_groups
 
@@ -175,7 +176,7 @@ class Ranking(Result):
         (50000, 3)
         """
         if self.rope is None:
-            raise EvalstatsError("This ranking has no posterior. Pass rope= (--rope) to rank.")
+            raise EvalstatsError("This ranking has no posterior. Pass rope= (--rope) to rank.", code="no_rope")
         first, second = (self.collection.metric.sign * self.scores[model].to_numpy() for model in (a, b))
         weights = bayesian.dirichlet_weights(len(first))
         return bayesian.posterior(first, second, self.rope, weights, self.collection.covariance(a, b))
