@@ -155,6 +155,12 @@ def with_column(table: Table, name: str) -> Table:
     return table.with_columns({name: joined}, without=parts)
 
 
+def with_joined_key(each: Input, role: Role, headers: Sequence[str]) -> Input:
+    """The table with these columns, joined as the user would write it, in one role."""
+    name = "+".join(headers)
+    return replace(each, table=with_column(each.table, name)).add(Column(name, role))
+
+
 def select_dataset(inputs: list[Input], dataset: str | None) -> list[Input]:
     """The tables with only the lines of one data set."""
     if dataset is None:

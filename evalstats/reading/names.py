@@ -1,10 +1,14 @@
 """All the names that reading knows. A name only breaks a tie: the column's values must confirm it."""
 
 import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.reading.schema import Role
 from evalstats.reading.tables.text import plain, words
+
+T = TypeVar("T")
 
 _KEYS = {
     Role.MODEL: "model modeltype classifier clf algorithm algo method learner estimator system approach "
@@ -22,9 +26,11 @@ _NUMBERING = {"id", "no", "nr", "num", "number", "idx", "index", "name", "versio
 
 TRUTHS = {"truth", "true", "ytrue", "y", "ytest", "label", "labels", "class", "target", "actual", "gold", "gt"}
 TRUTHS |= {"obs", "observed", "expected", "groundtruth"}
+_TRUE = {"true", "truth", "gold", "actual", "gt"}
 LABELS = {"pred", "preds", "prediction", "predictions", "predicted", "ypred", "yhat", "hat", "oof"}
 PROBABILITIES = {"proba", "probas", "prob", "probs", "probability", "probabilities", "yprob", "yproba", "p"}
 LOGITS = {"logit", "logits"}
+OUTPUTS = LABELS | PROBABILITIES | LOGITS
 SCORES = {"score", "scores", "yscore", "decision"}
 CONFIDENCES = {"confidence", "conf"}
 UNNAMED_VALUES = {"score", "scores", "value", "result", "performance", "estimate", "test"}
@@ -90,8 +96,30 @@ def names_cluster(header: str) -> bool:
 
 
 def names_truth(header: str) -> bool:
+    """Whether a name has a word for the true class, and none for a prediction."""
     parts = set(words(header))
     return plain(header) in TRUTHS or (bool(parts & TRUTHS - {"y"}) and not parts & (LABELS | PROBABILITIES | SCORES))
+
+
+def is_truth_name(header: str) -> bool:
+    """The same for a name that can mean nothing else: 'label' and 'true_fine', but not 'label smoothing'."""
+    parts = set(words(header))
+    return names_truth(header) and (plain(header) in TRUTHS or parts <= TRUTHS or bool(parts & _TRUE))
+
+
+def names_answer(header: str) -> bool:
+    """Whether a name is that of a true or a given answer, which is no score."""
+    return names_truth(header) or plain(header) in (*LABELS, "answer")
+
+
+def names_value(header: str) -> bool:
+    """True for 'score' and 'result', which name scores and no metric."""
+    return plain(header) in UNNAMED_VALUES
+
+
+def names_scores(header: str) -> bool:
+    """The same, or a name with a metric in it."""
+    return names_value(header) or metric_in(header) is not None
 
 
 def names_model(name: str) -> bool:
@@ -100,8 +128,10 @@ def names_model(name: str) -> bool:
 
 
 def is_model_name(name: str) -> bool:
-    """The same for a whole name: base_rate and model_year are features."""
-    return bool(_MODELS.fullmatch(plain(name))) or all(map(_MODELS.fullmatch, words(name) or [""]))
+    """The same for a whole name: base_rate, model_year and a car's model are features."""
+    return plain(name) != "model" and (
+        bool(_MODELS.fullmatch(plain(name))) or all(map(_MODELS.fullmatch, words(name) or [""]))
+    )
 
 
 def names_measure(header: str) -> bool:
@@ -132,6 +162,11 @@ def metric_in(header: str) -> tuple[str, str] | None:
     return None
 
 
+def split_metric(header: str) -> tuple[str, str]:
+    """The same, with (header, '') for a header without a metric."""
+    return metric_in(header) or (header, "")
+
+
 def split_number(text: str) -> tuple[str, int] | None:
     """'Fold 3' as ('fold', 3), and '3' as ('', 3)."""
     if found := _NUMBERED.fullmatch(text.casefold()):
@@ -147,3 +182,11 @@ def split_run(name: str) -> tuple[str, Role | None, str]:
     if found is None:
         return name, None, ""
     return (found[1] + found[4]).strip(" _-./()"), KEY_NAMES[found[2].casefold()], str(int(found[3]))
+
+
+def preferring(candidates: Sequence[T], *tests: Callable[[T], object]) -> list[T]:
+    """Break a tie: each test in turn keeps the candidates that pass it, unless none does."""
+    kept = list(candidates)
+    for test in tests:
+        kept = list(filter(test, kept)) or kept
+    return kept

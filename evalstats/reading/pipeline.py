@@ -24,7 +24,7 @@ from evalstats.reading.sources import load, pair_by_index, with_truth_files
 
 
 def read_results(source: object, options: Options, kind: Kind | None) -> Predictions | Scores:
-    kind = kind or declared_kind(options)
+    kind = kind or declared_kind(source, options)
     if kind:
         options.check_for(kind)
     inputs = pair_by_index(with_truth_files(load(source, options, kind), options))

@@ -154,6 +154,11 @@ class Input:
         """Whether a column has this role and more than one value."""
         return self.count([role]) > 1
 
+    @property
+    def names_models(self) -> bool:
+        """Whether it is known whose each line is, so that the columns cannot be models."""
+        return Role.MODEL in self.keys or self.varies(Role.MODEL)
+
     def role_offers(self, header: str, roles: Sequence[Role]) -> list[Offer]:
         """Those of the roles that are still open, for a column that must be a key. Models are seldom numbered."""
         if self.table.holds_numbers(header):

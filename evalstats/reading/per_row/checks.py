@@ -29,7 +29,7 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
     for each in inputs:
         table = each.table
         for header in each.free:
-            if table.has_fractions(header) or table.sample().matrix(header) is not None:
+            if table.has_fractions(header) or table.holds_lists(header):
                 continue
             if Role.ID not in each.roles and _stacks_test_sets(each, header):
                 raise _stacked(each, header)

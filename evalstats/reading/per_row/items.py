@@ -70,7 +70,7 @@ def _refuse_pairing_by_position(alignment: Alignment) -> None:
     """Items have no truth that would show two tables to be in the same order."""
     tables = [each for each in alignment.rows.of_lines if not each.is_array]
     lacking = [each for each in tables if Role.ID not in each.roles]
-    if lacking and (len(tables) > 1 or tables[0].roles.keys() & {Role.MODEL, Role.SEED, Role.SAMPLE}):
+    if lacking and (len(tables) > 1 or any(map(tables[0].varies, (Role.MODEL, Role.SEED, Role.SAMPLE)))):
         each = lacking[0]
         headers = sorted(each.free, key=each.table.distinct, reverse=True)
         raise EvalstatsError(

@@ -56,7 +56,7 @@ def _check_pairing(rows: Rows, options: Options) -> list[Finding]:
         return []
     if (ids := headers_of(tables, Role.ID)) and all(rows.of_lines[each].max() + 1 == rows.count for each in ids):
         rows.text(ids)  # those that there are must agree
-    if len(tables) == 1 and not any(role in tables[0].roles for role in (Role.MODEL, Role.SEED)):
+    if len(tables) == 1 and not any(map(tables[0].varies, (Role.MODEL, Role.SEED))):
         return []
     # The user who gives the truth apart says that it is in the order of the predictions.
     is_apart = any(each.only_truth and (each.is_array or Role.ID not in each.roles) for each in inputs)

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError, unknown
+from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.table import recognise
-from evalstats.core.spelling import folded
+from evalstats.core.spelling import match_name
 from evalstats.reading import names
+from evalstats.reading.names import preferring
 from evalstats.reading.options import Options
 from evalstats.reading.rules.metrics import UNNAMED, choose_metric
-from evalstats.reading.rules.model_names import left_out, runs_in_names
-from evalstats.reading.schema import Column, Input, Origin, Role
+from evalstats.reading.rules.model_names import declared_headers, left_out, runs_in_names
+from evalstats.reading.rules.row_keys import is_row_number
+from evalstats.reading.schema import RUN_KEYS, Column, Input, Origin, Role
 from evalstats.reading.tables.read import VALUES
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, words
@@ -27,10 +29,11 @@ def as_numbers(table: Table, header: str) -> Table:
 
 def could_score(table: Table, header: str) -> bool:
     """Whether a column holds right and wrong, or fractions, as no key does."""
-    return _kind(table, header) in ("right or wrong", "fractions") or table.has_fractions(header)
+    return kind_of_numbers(table, header) in ("right or wrong", "fractions") or table.has_fractions(header)
 
 
-def _kind(table: Table, header: str) -> str | None:
+def kind_of_numbers(table: Table, header: str) -> str | None:
+    """None for a column that is mostly text."""
     parsed = as_numbers(table.sample(), header).parsed(header)
     values = parsed.values[np.isfinite(parsed.values)]
     if len(values) <= parsed.foreign.sum():
@@ -41,6 +44,7 @@ def _kind(table: Table, header: str) -> str | None:
 
 
 def with_item_columns(each: Input, options: Options, *, alone: bool) -> Input:
+    """`alone` says that there is no other table, so that this one must hold all the models."""
     if each.is_array:
         if each.table.matrix(VALUES) is not None:
             message = f"{each.table.name} has several columns. Give each item's mean over its samples."
@@ -51,27 +55,26 @@ def with_item_columns(each: Input, options: Options, *, alone: bool) -> Input:
         return _with_metric(each, each.roles[Role.VALUE])
     if each.export:
         metrics = each.export.metrics
-        name = choose_metric(list(metrics), options.metric or each.export.default_metric, required=True)
-        return replace(each, metric=name).add(Column(metrics[str(name)], Role.VALUE, Origin.TOOL))
-    kinds = {header: kind for header in each.free if (kind := _kind(each.table, header))}
-    named = [header for header in kinds if _metric_of(header) != header or recognise(header)]
-    has_models = Role.MODEL in each.keys or (
-        Role.MODEL in each.roles and each.table.distinct(each.roles[Role.MODEL]) > 1
-    )
-    if not has_models and (any(map(each.table.find, options.models)) or (alone and len(kinds) > len(named))):
+        name = choose_metric(list(metrics), options.metric or each.export.default_metric)
+        return replace(each, metric=name).add(Column(metrics[name], Role.VALUE, Origin.TOOL))
+    kinds = {header: kind for header in each.free if (kind := kind_of_numbers(each.table, header))}
+    has_model_columns = any(map(each.table.find, options.models)) or (alone and not all(map(_names_metric, kinds)))
+    if has_model_columns and not each.names_models:
         return _column_per_model(each.without(Role.MODEL), kinds, options)
-    headers = [header for header in kinds if options.infer or header == each.table.find(options.metric)]
-    if each.table.find(options.metric) not in headers:
-        plain_ones = [h for h in headers if not (names.names_measure(h) or _is_answer(h) or names.names_id(h))]
-        headers = [header for header in plain_ones if header in named] or plain_ones
-    if not headers:
-        offers = [{"columns": {"value": header}} for header in list(kinds)[:3]]
-        raise EvalstatsError(f"{each.table.name} has no scores. Name their column.", code="no_scores", offers=offers)
-    metrics = {_metric_of(header): header for header in reversed(headers)}
-    if options.metric and (header := each.table.find(options.metric)) in headers:
-        return _with_metric(each.add(Column(header, Role.VALUE)), header)
-    header = metrics[str(choose_metric(list(metrics), options.metric, required=True))]
+    header = _column_of_scores(each, list(kinds), options)
     return _with_metric(each.add(Column(header, Role.VALUE)), header)
+
+
+def _column_of_scores(each: Input, numeric: list[str], options: Options) -> str:
+    """Where each line is one model's: the column that the metric names, or else one that is named like a metric."""
+    if options.metric and (header := match_name(options.metric, numeric)):
+        return header
+    headers = [h for h in numeric if options.infer and _could_be_named_for_scores(h) and not names.names_id(h)]
+    if not headers:
+        offers = [{"columns": {"value": header}} for header in numeric[:3]]
+        raise EvalstatsError(f"{each.table.name} has no scores. Name their column.", code="no_scores", offers=offers)
+    metrics = {_metric_of(header): header for header in reversed(preferring(headers, _names_metric))}
+    return metrics[choose_metric(list(metrics), options.metric)]
 
 
 def _with_metric(each: Input, header: str) -> Input:
@@ -80,27 +83,38 @@ def _with_metric(each: Input, header: str) -> Input:
 
 
 def _metric_of(header: str) -> str:
-    return UNNAMED if plain(header) in names.UNNAMED_VALUES else names.MARKS.get(plain(header), header)
+    return UNNAMED if names.names_value(header) else names.MARKS.get(plain(header), header)
 
 
-def _is_answer(header: str) -> bool:
-    return names.names_truth(header) or plain(header) in (*names.LABELS, "answer")
+def _names_metric(header: str) -> bool:
+    return _metric_of(header) != header or recognise(header) is not None
+
+
+def _could_be_named_for_scores(header: str) -> bool:
+    return not (names.names_measure(header) or names.names_answer(header))
 
 
 def _with_lines_of_one_metric(each: Input, options: Options) -> Input:
-    named = (h for h in each.free if plain(h) in names.METRIC_KEYS and options.infers(Role.METRIC))
-    header = each.roles.get(Role.METRIC) or next((h for h in named if not each.table.holds_numbers(h)), None)
-    if header is None:
+    if options.infers(Role.METRIC) and Role.METRIC not in each.roles:
+        keys = [header for header in each.free if _is_metric_key(each, header)]
+        each = each.add(*(Column(header, Role.METRIC) for header in keys[:1]))
+    if Role.METRIC not in each.roles:
         return each
-    metrics = each.table.filled(header)
-    chosen = choose_metric(list(metrics.values), options.metric, required=True)
-    each = each if Role.METRIC in each.roles else each.add(Column(header, Role.METRIC))
-    return replace(each, table=each.table.take(metrics.where(lambda name: name == chosen)), metric=chosen)
+    metrics = each.table.filled(each.roles[Role.METRIC])
+    chosen = choose_metric(list(metrics.values), options.metric)
+    return replace(each, table=each.table.take(metrics.where(chosen.__eq__)), metric=chosen)
+
+
+def _is_metric_key(each: Input, header: str) -> bool:
+    if plain(header) not in names.METRIC_KEYS or each.table.holds_numbers(header):
+        return False
+    tells_lines_apart = Role.ID in each.roles and not each.determines([*RUN_KEYS, Role.ID], header)
+    return tells_lines_apart or plain(header) != "measure" or any(map(recognise, each.table.text(header).values))
 
 
 def _column_per_model(each: Input, kinds: dict[str, str], options: Options) -> Input:
     if options.models:
-        headers = [header for name in options.models for header in _columns_of(each, name)]
+        headers = declared_headers(options.models, each.free)
     else:
         headers = _choose(each, kinds) if options.infer else []
         numeric = (header for header in each.free if as_numbers(each.table.sample(), header).holds_numbers(header))
@@ -113,44 +127,26 @@ def _column_per_model(each: Input, kinds: dict[str, str], options: Options) -> I
     return each.add(*(Column(header, Role.VALUE, origin, keys[header]) for header in headers))
 
 
-def _columns_of(each: Input, name: str) -> list[str]:
-    if header := each.table.find(name):
-        return [header]
-    seeds = [header for header in each.free if folded(names.split_run(header)[0]) == folded(name)]
-    if not seeds:
-        raise unknown("model", name, each.free)
-    return seeds
-
-
 def _choose(each: Input, kinds: dict[str, str]) -> list[str]:
     """The models' columns hold one kind of number. Words such as 'correct' and 'score' break a tie."""
-    table = each.table
-    headers = [header for header in kinds if not (len(table) > 4 and table.counts_rows(header))]
-    marked = [h for h in headers if any(_metric_of(word) != word or recognise(word) for word in words(h))]
-    marked = [header for header in marked if len(words(header)) > 1]
+    headers = [header for header in kinds if not is_row_number(each.table, header)]
+    marked = [header for header in headers if len(words(header)) > 1 and any(map(_names_metric, words(header)))]
+
+    def is_further_model(header: str) -> bool:
+        is_answer_of_marked = any(other.startswith(header) for other in marked)  # rf beside rf_correct
+        is_named = names.names_model(header) and _could_be_named_for_scores(header) and not is_answer_of_marked
+        return is_named and kinds[header] == kinds[marked[0]]
+
     if len(marked) > 1 and len({kinds[header] for header in marked}) == 1:
-        return [
-            h
-            for h in headers
-            if h in marked
-            or (
-                names.names_model(h)
-                and kinds[h] == kinds[marked[0]]
-                and not names.names_measure(h)
-                and not _is_answer(h)
-                and not any(m.startswith(h) for m in marked)
-            )
-        ]
+        return [header for header in headers if header in marked or is_further_model(header)]
     for header in headers:
-        if names.names_truth(header) and kinds[header] == "right or wrong":
+        if names.is_truth_name(header) and kinds[header] == "right or wrong":
             raise EvalstatsError(
                 f"{header!r} could hold the true classes, and the other columns labels and not scores. Say which.",
                 code="ambiguous_predictions",
                 offers=[{"items": None, "truth": header}, {"drop": [header]}],
             )
-    votes = [kinds[header] for header in headers if not names.names_measure(header)] or list(kinds.values())
-    usual = max(["right or wrong", "fractions", "numbers"], key=votes.count)
+    plausible = preferring(headers, lambda header: not names.names_measure(header))
+    usual = max(["right or wrong", "fractions", "numbers"], key=[kinds[header] for header in plausible].count)
     same = [header for header in headers if kinds[header] == usual]
-    if usual == "numbers" or len(same) < 2:  # any number could be a score, so a name breaks the tie
-        return [header for header in headers if not names.names_measure(header)] or headers
-    return same
+    return plausible if usual == "numbers" or len(same) < 2 else same  # any number could be a score

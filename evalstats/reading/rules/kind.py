@@ -1,9 +1,7 @@
 """What the rows are: scores, predictions or items, and held out or trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.findings import Finding
@@ -11,17 +9,18 @@ from evalstats.reading import names
 from evalstats.reading.exports.steps import only_training
 from evalstats.reading.names import PARTS, key_role
 from evalstats.reading.options import Kind, Options
-from evalstats.reading.rules.item_columns import as_numbers
-from evalstats.reading.rules.truth import TRUTH, truth_offers
+from evalstats.reading.rules.item_columns import kind_of_numbers
+from evalstats.reading.rules.truth import TRUTH, could_be_classes, truth_offers
 from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
 _FEWEST_ROWS = 10  # fewer ones and zeros could be the scores of splits
 
 
-def declared_kind(options: Options) -> Kind | None:
+def declared_kind(source: object, options: Options) -> Kind | None:
     roles = {Role.TRUTH, Role.PREDICTION, Role.SCORE, Role.CONFIDENCE}
-    return "predictions" if options.truth is not None or roles & options.columns.keys() else None
+    has_truth = options.truth is not None or (isinstance(source, Mapping) and TRUTH in source)
+    return "predictions" if has_truth or roles & options.columns.keys() else None
 
 
 def find_kind(inputs: Sequence[Input], options: Options) -> Kind:
@@ -45,49 +44,44 @@ def refuse_other_export(each: Input, kind: Kind) -> None:
 
 def refuse_test_rows(each: Input, options: Options) -> None:
     """Stop where a table that is read as scores has a line per test row. As splits, such lines get a wrong test."""
-    table = each.table
-    headers = [header for header in each.free if not table.has_fractions(header)]
     if each.export or each.results or not options.infer:
         return
-    outputs = names.LABELS | names.PROBABILITIES | names.LOGITS | {"score"}
-    for header in headers:
-        if names.names_truth(header) and 1 < table.distinct(header) <= max(len(table) / 2, 2):
-            classes = set(table.sample().text(header).values)
-            others = [other for other in each.free if other != header]
-            shared = any(
-                set(table.sample().text(other).values) <= classes and table.distinct(other) > 1
-                for other in others
-                if other in headers
-            )
-            marked = any(not (outputs - {"score", "p"}).isdisjoint(words(other)) for other in others)
-            is_crowded = len(table) > 5 * _FEWEST_ROWS and not any(map(names.metric_in, others)) and len(classes) == 2
-            if shared or marked or is_crowded or plain(header) == TRUTH:
-                raise _test_rows(each, f"has a column {header!r}, so it seems to hold predictions", [])
-    numeric = [header for header in each.free if as_numbers(table.sample(), header).holds_numbers(header)]
-    binary = [h for h in numeric if np.isin(as_numbers(table.sample(), h).parsed(h).values, (0, 1)).all()]
-    varied = [header for header in binary if table.distinct(header) > 1 and not names.key_role(header)]
-    has_scores = any(table.has_fractions(header) and not names.names_measure(header) for header in numeric)
+    table = each.table
+    for header in each.free:
+        if names.names_truth(header) and could_be_classes(table, header) and _is_predicted(each, header):
+            raise _test_rows(each, f"has a column {header!r}, so it seems to hold predictions", [])
+    kinds = {header: kind for header in each.free if (kind := kind_of_numbers(table, header))}
+    has_scores = any(table.has_fractions(header) and not names.names_measure(header) for header in each.free)
     if len(table) < _FEWEST_ROWS or has_scores or options.folds == len(table):
         return
-    if varied:
-        raise _test_rows(
-            each, "has only ones and zeros for scores, so its rows seem to be test items", [{"items": True}]
-        )
-    if not [header for header in numeric if not (names.key_role(header) or table.counts_rows(header))]:
+    results = [header for header in kinds if not (names.key_role(header) or table.counts_rows(header))]
+    if any(kinds[header] == "right or wrong" and table.distinct(header) > 1 for header in results):
+        problem = "has only ones and zeros for scores, so its rows seem to be test items"
+        raise _test_rows(each, problem, [{"items": True}])
+    if not results:
         raise _test_rows(each, "holds words and no scores, so they seem to be answers", [{"items": True}])
+
+
+def _is_predicted(each: Input, header: str) -> bool:
+    """Whether the other columns seem to predict this one, which may also be the class that each score is about."""
+    table, others = each.table.sample(), [other for other in each.free if other != header]
+    classes = set(table.text(header).values)
+    has_labels = any(table.distinct(other) > 1 and set(table.text(other).values) <= classes for other in others)
+    has_marked = any(not (names.OUTPUTS - {"p"}).isdisjoint(words(other)) for other in others)
+    has_scores = len(classes) == 2 and len(table) > 5 * _FEWEST_ROWS and not any(map(names.metric_in, others))
+    return has_labels or has_marked or has_scores or plain(header) == TRUTH
 
 
 def _test_rows(each: Input, problem: str, offers: list[Offer]) -> EvalstatsError:
     truths = truth_offers(each.table, each.free)
     is_named = bool(truths) and names.names_truth(truths[0]["truth"])
+    # Two columns of ones and zeros are two models. Of three, one may be the truth.
+    offers = [*truths, *offers] if is_named else [*offers, *(truths[:1] if len(truths) > 2 else [])]
     return EvalstatsError(
         f"{each.table.name} {problem}. For predictions, name the true classes with --truth (read_predictions); "
         "for a score per item, pass --items (read_items).",
         code="wrong_kind",
-        offers=[
-            {**offer, "folds": None}
-            for offer in ([*truths, *offers] if is_named else [*offers, *truths[: len(truths) > 2]])
-        ],
+        offers=[{**offer, "folds": None} for offer in offers],
     )
 
 

@@ -11,8 +11,16 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.core.spelling import folded
 from evalstats.reading.exports.export import Export
-from evalstats.reading.names import PARTS, SPREADS, UNNAMED_VALUES, metric_in, names_training
-from evalstats.reading.tables.text import plain, words
+from evalstats.reading.names import (
+    PARTS,
+    SPREADS,
+    metric_in,
+    names_training,
+    names_value,
+    preferring,
+    split_metric,
+)
+from evalstats.reading.tables.text import words
 
 UNNAMED = "score"  # the metric of a source that does not say what it measures
 _CHECKPOINT = re.compile(r"^(best|final|last|mean|avg|cv)[\W_]+", re.IGNORECASE)
@@ -27,32 +35,31 @@ def matching_metrics(names: Sequence[str], metric: str) -> list[str]:
     held_out = [name for name in names if not names_training(name) and SPREADS.isdisjoint(words(name))]
     found = [name for name in names if name == metric] or [name for name in names if folded(name) == folded(metric)]
     found = found or [name for name in held_out if synonym(name) == synonym(metric)]
-    found = found or [name for name in held_out if synonym((metric_in(name) or ("", ""))[1]) == synonym(metric)]
+    found = found or [name for name in held_out if synonym(split_metric(name)[1]) == synonym(metric)]
     tested = [name for name in found if "test" in map(PARTS.get, words(name))]
     return tested if len(found) > 1 and len(tested) == 1 else found
 
 
-def choose_metric(names: Sequence[str], metric: str | None, *, required: bool = False) -> str | None:
+def choose_metric(names: Sequence[str], metric: str | None) -> str:
     """The name that `metric` picks, or that of the scores which it names. Without it, the only one there is."""
+    unnamed = [name for name in names if not metric_in(name) and not names_training(name)]
     if metric is None:
-        found = [name for name in names if not names_training(name)] or list(names)
-        if len(found) > 1 and not required:
-            return None
+        found = held_out_metrics(names)
     else:
-        found = matching_metrics(names, metric)
-        others = [name for name in names if not metric_in(name) and not names_training(name)]
-        found = found or [
-            name for name in others if plain_name(name) in UNNAMED_VALUES or plain(name) in UNNAMED_VALUES
-        ]
-        found = found or (others if len(others) == len(names) == 1 else [])
+        values = [name for name in unnamed if names_value(name) or names_value(plain_name(name))]
+        found = matching_metrics(names, metric) or values or (unnamed if len(names) == 1 else [])
     if len(found) == 1:
         return found[0]
     if not found:
         error = unknown("metric", metric, names)
-        offers = [{"columns": {"value": name}} if name in others else {"metric": name} for name in names[:3]]
+        offers = [{"columns": {"value": name}} if name in unnamed else {"metric": name} for name in names[:3]]
         raise EvalstatsError(error.message, code=error.code, offers=offers)
     message = f"The scores hold several metrics: {listing(found)}. Choose one with metric= (--metric)."
     raise EvalstatsError(message, code="ambiguous_metric", offers=[{"metric": name} for name in found[:3]])
+
+
+def held_out_metrics(names: Sequence[str]) -> list[str]:
+    return preferring(names, lambda name: not names_training(name))
 
 
 def identify(name: str, higher_is_better: bool | None, export: Export | None, values: FloatArray) -> Metric:

@@ -3,52 +3,68 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from evalstats.core.errors import listing
+from evalstats.core.errors import listing, unknown
 from evalstats.core.findings import Finding
-from evalstats.core.spelling import folded
+from evalstats.core.spelling import folded, match_name
 from evalstats.reading.names import split_run
 from evalstats.reading.options import Kind, Options
 from evalstats.reading.schema import RUN_KEYS, Input, Role
 from evalstats.reading.tables.text import quoted
 
 
-def runs_in_names(names: Sequence[str], wanted: Collection[str], roles: Collection[str]) -> dict[str, dict[Role, str]]:
+def runs_in_names(names: Sequence[str], wanted: Collection[str], roles: Collection[Role]) -> dict[str, dict[Role, str]]:
     """The keys in each name: ours_seed1 and ours_seed2 are one model's seeds, unless they are `wanted` by those names.
 
     Among predictions `roles` has no folds, and a run is a seed.
     """
     asked = set(map(folded, wanted))
-    parts = {name: split_run(name) for name in names if folded(name) not in asked}
-    parts = {name: part for name, part in parts.items() if part[1] in roles}
+    split = {name: split_run(name) for name in names if folded(name) not in asked}
+    parts = {name: (model, role, number) for name, (model, role, number) in split.items() if role and role in roles}
     runs = Counter(model for model, _, _ in parts.values())
     if max(runs.values(), default=0) < 2 and asked.isdisjoint(map(folded, runs)):
         parts = {}
     keys = {name: {Role.MODEL: name} for name in names}
     for name, (model, role, number) in parts.items():
-        keys[name] = {Role.MODEL: model, Role(str(role)): number}
+        keys[name] = {Role.MODEL: model, role: number}
     return keys
+
+
+def headers_of_model(model: str, headers: Sequence[str], model_in: Callable[[str], str] = str) -> list[str]:
+    """The header that a declared model is, or else those of its seeds. `model_in` strips a header of all but those."""
+    if header := match_name(model, headers):
+        return [header]
+    return [header for header in headers if folded(split_run(model_in(header))[0]) == folded(model)]
+
+
+def declared_headers(models: Sequence[str], headers: Sequence[str], model_in: Callable[[str], str] = str) -> list[str]:
+    """The same for several models, each of which must have one."""
+    found = []
+    for model in models:
+        if not (own := headers_of_model(model, headers, model_in)):
+            raise unknown("model", model, headers)
+        found += own
+    return found
 
 
 def with_file_names(inputs: list[Input], options: Options, kind: Kind) -> list[Input]:
     """A file's name is its model. Where the files name their models, it is the key that tells the files apart."""
-    files = [each for each in inputs if not each.only_truth]
-    inputs = [_by_tool_name(each, files) for each in inputs]
-    files = [each for each in inputs if not each.only_truth]
-    if len(files) > 1 and all(_has_one_model(each) for each in files) and not _are_parts(files):
-        inputs = [each.without(Role.MODEL) for each in inputs]
-    unnamed = [each for each in inputs if not (each.only_truth or _names_models(each))]
-    models = _without_datasets(unnamed)
+    files = _with_tool_names([each for each in inputs if not each.only_truth])
+    if len(files) > 1 and all(map(_has_one_model, files)) and not _are_parts(files):
+        files = [each.without(Role.MODEL) for each in files]
+
+    models = _without_datasets([each for each in files if not _has_model_columns(each)])
     roles = (Role.SEED, Role.REPEAT, Role.FOLD) if options.infer else ()
     keys = runs_in_names(list(models.values()), options.models, roles)
     named = {each: _with_keys(each, keys[model], kind) for each, model in models.items()}
-    inputs = [named.get(each, each) for each in inputs]
-    rest = [each for each in inputs if each not in named.values() and not each.only_truth]
-    if len(rest) < 2 or len(set(map(_signature, rest))) == len(rest) or not options.infer:
-        return inputs
-    return [_as_part(each, rest, kind) if each in rest else each for each in inputs]
+
+    rest = [each for each in files if each not in named]
+    if options.infer and len(set(map(_signature, rest))) < len(rest):
+        named |= {each: _as_part(each, rest, kind) for each in rest}
+    in_order = (named.get(each, each) for each in files)
+    return [each if each.only_truth else next(in_order) for each in inputs]
 
 
 def _with_keys(each: Input, keys: dict[Role, str], kind: Kind) -> Input:
@@ -59,12 +75,12 @@ def _with_keys(each: Input, keys: dict[Role, str], kind: Kind) -> Input:
     return replace(each, keys={**each.keys, **own})
 
 
-def _names_models(each: Input) -> bool:
+def _has_model_columns(each: Input) -> bool:
     return Role.MODEL in each.roles or any(Role.MODEL in column.keys for column in each.columns)
 
 
 def _has_one_model(each: Input) -> bool:
-    return Role.MODEL in each.roles and each.table.distinct(each.roles[Role.MODEL]) == 1
+    return Role.MODEL in each.roles and not each.varies(Role.MODEL)
 
 
 def _signature(each: Input) -> tuple[object, ...]:
@@ -81,13 +97,11 @@ def _are_parts(files: Sequence[Input]) -> bool:
     return len({signature[0] for signature in signatures}) < len(files) == len(set(signatures))
 
 
-def _by_tool_name(each: Input, files: Sequence[Input]) -> Input:
-    """Name the model as its tool does, unless that would make two files the same."""
-    own = [other.export.model if other.export else None for other in files]
-    if each not in files or not all(own):
-        return each
-    signatures = {(model, *_signature(other)) for model, other in zip(own, files, strict=True)}
-    return replace(each, name=str(own[files.index(each)])) if len(signatures) == len(files) else each
+def _with_tool_names(files: list[Input]) -> list[Input]:
+    """Name each model as its tool does, unless that would make two files the same."""
+    models = {each: each.export.model for each in files if each.export and each.export.model}
+    signatures = {(model, *_signature(each)) for each, model in models.items()}
+    return [replace(each, name=models[each]) for each in files] if len(signatures) == len(files) else files
 
 
 def _without_datasets(files: Sequence[Input]) -> dict[Input, str]:
@@ -95,7 +109,7 @@ def _without_datasets(files: Sequence[Input]) -> dict[Input, str]:
     names = {each: each.keys.get(Role.MODEL, each.name) for each in files}
     shorter = {}
     for each, name in names.items():
-        if Role.DATASET not in each.roles or each.table.distinct(each.roles[Role.DATASET]) > 1:
+        if Role.DATASET not in each.roles or each.varies(Role.DATASET):
             return names
         dataset = re.escape(each.table.text(each.roles[Role.DATASET]).at(0))
         parts = re.split(rf"(?:^|[\W_]){dataset}(?:$|[\W_])", name, flags=re.IGNORECASE)
@@ -104,14 +118,15 @@ def _without_datasets(files: Sequence[Input]) -> dict[Input, str]:
 
 
 def _as_part(each: Input, files: Sequence[Input], kind: Kind) -> Input:
-    if all(split_run(other.name)[1] for other in files):
-        _, role, number = split_run(each.name)
-        return _with_keys(each, {Role(str(role)): number}, kind)
+    """Files with the same models and keys are the seeds or folds that their names say, or else data sets."""
+    _, role, number = split_run(each.name)
+    if role and all(split_run(other.name)[1] for other in files):
+        return _with_keys(each, {role: number}, kind)
     shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix([other.name for other in files]))  # noqa: RUF071 - of names
     text = "Each file was read as a data set."
     remedy = "If they are seeds or folds, give a pattern such as 'results_{seed}.csv'."
-    finding = Finding("files_read_as_datasets", text, level="assumption", remedy=remedy)
-    return _with_keys(each, {Role.DATASET: each.name.removeprefix(shared)}, kind).note(finding)
+    each = each.assume("files_read_as_datasets", text, remedy)
+    return _with_keys(each, {Role.DATASET: each.name.removeprefix(shared)}, kind)
 
 
 def left_out(headers: Sequence[str], taken_for: str) -> list[Finding]:

@@ -5,20 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalstats.core.errors import EvalstatsError, Offer, listing, unknown
-from evalstats.core.findings import Finding
+from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.metrics.table import recognise
-from evalstats.core.spelling import folded
 from evalstats.reading import names
 from evalstats.reading.labels import Classes
+from evalstats.reading.names import preferring
 from evalstats.reading.options import Options
-from evalstats.reading.rules.model_names import left_out, runs_in_names
-from evalstats.reading.rules.outputs import Model, Output, agreement, decides, find_outputs, group_models
-from evalstats.reading.schema import RUN_KEYS, Column, Input, Origin, Role
+from evalstats.reading.rules.model_names import declared_headers, left_out, runs_in_names
+from evalstats.reading.rules.outputs import (
+    Model,
+    Output,
+    agreement,
+    covers_classes,
+    decides,
+    find_outputs,
+    group_models,
+)
+from evalstats.reading.rules.row_keys import is_row_number
+from evalstats.reading.schema import Column, Input, Origin, Role
 from evalstats.reading.tables.read import VALUES
+from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, quoted, words
 
-BEYOND_CHANCE = 3  # standard errors
+_BEYOND_CHANCE = 3  # standard errors
+_NEAR_COPY = 0.95  # the share of rows on which another version of the truth agrees with it
 
 
 def with_predictions(inputs: list[Input], options: Options, classes: Classes) -> list[Input]:
@@ -57,33 +67,27 @@ def _holds_no_model(each: Input, outputs: Mapping[Input, Sequence[Output]]) -> b
 def _outputs(each: Input, options: Options, classes: Classes) -> list[Output]:
     if each.is_array or each.only_truth or (each.export and not each.export.wide):
         return []
-    headers = each.free
-    if options.models and all(each.table.find(name) in headers for name in options.models):
-        # The other columns matter only where they belong to these models.
-        wanted = {Output((), "labels", name).stem.casefold() for name in options.models}
-        headers = [
-            h
-            for h in headers
-            if any(stem in h.casefold() for stem in wanted) or h in map(each.table.find, options.models)
-        ]
+    headers, declared = each.free, [each.table.find(name) for name in options.models]
+    if declared and set(declared) <= set(headers):  # the other columns matter only where they belong to these models
+        stems = {Output((), "labels", name).stem.casefold() for name in options.models}
+        headers = [h for h in headers if h in declared or any(stem in h.casefold() for stem in stems)]
     return find_outputs(each.table, headers, classes, options.labels)
 
 
 def _has_column_per_model(
     each: Input, outputs: Sequence[Output], inputs: Sequence[Input], options: Options, classes: Classes
 ) -> bool:
-    is_named = Role.MODEL in each.keys or (Role.MODEL in each.roles and each.table.distinct(each.roles[Role.MODEL]) > 1)
-    if is_named or each.results:
+    if each.names_models or each.results:
         return False
     if len(inputs) == 1 or any(each.table.find(name) in each.free for name in options.models):
         return True
     # Files with the same columns of several models each hold a data set, a fold or a seed.
-    models = [model for model in group_models(each.table, outputs, classes) if model.outputs[0].holds != "numbers"]
-    marked = [model for model in models if model.marked]
-    if len(marked or models) < 2 or any(other.free != each.free for other in inputs):
+    models = [model for model in group_models(each.table, outputs, classes) if model.first.holds != "numbers"]
+    if len(preferring(models, lambda model: model.marked)) < 2 or any(other.free != each.free for other in inputs):
         return False
     truths = {other.table.codes(other.roles[Role.TRUTH]).tobytes() for other in inputs if Role.TRUTH in other.roles}
-    return bool(each.keys) or not names.split_run(each.name)[0] or (len(truths) > 1 and not _share_ids(inputs))
+    is_named_by_key = bool(each.keys) or not names.split_run(each.name)[0]  # as fold1.csv is
+    return is_named_by_key or (len(truths) > 1 and not _share_ids(inputs))
 
 
 def _share_ids(inputs: Sequence[Input]) -> bool:
@@ -103,10 +107,9 @@ def _column_per_model(each: Input, outputs: list[Output], options: Options, clas
     else:
         chosen = []
     if not chosen:
-        raise _no_predictions(
-            each, [{"models": [model.name or model.headers[0] for model in models]}] if models else []
-        )
-    if len(chosen) == 1 and not options.models and not chosen[0].outputs[0].stem and len(chosen[0].headers) > 1:
+        found = [model.name or model.headers[0] for model in models]
+        raise _no_predictions(each, [{"models": found}] if found else [])
+    if len(chosen) == 1 and not options.models and not chosen[0].first.stem and len(chosen[0].headers) > 1:
         return each.add(*chosen[0].columns())  # one model's table, which its file's name names
     origin = Origin.DECLARED if options.models else Origin.INFERRED
     keys = runs_in_names([model.name or each.name for model in chosen], options.models, (Role.SEED, Role.REPEAT))
@@ -123,10 +126,8 @@ def _declared(each: Input, models: Sequence[Model], options: Options) -> list[Mo
     for name, header in headers.items():
         owner = next((model for model in models if header in model.headers), None)
         if header is None:
-            found = [m for m in models if folded(name) in (folded(m.name), folded(names.split_run(m.name)[0]))]
-            if not found:
-                raise unknown("model", name, [model.name for model in models] or each.free)
-            chosen += found
+            found = declared_headers([name], [model.name for model in models] or each.free)
+            chosen += [model for model in models if model.name in found]
         elif header not in each.free:
             message = f"{header!r} cannot be a model as well. Remove it from models= (--models)."
             raise EvalstatsError(message, code="two_roles")
@@ -137,67 +138,97 @@ def _declared(each: Input, models: Sequence[Model], options: Options) -> list[Mo
     return chosen
 
 
-def _choose(each: Input, models: Sequence[Model], options: Options, classes: Classes) -> list[Model]:
-    table, truth = each.table, each.roles.get(Role.TRUTH)
-    other_truths = [header for header in each.free if names.names_truth(header) and not table.has_fractions(header)]
-    models = [model for model in models if _is_plausible(each, model, classes)]
-    skill = {model: agreement(table, model, truth, classes, options.labels) if truth else 0.0 for model in models}
-    for other in other_truths if truth else ():  # its copies, and the models that predict it, are about that truth
-        its = {model: agreement(table, model, other, classes, options.labels) for model in models}
-        rest = [m for m in models if other not in m.headers and not its[m] > max(2 * skill[m], BEYOND_CHANCE)]
+def _choose(each: Input, models: list[Model], options: Options, classes: Classes) -> list[Model]:
+    """The rule 'Is it a prediction?' of docs/reading.md."""
+
+    def agreements(header: str | None) -> dict[Model, float]:
+        return {m: agreement(each.table, m, header, classes, options.labels) if header else 0.0 for m in models}
+
+    models = [model for model in models if _is_plausible(each.table, model.first, classes)]
+    skill = agreements(each.roles.get(Role.TRUTH))
+    for other in _other_truths(each, classes):  # the models that predict it are about that truth
+        its = agreements(other)
+        rest = [m for m in models if other not in m.headers and its[m] <= max(2 * skill[m], _BEYOND_CHANCE)]
         models = rest if len(rest) > 1 or len(rest) == len(models) - 1 > 0 else models
+    return _by_name(models, skill) or _by_values(each, models, skill)
+
+
+def _other_truths(each: Input, classes: Classes) -> list[str]:
+    """The columns that are named as a second truth, or that have such a word and are near copies of the first."""
+    if Role.TRUTH not in each.roles:
+        return []
+    sample = each.table.sample()
+    truth = classes.codes(sample.text(each.roles[Role.TRUTH]))
+    named = [header for header in each.free if names.names_truth(header) and not sample.has_fractions(header)]
+    return [h for h in named if names.is_truth_name(h) or np.mean(classes.codes(sample.text(h)) == truth) >= _NEAR_COPY]
+
+
+def _by_name(models: list[Model], skill: Mapping[Model, float]) -> list[Model]:
+    """Two or more with a word such as pred, and beside them those of their kind with a name such as svm.
+
+    None, if they agree with the truth no more than chance while two others do.
+    """
     marked = [model for model in models if model.marked]
-    informative = [model for model in models if skill[model] >= BEYOND_CHANCE]
-    if len(marked) > 1 and (set(marked) & set(informative) or len(informative) < 2):
-        kinds = {output.holds for model in marked for output in model.outputs}
-        known = [model for model in models if names.is_model_name(model.name) and model.outputs[0].holds in kinds]
-        return _one_kind([model for model in models if model in marked or model in known])
+    informative = [model for model in models if skill[model] >= _BEYOND_CHANCE]
+    if len(marked) < 2 or (len(informative) > 1 and set(marked).isdisjoint(informative)):
+        return []
+    kinds = {output.holds for model in marked for output in model.outputs}
+    return _one_kind([m for m in models if m.marked or (names.is_model_name(m.name) and m.first.holds in kinds)])
 
-    # Labels and probabilities come before other numbers, and those before labels in another code.
-    def tier(model: Model) -> int:
-        holds = model.outputs[0].holds
-        is_score = model.outputs[0].named_score and table.has_fractions(model.headers[0])
-        return 0 if holds in ("labels", "probabilities") or model.marked or is_score else 1
 
+def _by_values(each: Input, models: list[Model], skill: Mapping[Model, float]) -> list[Model]:
+    """Labels and probabilities come before other numbers, and those before labels in another code."""
+    likely = [model for model in models if _is_likely(each.table, model)]
     # Beside two models that beat chance, or beside one in a table of features, a column that does not is a feature.
-    *_, second, best = sorted([0, 0, *(skill[model] for model in models if tier(model) == 0)])
-    usual = best if second < BEYOND_CHANCE and sum(map(tier, models)) > 1 else second
-    least = min(usual / 2, BEYOND_CHANCE) if usual >= BEYOND_CHANCE else -np.inf
-    chosen = [
-        m for m in models if skill[m] >= least or m.marked or names.is_model_name(m.name) or _is_constant(each, m)
-    ]
-    if sum(tier(model) == 0 for model in chosen) > 1:
-        chosen = [model for model in chosen if tier(model) == 0 or names.is_model_name(model.name)]
-    elif len(chosen) > 1:
-        chosen = [m for m in chosen if m.outputs[0].holds != "other labels" or m in informative] or chosen
+    *_, second, best = sorted([0, 0, *(skill[model] for model in likely)])
+    usual = best if second < _BEYOND_CHANCE and len(models) - len(likely) > 1 else second
+    least = min(usual / 2, _BEYOND_CHANCE) if usual >= _BEYOND_CHANCE else -np.inf
+    chosen = [model for model in models if skill[model] >= least or _may_be_baseline(each, model)]
+    if len(set(chosen) & set(likely)) > 1:
+        chosen = [model for model in chosen if model in likely or names.is_model_name(model.name)]
+    else:
+        chosen = preferring(chosen, lambda m: m.first.holds != "other labels" or skill[m] >= _BEYOND_CHANCE)
     chosen = _one_kind(chosen)
-    features = [h for h in each.free if table.holds_numbers(h) and not any(h in model.headers for model in chosen)]
-    is_mixed = len({model.outputs[0].is_label for model in chosen}) > 1
-    is_known = all(names.is_model_name(model.name) or model.outputs[0].named_score for model in chosen)
-    # Beside features, a third column that agrees with the truth may be just one more of them.
-    if len(chosen) > 2 and (is_mixed or (len(features) > 1 and not is_known)):
+    if _may_include_features(each, chosen):
         raise _which_models(each, chosen, skill)
     return chosen
 
 
-def _is_plausible(each: Input, model: Model, classes: Classes) -> bool:
-    """One score cannot tell many classes apart, and an id is no score."""
-    output = model.outputs[0]
-    if output.is_label and not output.marked and (words(output.name) or [""])[-1] in names.MARKS:
-        return False  # rf_correct says where rf is right
-    if output.is_label or output.by_class or each.table.sample().matrix(output.header) is not None:
+def _is_plausible(table: Table, output: Output, classes: Classes) -> bool:
+    """An id is no score, and rf_correct says where rf is right."""
+    if output.is_label:
+        return output.marked or names.MARKS.keys().isdisjoint(words(output.name)[-1:])
+    is_id = (
+        names.names_id(output.header) and table.holds_numbers(output.header) and not table.has_fractions(output.header)
+    )
+    return output.by_class or (
+        covers_classes(table, output, classes) and not is_id and not is_row_number(table, output.header)
+    )
+
+
+def _is_likely(table: Table, model: Model) -> bool:
+    is_score = model.first.named_score and table.has_fractions(model.first.header)
+    return model.first.holds in ("labels", "probabilities") or model.marked or is_score
+
+
+def _may_be_baseline(each: Input, model: Model) -> bool:
+    """A model no better than chance stays if its name says that it is one, or if it gives the majority's label."""
+    if model.marked or names.is_model_name(model.name):
         return True
-    is_id = names.names_id(output.header) and not each.table.has_fractions(output.header)
-    return len(classes) <= 2 and not is_id and not (len(each.table) > 4 and each.table.counts_rows(output.header))
-
-
-def _is_constant(each: Input, model: Model) -> bool:
-    """A model that always gives the majority's label is a usual baseline."""
-    sample, output = each.table.sample(), model.outputs[0]
-    if output.holds != "labels" or sample.distinct(output.header) > 1 or Role.TRUTH not in each.roles:
+    sample, header = each.table.sample(), model.first.header
+    if model.first.holds != "labels" or sample.distinct(header) > 1 or Role.TRUTH not in each.roles:
         return False
     truth = sample.text(each.roles[Role.TRUTH])
-    return sample.text(output.header).at(0) == truth.values[truth.counts.argmax()]
+    return sample.text(header).at(0) == truth.values[truth.counts.argmax()]
+
+
+def _may_include_features(each: Input, chosen: Sequence[Model]) -> bool:
+    """Beside features, a third column that agrees with the truth may be just one more of them."""
+    taken = {header for model in chosen for header in model.headers}
+    features = [header for header in each.free if each.table.holds_numbers(header) and header not in taken]
+    are_mixed = len({model.first.is_label for model in chosen}) > 1
+    are_named = all(names.is_model_name(model.name) or model.first.named_score for model in chosen)
+    return len(chosen) > 2 and (are_mixed or (len(features) > 1 and not are_named))
 
 
 def _one_kind(models: list[Model]) -> list[Model]:
@@ -214,8 +245,8 @@ def _which_models(each: Input, models: Sequence[Model], skill: Mapping[Model, fl
     choices = [
         [model for model in models if names.is_model_name(model.name)],
         [model for model in models if skill[model] >= best / 2],
-        [model for model in models if model.outputs[0].is_label],
-        [model for model in models if not model.outputs[0].is_label],
+        [model for model in models if model.first.is_label],
+        [model for model in models if not model.first.is_label],
         list(models),
     ]
     lists = dict.fromkeys(tuple(model.name for model in choice) for choice in choices if len(choice) > 1)
@@ -242,7 +273,7 @@ def _equal_in_all(inputs: Sequence[Input], outputs: Mapping[Input, Sequence[Outp
 def _is_equal_in_all(inputs: Sequence[Input], header: str) -> bool:
     parts = []
     for each in inputs:
-        if header not in each.table.columns or each.table.sample().matrix(header) is not None:
+        if header not in each.table.columns or each.table.holds_lists(header):
             return False
         runs = each.table.combined(each.headers(Role.MODEL, Role.SEED))
         parts += [(each, np.flatnonzero(runs == run)) for run in range(min(int(runs.max()) + 1, 3))]
@@ -252,7 +283,7 @@ def _is_equal_in_all(inputs: Sequence[Input], header: str) -> bool:
         values = (table.parsed(header).values if table.holds_numbers(header) else table.text(header).cells)[lines]
         if not by_id:
             return np.sort(values)
-        keys = [table.text(each.roles[role]).cells[lines] for role in (Role.ID, *RUN_KEYS[1:4]) if role in each.roles]
+        keys = [table.text(key).cells[lines] for key in each.headers(Role.ID, Role.DATASET, Role.REPEAT, Role.FOLD)]
         return values[np.lexsort([key.astype(str) for key in keys])] if keys else values
 
     def all_equal(*, by_id: bool) -> bool:
@@ -260,92 +291,79 @@ def _is_equal_in_all(inputs: Sequence[Input], header: str) -> bool:
         return all(np.array_equal(first, cells(*part, by_id=by_id), first.dtype != object) for part in parts[1:])
 
     # Sorting ids is slow, and only labels can be the same in number by accident.
-    return (
-        len(parts) > 1 and all_equal(by_id=False) and (inputs[0].table.has_fractions(header) or all_equal(by_id=True))
-    )
+    has_same_values = len(parts) > 1 and all_equal(by_id=False)
+    return has_same_values and (inputs[0].table.has_fractions(header) or all_equal(by_id=True))
 
 
 def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Options, classes: Classes) -> Input:
-    """One model's labels and scores. Of several columns that could hold either, a marked name breaks the tie."""
-    table, has_score = each.table, each.has(Role.SCORE, Role.CONFIDENCE)
-    likely = [output.header for output in sorted(outputs, key=lambda o: (not o.marked, not o.named_score))]
-    outputs = outputs if options.infer else []
-    own = [output for output in outputs if output.header not in shared]
-    labels = [] if Role.PREDICTION in options.columns else [output for output in outputs if output.is_label]
-    scores = [] if Role.SCORE in options.columns or has_score else [o for o in outputs if not o.is_label]
-    if len(classes) > 2:
-        scores = [output for output in scores if output.by_class or table.sample().matrix(output.header) is not None]
-    label = _best(each, [output for output in labels if output.marked and output in own], Role.PREDICTION)
-    named = [o for o in scores if o in own and (o.marked or o.named_score or o.is_confidence)]
-    if label:  # a score without such a name, or one that all models share, must explain the labels
-        named = named or [o for o in scores if not o.by_class and decides(table, o, label)]
-    score = _best(each, named, Role.SCORE)
-    if not label and not each.has(Role.PREDICTION):
-        label, score = _without_marked_labels(each, labels, scores, score, own)
+    """One model's labels and scores. A column that is `shared` by all models is taken only if it explains the rest."""
+    table, inferred = each.table, outputs if options.infer else []
+    labels = [output for output in inferred if output.is_label and Role.PREDICTION not in options.columns]
+    needs_score = Role.SCORE not in options.columns and not each.has(Role.SCORE, Role.CONFIDENCE)
+    scores = [o for o in inferred if needs_score and not o.is_label and covers_classes(table, o, classes)]
+    own_labels, own_scores = ([output for output in some if output.header not in shared] for some in (labels, scores))
+
+    label = _best(each, [output for output in own_labels if output.marked], Role.PREDICTION)
+    deciding = (output for output in scores if label and decides(table, output, label))
+    score = _best(each, [output for output in own_scores if output.is_named] or list(deciding), Role.SCORE)
+    if score and not label and not each.has(Role.PREDICTION):
+        called = [output for output in own_labels if plain(output.name) in ("label", "class") and not score.by_class]
+        decided = [output for output in labels if output.holds == "labels" and decides(table, score, output)]
+        label = next(iter(called or decided), None)
+    if not (label or score or each.results):
+        label, score = _without_names(each, own_labels, own_scores)
     if not (label or (score and not score.is_confidence) or each.results):
-        offers: list[Offer] = [{"columns": {"prediction": header}} for header in likely[:2]]
-        raise _no_predictions(each, offers)
+        likely = sorted(outputs, key=lambda output: (not output.marked, not output.named_score))
+        raise _no_predictions(each, [{"columns": {"prediction": output.header}} for output in likely[:2]])
+
     chosen = tuple(filter(None, [label, score]))
-    columns = Model("", chosen).columns() if chosen else []
-    if score and not label and each.has(Role.PREDICTION) and not score.by_class:
+    columns = Model("", chosen).columns()
+    if score and each.has(Role.PREDICTION) and not (label or score.by_class):
         columns = [replace(columns[0], role=Role.CONFIDENCE if score.is_confidence else Role.SCORE)]
-    guessed = [output.header for output in chosen[:1] if not (output.marked or output.named_score)]
-    for header in guessed:
-        text = f"The predictions in {table.name} were taken from {header!r}."
-        values = {"table": table.name, "column": header}
-        remedy = "To name others, use --column."
-        each = each.note(Finding("prediction_column_guessed", text, values, level="assumption", remedy=remedy))
-    passed_over = [o.header for o in outputs if o not in chosen and (o.marked or o.named_score) and not o.by_class]
+    if chosen and not (chosen[0].marked or chosen[0].named_score):
+        header = chosen[0].header
+        text, remedy = f"The predictions in {table.name} were taken from {header!r}.", "To name others, use --column."
+        each = each.assume("prediction_column_guessed", text, remedy, table=table.name, column=header)
+    passed_over = [o.header for o in inferred if o not in chosen and (o.marked or o.named_score) and not o.by_class]
     return each.add(*columns).note(*left_out(passed_over, "predictions"))
 
 
-def _without_marked_labels(
-    each: Input, labels: list[Output], scores: list[Output], score: Output | None, own: list[Output]
-) -> tuple[Output | None, Output | None]:
+def _without_names(each: Input, labels: list[Output], scores: list[Output]) -> tuple[Output | None, Output | None]:
+    """Where no name helps: classes with the score that decides them, or else a score, or else other labels."""
     table = each.table
-    if score:  # a label is then only taken if the score explains it, or if it is called so, as in a pipeline's output
-        is_own = [o for o in labels if o in own and plain(o.name) in ("label", "class") and not score.by_class]
-        decided = [o for o in labels if o.holds == "labels" and not score.by_class and decides(table, score, o)]
-        return next(iter(is_own or decided), None), score
-    if each.results:
-        return None, None
-    candidates = [o for o in labels if o in own and o.holds == "labels"]
-    # The truth under another name, and a column of right and wrong, hold the same values as labels do.
-    doubtful = [o for o in candidates if _may_be_truth_or_mark(table.holds_numbers(o.header), o.name)]
-    if candidates and doubtful == candidates:
-        header = doubtful[0].header
+    classes = [output for output in labels if output.holds == "labels"]
+    likely = [output for output in classes if not _may_be_truth_or_mark(table, output.header)]
+    if classes and not likely:
+        header = classes[0].header
         raise EvalstatsError(
             f"{header!r} in {table.name} could hold predicted labels, true ones, or right and wrong. Say which.",
             code="ambiguous_predictions",
             offers=[{"items": True, "truth": None}, {"columns": {"prediction": header}}],
         )
-    candidates = [output for output in candidates if output not in doubtful]
-    label = _best(each, candidates, Role.PREDICTION)
-    if label:
-        return label, next((o for o in scores if o in own and not o.by_class and decides(table, o, label)), None)
-    rest = [o for o in scores if o in own and not o.is_confidence]
-    rest = [o for o in rest if o.holds == "probabilities"] or rest
-    if rest:
-        return None, _best(each, rest, Role.SCORE)
-    return _best(each, [o for o in labels if o in own], Role.PREDICTION), None
+    if label := _best(each, likely, Role.PREDICTION):
+        return label, next((output for output in scores if decides(table, output, label)), None)
+    if scores:
+        return None, _best(each, scores, Role.SCORE)
+    return _best(each, labels, Role.PREDICTION), None
 
 
-def _may_be_truth_or_mark(is_numeric: bool, name: str) -> bool:
-    is_truth = names.names_truth(name) and plain(name) not in ("label", "class")
-    return is_truth or (is_numeric and bool(recognise(name) or "correct" in words(name)))
+def _may_be_truth_or_mark(table: Table, header: str) -> bool:
+    """The truth under another name, and a column of right and wrong, hold the same values as labels do."""
+    is_truth = names.names_truth(header) and plain(header) not in ("label", "class")
+    return is_truth or (table.holds_numbers(header) and bool(recognise(header) or "correct" in words(header)))
 
 
 def _best(each: Input, outputs: list[Output], role: Role) -> Output | None:
     """The only one that is left after preferring real classes, a column per class, a marked name and a bare one."""
-    for prefer in (
+    outputs = preferring(
+        outputs,
         lambda output: output.holds != "other labels",
         lambda output: output.by_class,
         lambda output: not output.is_confidence,
         lambda output: output.marked,
         lambda output: output.holds == "probabilities",
         lambda output: not output.stem,
-    ):
-        outputs = [output for output in outputs if prefer(output)] or outputs
+    )
     if len(outputs) > 1:
         headers = [output.header for output in outputs]
         raise EvalstatsError(

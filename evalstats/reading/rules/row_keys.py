@@ -7,41 +7,50 @@ import numpy as np
 
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.findings import Finding
 from evalstats.reading import names
-from evalstats.reading.declared import INDEX, with_column
+from evalstats.reading.declared import INDEX, with_column, with_joined_key
 from evalstats.reading.options import Kind, Options
 from evalstats.reading.row_values import holds_dates, is_numbered_clock
 from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role
 from evalstats.reading.tables.table import Table, blank
-from evalstats.reading.tables.text import Text, plain, quoted
+from evalstats.reading.tables.text import plain, quoted
 
 CouldBeResults = Callable[[Table, str], bool]  # whether a column's values could be a model's
+_FEWEST_TO_COUNT = 5  # rows; fewer whole numbers may lack a gap by chance
 _LINE_KEYS = (*RUN_KEYS, Role.SAMPLE)
 _FEWEST_IN_STACK = 10
 
 
 def with_row_keys(each: Input, options: Options, kind: Kind, could_be_results: CouldBeResults) -> Input:
+    """The table with its data set, splits, model, seed, time and id, as far as nobody has declared them."""
     if each.is_array or each.export:
         return each
     table = each.table
     models = [header for name in options.models if (header := table.find(name))]
     # Slicing by the folds or the data sets does not take them out of the design.
-    free = [h for h in [*each.free, *map(table.find, options.by)] if h and h not in (*models, *each.roles.values())]
-    free = [header for header in dict.fromkeys(free) if names.key_role(header) or names.names_id(header)]
+    sliced = [header for name in options.by if (header := table.find(name))]
+    free = [h for h in dict.fromkeys([*each.free, *sliced]) if h not in (*models, *each.roles.values())]
     free = [header for header in free if not table.has_fractions(header)]
-    ids = [h for h in free if names.names_id(h) and (plain(h) == "id" or not could_be_results(table, h))]
-    ids.sort(key=lambda header: (plain(header) != "id", -table.distinct(header)))
+
+    def is_id(header: str) -> bool:
+        is_plain = plain(header) == Role.ID and (table.distinct(header) > 2 or len(table) < 2 * _FEWEST_IN_STACK)
+        return is_plain or (names.names_id(header) and not could_be_results(table, header))
+
+    def is_key(header: str, role: Role) -> bool:
+        if header == row or _role_of(header) != role:
+            return False
+        # Two seeds, numbered 0 and 1, look like labels.
+        is_plain = plain(header) == role or role in (Role.SEED, Role.REPEAT)
+        return (is_plain or not could_be_results(table, header)) and _behaves_like(each, role, header, row)
+
+    ids = sorted(filter(is_id, free), key=lambda header: (plain(header) != Role.ID, -table.distinct(header)))
     row = each.roles.get(Role.ID) or next((header for header in ids if not names.key_role(header)), None)
     for role in (Role.DATASET, Role.FOLD, Role.ITERATION, Role.MODEL, Role.SEED, Role.REPEAT):
         if options.infers(role) and not each.has(role) and not (role == Role.MODEL and models):
-            named = [header for header in free if header != row and _role_of(header, ids) == role]
-            named = [
-                header
-                for header in named
-                if plain(header) == role or not could_be_results(table, header) or role in (Role.SEED, Role.REPEAT)
-            ]
-            each = _with_key(each, role, [header for header in named if _behaves_like(each, role, header, row)])
+            each = _with_key(each, role, [header for header in free if is_key(header, role)])
+    if kind == "items" and options.infers(Role.SAMPLE) and row:
+        named = [header for header in each.free if plain(header) in names.SAMPLE_KEYS]
+        each = _with_key(each, Role.SAMPLE, [header for header in named if table.distinct(header) <= len(table) / 2])
     each = _settle_repeats(each, options, kind)
     if options.infers(Role.TIME):
         each = _with_time(each, [header for header in each.free if header not in models])
@@ -50,15 +59,11 @@ def with_row_keys(each: Input, options: Options, kind: Kind, could_be_results: C
     return each
 
 
-def _role_of(header: str, ids: Sequence[str]) -> str | None:
+def _role_of(header: str) -> Role | None:
     """Among test rows, task_id numbers the rows and 'data' or 'problem' is their text."""
-    role = names.key_role(header)
-    is_about_rows = (
-        role == Role.DATASET
-        and "dataset" not in plain(header)
-        and plain(header) not in ("task", "taskname", "benchmark")
-    )
-    return None if is_about_rows else role
+    role, name = names.key_role(header), plain(header)
+    names_dataset = "dataset" in name or name in ("task", "taskname", "benchmark")
+    return None if role == Role.DATASET and not names_dataset else role
 
 
 def _with_key(each: Input, role: Role, headers: list[str]) -> Input:
@@ -67,21 +72,20 @@ def _with_key(each: Input, role: Role, headers: list[str]) -> Input:
     for header in sorted(headers, key=lambda header: (each.table.distinct(header) == 1, plain(header) != role)):
         if not needed or each.count(RUN_KEYS, *needed, header) > each.count(RUN_KEYS, *needed):
             needed.append(header)
-    if not needed:
-        return each
-    name = "+".join(needed)
-    return replace(each, table=with_column(each.table, name)).add(Column(name, role))
+    return with_joined_key(each, role, needed) if needed else each
 
 
 def _behaves_like(each: Input, role: Role, header: str, row: str | None) -> bool:
+    """Whether a column has the values of this key. `row` is the column that seems to hold the ids."""
     table = each.table
     count = table.distinct(header)
     if count == 1:
         return names.is_exact_key(header) and not blank(table.columns[header]).all()
     if role == Role.DATASET:
-        return count <= len(table) / 2 and not blank(table.columns[header]).any()
+        has_several_rows = count <= len(table) / 2 and (row is None or table.distinct(header, row) > count)
+        return has_several_rows and not blank(table.columns[header]).any()
     if role in (Role.FOLD, Role.ITERATION):
-        return _numbers_splits(table, header)
+        return _tells_splits(table, header, role)
     if row is not None and each.count([Role.DATASET], row) < len(table) and _covers_same_ids(each, header, row):
         return True
     if row is not None and table.distinct(row) == len(table) and plain(header) != Role.MODEL:
@@ -90,7 +94,7 @@ def _behaves_like(each: Input, role: Role, header: str, row: str | None) -> bool
         return True
     # Equal shares of the classes come about by chance, which a name such as 'method' is too common to rule out.
     is_doubtful = role == Role.MODEL != plain(header) and Role.TRUTH in each.roles
-    return truths_in_order(each, header) is not None if is_doubtful else repeats_truths(each, header)
+    return truths_in_order(each, header) is not None if is_doubtful else _has_same_classes(each, header)
 
 
 def truths_in_order(each: Input, header: str) -> IntArray | None:
@@ -103,14 +107,20 @@ def truths_in_order(each: Input, header: str) -> IntArray | None:
     return truths[0] if (truths == truths[0]).all() else None
 
 
-def _numbers_splits(table: Table, header: str) -> bool:
-    """Splits are numbered from 0 or 1, perhaps with one missing, or are named and about equally large."""
+def _tells_splits(table: Table, header: str, role: Role) -> bool:
+    """Splits are numbered from 0 or 1, perhaps with one missing, or are named and about equally large.
+
+    Only folds may have any words for names, since 'split' and 'cv' mean other things too.
+    """
     text = table.text(header)
-    numbered = [names.split_number(value) for value in text.values]
-    if all(numbered):
-        numbers = [found[1] for found in numbered if found]
-        return -1 <= min(numbers) <= 1 and max(numbers) - min(numbers) <= len(numbers)
-    return names.is_exact_key(header) and 1 < text.counts.max() / 2 <= text.counts.min() and not text.blank.any()
+    numbered = [found for value in text.values if (found := names.split_number(value))]
+    if len(numbered) == len(text.values):
+        prefixes, numbers = zip(*numbered, strict=True)
+        are_splits = role == Role.FOLD or all(len(prefix) < 2 or prefix in names.KEY_NAMES for prefix in prefixes)
+        return are_splits and -1 <= min(numbers) <= 1 and max(numbers) - min(numbers) <= len(numbers)
+    are_splits = role == Role.FOLD or all(len(value) == 1 or names.split_run(value)[1] for value in text.values)
+    are_even = 1 < text.counts.max() / 2 <= text.counts.min()
+    return are_splits and are_even and names.is_exact_key(header) and not text.blank.any()
 
 
 def _covers_same_ids(each: Input, header: str, row: str) -> bool:
@@ -121,7 +131,7 @@ def _covers_same_ids(each: Input, header: str, row: str) -> bool:
     return same_truth and pairs > ids and (is_holdout or pairs >= ids * each.table.distinct(header) / 2)
 
 
-def repeats_truths(each: Input, header: str) -> bool:
+def _has_same_classes(each: Input, header: str) -> bool:
     """Whether each value of a column has the same classes in the same shares, as one test set scored again has."""
     if Role.TRUTH not in each.roles:
         counts = np.bincount(each.table.codes(header))
@@ -147,9 +157,6 @@ def _is_stacked(table: Table, header: str) -> bool:
 
 def _settle_repeats(each: Input, options: Options, kind: Kind) -> Input:
     """Without folds, a column of runs numbers seeds, and one of repeats numbers the samples of an item."""
-    if kind == "items" and options.infers(Role.SAMPLE):
-        named = [header for header in each.free if plain(header) in names.SAMPLE_KEYS]
-        each = _with_key(each, Role.SAMPLE, [h for h in named if each.table.distinct(h) <= len(each.table) / 2])
     header = each.roles.get(Role.REPEAT)
     if header is None or Role.REPEAT in options.columns or each.has(Role.FOLD, Role.ITERATION):
         return each
@@ -161,7 +168,7 @@ def _settle_repeats(each: Input, options: Options, kind: Kind) -> Input:
             return each
         text = f"Each {header!r} was taken for a retraining with another seed."
         remedy = "If it is none, say what it is with --column."
-        return each.note(Finding("runs_read_as_seeds", text, {"column": header}, level="assumption", remedy=remedy))
+        return each.assume("runs_read_as_seeds", text, remedy, column=header)
     if kind == "items" and not each.has(Role.SAMPLE):
         return each.without(Role.REPEAT).add(Column(header, Role.SAMPLE))
     return each
@@ -187,8 +194,7 @@ def _with_time(each: Input, headers: list[str]) -> Input:
         )
     text = f"{clocks[0]!r} was taken to put the rows in time order, so that nearby rows may be alike."
     remedy = f"If they are independent, pass --keep {clocks[0]} (keep=)."
-    finding = Finding("assumed_time", text, {"column": clocks[0]}, level="assumption", remedy=remedy)
-    return each.add(Column(clocks[0], Role.TIME)).note(finding)
+    return each.add(Column(clocks[0], Role.TIME)).assume("assumed_time", text, remedy, column=clocks[0])
 
 
 def _with_id(each: Input, headers: list[str], kind: Kind) -> Input:
@@ -219,6 +225,9 @@ def _names_rows(table: Table, header: str) -> bool:
     """A column that counts the lines in their order says no more than their position."""
     if table.has_fractions(header) or table.distinct(header) < len(table):
         return False
-    column = table.columns[header]
-    is_list = table.matrix(header) is not None if isinstance(column, Text) else column.ndim == 2
-    return not is_list and not (table.counts_rows(header) and (np.diff(table.parsed(header).values) == 1).all())
+    is_position = table.counts_rows(header) and (np.diff(table.parsed(header).values) == 1).all()
+    return not is_position and not table.holds_lists(header)
+
+
+def is_row_number(table: Table, header: str) -> bool:
+    return len(table) >= _FEWEST_TO_COUNT and table.counts_rows(header)

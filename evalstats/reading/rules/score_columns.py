@@ -7,17 +7,16 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from evalstats.core.errors import EvalstatsError, Offer, listing, unknown
-from evalstats.core.findings import Finding
+from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.metrics.table import plain_name, recognise
-from evalstats.core.spelling import folded
 from evalstats.reading import names
+from evalstats.reading.names import preferring
 from evalstats.reading.options import Options
 from evalstats.reading.rules.metrics import UNNAMED, matching_metrics
-from evalstats.reading.rules.model_names import left_out
+from evalstats.reading.rules.model_names import declared_headers, headers_of_model, left_out
 from evalstats.reading.rules.score_keys import split_in
 from evalstats.reading.rules.summaries import doubtful_averages, find_summaries
-from evalstats.reading.schema import LEVELS, Column, Input, Origin, Role
+from evalstats.reading.schema import SPLIT_KEYS, Column, Input, Origin, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import plain, quoted, words
 
@@ -28,33 +27,30 @@ _UNREAD = re.compile(r"\W*\d*[.,]\d+[^.\d]")  # a score with something after it,
 
 
 def with_score_columns(each: Input, options: Options, *, alone: bool) -> Input:
+    """`alone` says that there is no other table, so that this one must hold all the models."""
     table = each.table
-    if Role.VALUE in each.roles and (each.has(Role.MODEL) or not alone):
+    knows_model = each.has(Role.MODEL) or not alone
+    if Role.VALUE in each.roles and knows_model:
         header = each.roles[Role.VALUE]
         is_named = not each.has(Role.METRIC) and (recognise(header) or not options.metric)
         return _as_metrics(each.without(Role.VALUE), {header if is_named else UNNAMED: header}, Origin.DECLARED)
     if each.export:
-        if alone and not each.has(Role.MODEL):
+        if not knows_model:
             raise _no_models(each, list(each.export.metrics.values()))
         return _as_metrics(each, each.export.metrics, Origin.TOOL)
-    if not each.has(Role.MODEL) and any(_columns_of(name, each.free) for name in options.models):
+    if not each.has(Role.MODEL) and any(headers_of_model(name, each.free, _less_metric) for name in options.models):
         return _declared_models(each, options)
-    numeric = [header for header in each.free if _holds_scores(table, header)]
-    if not options.infer:
-        numeric = [header for header in numeric if options.metric and header == table.find(options.metric)]
+
+    candidates = [header for header in each.free if options.infer or header == table.find(options.metric)]
+    numeric = [header for header in candidates if _holds_scores(table, header)]
     splits = {header: split for header in numeric if (split := split_in(header))}
-    if len(splits) > 1 and (
-        each.has(Role.MODEL) or not alone or any(role != Role.ITERATION for role, _ in splits.values())
-    ):
+    # Columns called 1, 2, 3 may be models, and those called fold1, fold2 may not.
+    if len(splits) > 1 and (knows_model or any(role != Role.ITERATION for role, _ in splits.values())):
         return each.add(*(Column(header, Role.VALUE, keys=dict([split])) for header, split in splits.items()))
-    metrics = [header for header in numeric if _names_scores(header, options.metric)]
+    metrics = [h for h in numeric if names.names_scores(h) or plain(h) == plain(options.metric or "")]
     if each.has(Role.MODEL) or (not alone and (metrics or len(numeric) < 2)):
         return _beside_models(each, numeric, metrics, options)
-    if (
-        each.results
-        or not numeric
-        or all(recognise(h) or names.names_measure(h) or plain(h) in names.UNNAMED_VALUES for h in numeric)
-    ):
+    if each.results or all(recognise(h) or names.names_measure(h) or names.names_value(h) for h in numeric):
         raise _no_models(each, numeric)
     if not alone and not each.has(Role.DATASET) and not any(map(names.names_model, numeric)):
         offers: list[Offer] = [{"models": numeric}, *({"columns": {"value": header}} for header in numeric[:2])]
@@ -71,10 +67,6 @@ def _holds_scores(table: Table, header: str) -> bool:
     return table.text(header).where(_UNREAD.match).mean() > 0.5
 
 
-def _names_scores(header: str, metric: str | None) -> bool:
-    return bool(names.metric_in(header) or plain(header) in {*names.UNNAMED_VALUES, plain(metric or "")})
-
-
 def _as_metrics(each: Input, headers: Mapping[str, str], origin: Origin = Origin.INFERRED) -> Input:
     return each.add(*(Column(header, Role.VALUE, origin, {Role.METRIC: name}) for name, header in headers.items()))
 
@@ -83,20 +75,16 @@ def _beside_models(each: Input, numeric: list[str], metrics: list[str], options:
     """Where each row is one model's, the columns are metrics, or else data sets."""
     table = each.table
     if each.has(Role.METRIC):
-        unnamed = [header for header in numeric if plain(header) in {*names.UNNAMED_VALUES, "mean"}]
-        numeric = unnamed[:1] or [header for header in numeric if table.has_fractions(header)] or numeric
-    is_paper = not each.has(*(role for role in LEVELS if role != Role.SEED))
-    is_paper &= each.count([Role.MODEL, Role.SEED, Role.METRIC]) == len(table)
-    asked = [header for header in metrics if plain(header) in names.UNNAMED_VALUES or not options.metric]
-    asked = asked or matching_metrics(metrics, options.metric or "")
-    shared = _shared_metric([header for header in numeric if names.metric_in(header)])
-    if is_paper and (not asked or (shared and not any(map(recognise, asked)))):
+        is_called = (lambda h: plain(h) == "value"), names.names_value, (lambda h: plain(h) == "mean")
+        numeric = preferring(numeric, *is_called, table.has_fractions)
+    if _may_be_datasets(each, numeric, metrics, options):
         # Data sets differ too much among themselves for values to show that a model's size is none.
         others = [h for h in numeric if not recognise(h) and (names.names_summary(h) or not names.names_measure(h))]
-        datasets, out = _in_line(each, others, options) if len(others) > 1 else (others, [])
+        datasets = _in_line(each, others, options) if len(others) > 1 else others
+        out = [header for header in numeric if header not in datasets]
         if len(datasets) > 1:
-            return _column_per_dataset(each, datasets, [*out, *(h for h in numeric if h not in others)], options)
-        if len(others) == len(numeric):
+            return _column_per_dataset(each, datasets, out, options)
+        if others == numeric:
             each, numeric = each.note(*left_out(out, "scores")), datasets
     if not numeric or (each.has(Role.METRIC) and len(numeric) > 1):
         raise EvalstatsError(
@@ -106,57 +94,51 @@ def _beside_models(each: Input, numeric: list[str], metrics: list[str], options:
         )
     if each.has(Role.METRIC):
         return _as_metrics(each, {UNNAMED: numeric[0]})
-    plausible = [h for h in numeric if h in metrics or not (names.names_measure(h) and not _is_average(h))]
-    return _as_metrics(each, {header: header for header in plausible or numeric})
+    plausible = preferring(numeric, lambda h: h in metrics or _is_average(h) or not names.names_measure(h))
+    return _as_metrics(each, {header: header for header in plausible})
+
+
+def _may_be_datasets(each: Input, numeric: list[str], metrics: list[str], options: Options) -> bool:
+    """True for a table as in a paper: a row per model, and no column that is simply the metric."""
+    has_splits = each.has(Role.DATASET, *SPLIT_KEYS)
+    if has_splits or each.count([Role.MODEL, Role.SEED, Role.METRIC]) < len(each.table):
+        return False
+    wanted = metrics
+    if options.metric:
+        wanted = list(filter(names.names_value, metrics)) or matching_metrics(metrics, options.metric)
+    shared = _shared_metric([header for header in numeric if names.metric_in(header)])  # iris_auc, wine_auc
+    return not wanted or (shared is not None and not any(map(recognise, wanted)))
 
 
 def _is_average(header: str) -> bool:
-    return not names.AVERAGES.isdisjoint(words(header)) and set(words(header)).isdisjoint(
-        names.MEASURES - names.AVERAGES
-    )
+    """True for 'mean', and false for 'mean time'."""
+    measures = names.MEASURES & set(words(header))
+    return bool(measures) and measures <= names.AVERAGES
 
 
 def _shared_metric(headers: Sequence[str]) -> str | None:
     """The metric that several names all have beside something else, which is no part such as train or test."""
-    parts = [names.metric_in(header) or ("", "") for header in headers]
     qualifiers = {*names.PARTS, *names.SUMMARIES}
-    own = [(rest, metric) for rest, metric in parts if not set(words(rest)) <= qualifiers]
-    return (
-        own[0][1]
-        if len(own) > 1 and len({plain_name(metric) for _, metric in own}) == 1 and all(m for _, m in parts)
-        else None
-    )
+    metrics = [metric for rest, metric in map(names.split_metric, headers) if not set(words(rest)) <= qualifiers]
+    is_shared = len(metrics) > 1 and len(set(map(plain_name, metrics))) == 1
+    return metrics[0] if is_shared and all(map(names.metric_in, headers)) else None
 
 
 def _column_per_dataset(each: Input, datasets: list[str], out: list[str], options: Options) -> Input:
     keys = {} if options.metric or not (metric := _shared_metric(datasets)) else {Role.METRIC: metric}
     text = f"The columns {listing(quoted(datasets), 4)} were read as data sets."
     text += f" Not taken for data sets: {listing(quoted(out))}." if out else ""
-    values = {"table": each.table.name, "columns": datasets, "left_out": out}
     remedy = f"If they are metrics, they cannot be ranked over; choose one, as in --column value={datasets[0]}."
-    each = each.note(Finding("columns_read_as_datasets", text, values, level="assumption", remedy=remedy))
+    each = each.assume("columns_read_as_datasets", text, remedy, table=each.table.name, columns=datasets, left_out=out)
     return each.add(*(Column(header, Role.VALUE, keys={Role.DATASET: header, **keys}) for header in datasets))
 
 
-def _columns_of(name: str, headers: Sequence[str]) -> list[str]:
-    """A model is a column, or the columns of its seeds or its metrics."""
-    if name in headers:
-        return [name]
-
-    def model_in(header: str) -> str:
-        return names.split_run((names.metric_in(header) or ("", ""))[0] or header)[0]
-
-    return [h for h in headers if folded(h) == folded(name)] or [
-        h for h in headers if folded(model_in(h)) == folded(name)
-    ]
+def _less_metric(header: str) -> str:
+    return names.split_metric(header)[0] or header
 
 
 def _declared_models(each: Input, options: Options) -> Input:
-    headers = []
-    for name in options.models:
-        if not (own := _columns_of(name, each.free)):
-            raise unknown("model", name, [header for header in each.free if each.table.holds_numbers(header)])
-        headers += own
+    headers = declared_headers(options.models, each.free, _less_metric)
     as_named = all(each.table.find(name) for name in options.models)
     return _with_models(each, headers, {} if as_named else _by_metric(headers), options, Origin.DECLARED)
 
@@ -166,9 +148,8 @@ def _column_per_model(each: Input, numeric: list[str], options: Options) -> Inpu
     twins = [header for header in numeric if _has_held_out_twin(header, numeric)]
     numeric = [header for header in numeric if header not in twins]
     by_metric = _by_metric(numeric) if not each.has(Role.METRIC) else {}
-    models, out = (
-        (list(by_metric), [h for h in numeric if h not in by_metric]) if by_metric else _in_line(each, numeric, options)
-    )
+    models = list(by_metric) or _in_line(each, numeric, options)
+    out = [header for header in numeric if header not in models]
     metric = None if by_metric else _shared_metric(models)
     if metric and recognise(options.metric or "") and plain_name(options.metric or "") != plain_name(metric):
         raise EvalstatsError(
@@ -211,54 +192,55 @@ def _has_held_out_twin(header: str, headers: Sequence[str]) -> bool:
     return bool(twins) and any([names.PARTS.get(word, word) for word in words(other)] in twins for other in headers)
 
 
-def _in_line(each: Input, headers: list[str], options: Options) -> tuple[list[str], list[str]]:
-    """The columns that hold scores, and those that do not. Values decide, and a name only breaks a tie."""
+def _in_line(each: Input, headers: list[str], options: Options) -> list[str]:
+    """The rule 'Is it a model's scores?' of docs/reading.md. Values decide, and a name only breaks a tie."""
     values = pd.DataFrame({header: each.table.parsed(header).values for header in headers})
     values = values.replace([inf, -inf], np.nan)
     named = [h for h in headers if names.names_measure(h) or names.names_training(h) or recognise(h)]
-    odd = _compare_with_usual(values, [header for header in headers if header not in named] or named, options)
-    is_out = odd["outside"] | (odd["unlike"] & odd.index.isin(named) & (len(named) < len(headers)))
-    kept = list(odd.index[~is_out])
-    kept = list(np.array(kept)[~find_summaries(values[kept].to_numpy().T, kept, are_columns=True)]) if kept else []
-    kept = [str(header) for header in kept]
-    doubtful = [header for header in kept if odd["far"][header] and not names.names_model(header)]
-    if doubtful and len(kept) - len(doubtful) > 1:
-        others = [header for header in kept if header not in doubtful]
+    usual = [header for header in headers if header not in named]
+    outside, far, unlike = _compare_with_usual(values, usual or named, options)
+    kept = [h for h in headers if not (outside[h] or (usual and h in named and unlike[h]))]
+    summaries = find_summaries(values[kept].to_numpy().T, kept, are_columns=True) if kept else np.empty(0, bool)
+    kept = [header for header, is_summary in zip(kept, summaries, strict=True) if not is_summary]
+    doubtful = [header for header in kept if far[header] and not names.names_model(header)]
+    if doubtful and len(others := [header for header in kept if header not in doubtful]) > 1:
         raise EvalstatsError(
             f"In {each.table.name}, {doubtful[0]!r} is mostly near {values[doubtful[0]].median():.3g}, and the "
             f"other columns near {values[others].median().median():.3g}. Say whether it holds scores.",
             code="ambiguous_models",
             offers=[{"drop": doubtful}, {"models": kept}],
         )
-    if len(kept) < 2 <= len(headers) - len(named) and not (kept and each.has(Role.MODEL)):
-        return headers, []  # reading them will say what is wrong
-    return kept, [header for header in headers if header not in kept]
+    needed = 1 if each.has(Role.MODEL) else 2
+    return headers if len(kept) < needed and len(usual) > 1 else kept  # reading them all will say what is wrong
 
 
-def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options) -> pd.DataFrame:
-    """For each column: whether it is `outside` the metric's range, `far` from the usual columns, or `unlike` them."""
+def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options) -> tuple[pd.Series, ...]:
+    """For each column: whether it is outside the metric's range, far from the usual columns, and unlike them."""
     sizes, spreads = values.abs().median(), values.std()
     whole = (values.fillna(0) % 1 == 0).all() & (values.count() > 2) & (spreads > 0)
-    usual = [header for header in usual if not whole[header]] or usual
+    usual = preferring(usual, lambda header: not whole[header])
     size, spread, is_count = sizes[usual].median(), spreads[usual].median(), whole & ~whole[usual].any()
+    ratios = np.fmax(sizes / size, size / sizes)
     metric = recognise(options.metric or "")
     top = (100 if size > 1 else 1) if metric and metric.bounds[1] == 1 else inf
-    ratios = pd.concat([sizes / size, size / sizes], axis=1).max(axis=1)
+
     # Scores in percent beside fractions, or the reverse, stay, so that reading says that the scales are mixed.
     rescaled = (sizes / 100 if top == 1 else sizes * 100) / size
     other_scale = (top < inf) & rescaled.between(2 / 3, 3 / 2) & ~is_count & (spreads != 0)
+    too_small = (top == 100 and size > 20) & (values.max() <= 1)
+    outside = (((sizes > top) | too_small) & ~other_scale) | (is_count & (values.max() > top))
+
+    # An error may well be several times another's, but an accuracy seldom is.
+    is_like_accuracy = bool(metric and metric.higher_is_better and top < inf)
+    far = (ratios > _FAR) & (is_count | is_like_accuracy) & ~other_scale
+
     is_fixed = (spreads == 0) & (spread > 0) & (sizes != top)
     unlike = (ratios > _FAR_IF_NAMED) | is_count | is_fixed | (spreads > _FAR * spread)
     if len(values) >= _FEWEST_TO_CORRELATE and len(usual) > 1:  # hard data sets are hard for every model
         with np.errstate(invalid="ignore", divide="ignore"):
             related = values.corrwith(values[usual].median(axis=1))
         unlike |= (related < 0.5) & (related[usual].min() > 0.95)
-    # An error may well be several times another's, but an accuracy seldom is.
-    far = (ratios > _FAR) & (is_count | bool(metric and metric.higher_is_better and top < inf)) & ~other_scale
-    outside = ((sizes > top) | (top == 100 and size > 20) & (values.max() <= 1)) & ~other_scale | (
-        (values.max() > top) & is_count
-    )
-    return pd.DataFrame({"outside": outside, "far": far, "unlike": unlike})
+    return outside, far, unlike
 
 
 def _no_models(each: Input, numeric: Sequence[str]) -> EvalstatsError:

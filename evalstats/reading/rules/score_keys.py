@@ -11,7 +11,7 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.findings import Finding, Level
 from evalstats.reading import names
-from evalstats.reading.declared import INDEX, with_column
+from evalstats.reading.declared import INDEX, with_column, with_joined_key
 from evalstats.reading.options import Options
 from evalstats.reading.rules.summaries import without_summaries
 from evalstats.reading.schema import LEVELS, RUN_KEYS, SPLIT_KEYS, Column, Input, Role
@@ -36,8 +36,7 @@ def with_score_keys(each: Input, options: Options, *, alone: bool) -> Input:
     roles = {**{role: header for header, role in claims.items() if names.is_exact_key(header)}, **each.roles}
     each = replace(each, table=without_summaries(each.table, roles))
     for role, headers in _needed(each, claims).items():
-        name = "+".join(headers)
-        each = replace(each, table=with_column(each.table, name)).add(Column(name, role))
+        each = with_joined_key(each, role, headers)
     each = _with_unnamed_keys(each, options, alone=alone)
     return _with_folds_in_names(each, options)
 
@@ -46,9 +45,7 @@ def _with_plain_numbers(each: Input) -> Table:
     """The table with only the first number of cells such as '85.3 ± 0.4'."""
     table, columns, spreads = each.table, {}, []
     for header, column in table.columns.items():
-        is_key = (
-            header in {h for role, h in each.roles.items() if role != Role.VALUE} or plain(header) in names.KEY_NAMES
-        )
+        is_key = header in each.headers(*KEYS) or plain(header) in names.KEY_NAMES
         if is_key or not isinstance(column, Text) or not table.parsed(header).foreign.any():
             continue
         bare = column.map(first_number)
@@ -63,21 +60,21 @@ def _with_plain_numbers(each: Input) -> Table:
 
 
 def _claimed_role(each: Input, header: str, options: Options) -> Role | None:
+    """The key that a column's name or values suggest, if that role is still open."""
     table = each.table
     if header in map(table.find, options.models) and table.holds_numbers(header):
         return None
     if plain(header) in names.METRIC_KEYS:
-        name: str | None = None if table.holds_numbers(header) else Role.METRIC
-    elif table.has_fractions(header) and plain(header) not in (Role.MODEL, Role.DATASET):
-        name = None  # a model called 'benchmark' or 'system'
+        role = None if table.holds_numbers(header) else Role.METRIC
+    elif table.has_fractions(header):  # the scores of a model called 'benchmark', unless they are versions such as 1.5
+        are_versions = plain(header) == Role.MODEL and table.distinct(header) <= len(table) / 2
+        role = names.key_role(header) if are_versions or plain(header) == Role.DATASET else None
     else:
-        name = _role_in_values(table.columns[header]) or names.key_role(header)
-    if name == Role.MODEL and table.has_fractions(header) and table.distinct(header) > len(table) / 2:
-        return None
-    return Role(name) if name and options.infers(Role(name)) and not each.has(Role(name)) else None
+        role = _role_in_values(table.columns[header]) or names.key_role(header)
+    return role if role and options.infers(role) and not each.has(role) else None
 
 
-def _role_in_values(column: object) -> str | None:
+def _role_in_values(column: object) -> Role | None:
     """Values such as 'Fold01' and 'Repeat2' say what they are."""
     if not isinstance(column, Text):
         return None
@@ -88,83 +85,82 @@ def _role_in_values(column: object) -> str | None:
 
 
 def _needed(each: Input, claims: dict[str, Role]) -> dict[Role, list[str]]:
-    """The claimed keys that tell rows apart, or that give the table its regular structure."""
-    table, declared = each.table, [header for role, header in each.roles.items() if role != Role.VALUE]
-    kept = dict(claims)
-    has_metrics = any(names.metric_in(h) or plain(h) in names.UNNAMED_VALUES for h in table.columns) or each.results
-    for header in sorted(
-        claims, key=lambda h: (names.is_exact_key(h), _FIRST_TO_GO.index(claims[h]), plain(h) == claims[h])
-    ):
-        role, others = claims[header], [*declared, *(other for other in kept if other != header)]
-        counts = np.bincount(table.codes(header))
-        if table.distinct(*others, header) > table.distinct(*others):
-            continue
-        is_only = [kept[other] for other in kept].count(role) == 1 and (
-            names.is_exact_key(header) or role == Role.METRIC
-        )
-        names_all = len(counts) == 1 and role in (Role.DATASET, Role.METRIC) and table.text(header).at(0) != ""
-        is_sorted = np.count_nonzero(np.diff(table.codes(header))) < len(counts)
-        in_blocks = counts.min() == counts.max() > 1 < len(counts)
-        in_blocks &= role == Role.REPEAT or (role == Role.DATASET and is_sorted)
-        if not (is_only and (names_all or in_blocks or (role == Role.MODEL and has_metrics) or len(table) == 1)):
+    """The claimed keys that tell rows apart, or that describe the table. The least likely is the first to go."""
+    table, kept = each.table, dict(claims)
+    has_metrics = any(map(names.names_scores, table.columns)) or bool(each.results)
+
+    def likelihood(header: str) -> tuple[bool, bool, bool, int, bool]:
+        role, counts = claims[header], np.bincount(table.codes(header))
+        has_other_models = each.has(Role.MODEL) or any(claims[h] == Role.MODEL for h in claims if h != header)
+        is_note = counts.max() == 1 and (has_other_models or (role == Role.MODEL and not has_metrics))
+        is_even = bool(np.ptp(counts) == 0)
+        return not is_note, is_even, names.is_exact_key(header), _FIRST_TO_GO.index(role), plain(header) == role
+
+    for header in sorted(claims, key=likelihood):
+        role, others = claims[header], [*each.headers(*KEYS), *(other for other in kept if other != header)]
+        tells_rows_apart = table.distinct(*others, header) > table.distinct(*others)
+        is_only_claim = list(kept.values()).count(role) == 1 and (names.is_exact_key(header) or role == Role.METRIC)
+        describes = (role == Role.MODEL and has_metrics) or _describes_table(table, header, role)
+        if not (tells_rows_apart or (is_only_claim and describes)):
             del kept[header]
-    by_role: dict[Role, list[str]] = {}
-    for header, role in kept.items():
-        by_role.setdefault(role, []).append(header)
-    return by_role
+    return {role: [header for header in kept if kept[header] == role] for role in kept.values()}
+
+
+def _describes_table(table: Table, header: str, role: Role) -> bool:
+    """Whether a key names the one data set or metric, or divides the rows into equal repeats or data sets."""
+    codes = table.codes(header)
+    counts = np.bincount(codes)
+    if len(counts) == 1:
+        return len(table) == 1 or (role in (Role.DATASET, Role.METRIC) and table.text(header).at(0) != "")
+    is_sorted = np.count_nonzero(np.diff(codes)) < len(counts)
+    return bool(counts.min() == counts.max() > 1 and (role == Role.REPEAT or (role == Role.DATASET and is_sorted)))
 
 
 def _with_unnamed_keys(each: Input, options: Options, *, alone: bool) -> Input:
     """A column of names that the rows need in order to differ is a key, if it can be only one."""
-    keyed, table = each.has(*LEVELS), each.table
-    if not keyed and table.index is not None and not all(map(_is_bare_number, table.index.values)):
-        each = replace(each, table=with_column(table, INDEX))
-        table = each.table
+    keyed, index = each.has(*LEVELS), each.table.index
+    if not keyed and index is not None and not all(map(_is_bare_number, index.values)):
+        each = replace(each, table=with_column(each.table, INDEX))
+    table = each.table
     numeric = [header for header in each.free if table.has_fractions(header)] + [c.header for c in each.results]
-    is_long = any(names.metric_in(header) or plain(header) in names.UNNAMED_VALUES for header in numeric)
     has_splits = sum(split_in(header) is not None for header in each.free) > 1
-    needs_model = alone and not each.has(Role.MODEL) and options.infers(Role.MODEL)
-    needs_model &= not any(map(table.find, options.models))
-    only_metrics = is_long and all(_is_only_metric(header) for header in numeric if not names.names_measure(header))
+    columns_are_no_models = _are_metrics(numeric) or has_splits or bool(each.results)
+    has_models = each.has(Role.MODEL) or any(map(table.find, options.models))
+    needs_model = alone and options.infers(Role.MODEL) and not has_models
+    may_be_datasets = options.infers(Role.DATASET) and not (keyed or options.folds or options.test_size)
     for header in each.free:
-        if (
-            table.holds_numbers(header)
-            or each.count(KEYS, header) == each.count(KEYS)
-            or table.text(header).blank.any()
-        ):
+        if table.holds_numbers(header) or each.determines(KEYS, header) or table.text(header).blank.any():
             continue
         is_enough = each.count(KEYS, header) == len(table)
         if role := _role_in_values(table.columns[header]):
-            return _noted(each, header, Role(role), level="note")
-        if needs_model and (only_metrics or has_splits or each.results) and (is_enough or not keyed):
+            return _noted(each, header, role, level="note")
+        if needs_model and columns_are_no_models and (is_enough or not keyed):
             return _noted(each, header, Role.MODEL)
-        if keyed or not is_enough or not options.infers(Role.DATASET):
-            continue
-        if not needs_model and not (options.folds or options.test_size):
-            return _noted(each, header, Role.DATASET) if alone or has_splits or _is_first(each, header) else each
-        if needs_model and not (options.folds or options.test_size):
-            return _noted(each, header, _rows_are(each, header, numeric))
+        if may_be_datasets and is_enough:
+            if needs_model:
+                return _noted(each, header, _rows_are(each, header, numeric))
+            is_first = header == next(iter(table.columns))
+            return _noted(each, header, Role.DATASET) if alone or has_splits or is_first else each
     return each
 
 
-def _is_first(each: Input, header: str) -> bool:
-    return header == next(iter(each.table.columns))
-
-
-def _is_only_metric(header: str) -> bool:
-    found = names.metric_in(header)
+def _are_metrics(headers: Sequence[str]) -> bool:
+    """Whether all, but for times and sizes, are named like a metric and nothing else: best_val_auc, not rf_auc."""
     qualifiers = {*names.PARTS, *names.SUMMARIES, "best", "final", "last", "cv"}
-    return plain(header) in names.UNNAMED_VALUES or bool(found and set(words(found[0])) <= qualifiers)
+
+    def is_metric(header: str) -> bool:
+        rest, metric = names.split_metric(header)
+        return names.names_value(header) or (bool(metric) and set(words(rest)) <= qualifiers)
+
+    return any(map(names.names_scores, headers)) and all(is_metric(h) or names.names_measure(h) for h in headers)
 
 
 def _noted(each: Input, header: str, role: Role, *, level: Level = "assumption") -> Input:
     what = "The column without a header" if header == INDEX else repr(header)
     text = f"{what} in {each.table.name} was read as the {role.replace('dataset', 'data set')}."
     remedy = f"If it is another key, pass --column ROLE={header}."
-    finding = Finding(
-        "index_read_as_key", text, {"table": each.table.name, "role": str(role)}, remedy=remedy, level=level
-    )
-    return each.add(Column(header, role)).note(finding)
+    values = {"table": each.table.name, "role": str(role)}
+    return each.add(Column(header, role)).note(Finding("index_read_as_key", text, values, remedy=remedy, level=level))
 
 
 def _rows_are(each: Input, header: str, numeric: Sequence[str]) -> Role:
@@ -195,7 +191,7 @@ def split_in(header: str) -> tuple[Role, str] | None:
     """The key and its value, for a header such as 'fold 1', 'seed_2' or '0'."""
     prefix, number = names.split_number(header) or ("model", 0)
     role = names.KEY_NAMES.get(prefix) if prefix else Role.ITERATION
-    return (Role(role), str(number)) if role in (*SPLIT_KEYS, Role.SEED) else None
+    return (role, str(number)) if role and role in (*SPLIT_KEYS, Role.SEED) else None
 
 
 def _with_folds_in_names(each: Input, options: Options) -> Input:
@@ -216,7 +212,7 @@ def _with_folds_in_names(each: Input, options: Options) -> Input:
         return each
     text = f"Names such as {matches[0][0]!r} were read as a data set and its fold."
     remedy = f"If each is a data set of its own, pass --column dataset={header}."
-    each = each.note(Finding("folds_from_names", text, {"column": header}, level="assumption", remedy=remedy))
+    each = each.assume("folds_from_names", text, remedy, column=header)
     return _split_key(each, Role.DATASET, _NUMBERED_NAME, (Role.DATASET, Role.FOLD))
 
 
@@ -237,47 +233,40 @@ def _group(pattern: re.Pattern[str], number: int, value: str) -> str:
 
 def refuse_missing_key(each: Input) -> None:
     """Stop where a column without a role says which scores belong together, since it may be any key."""
-    table, keyed = each.table, each.has(*LEVELS)
-    runs = each.count(KEYS)
-    if runs == len(table) or (not keyed and runs == 1):
+    table, keyed, runs = each.table, each.has(*LEVELS), each.count(KEYS)
+    if runs > 0.75 * len(table) or (not keyed and runs == 1):
         return
-    unsure = [
-        column.header
-        for column in each.results
-        if Role.METRIC in column.keys and not table.has_fractions(column.header)
-    ]
+    # Whole numbers that were taken for a metric may be a setting.
+    unsure = [c.header for c in each.results if Role.METRIC in c.keys and not table.has_fractions(c.header)]
     free = [h for h in (*each.free, *unsure) if not names.metric_in(h) and 1 < table.distinct(h) <= len(table) / 2]
     telling = _telling(each, sorted(free, key=table.distinct))
-    if not telling or (not keyed and runs * np.prod([table.distinct(h) for h in telling]) > 2 * len(table)):
-        return
-    name, model = "+".join(telling), each.roles.get(Role.MODEL)
-    offers: list[Offer] = [{"columns": {"model": f"{model}+{name}" if model else name}}]
-    if len(telling) == 1 and not table.has_fractions(name):
-        roles = (
-            [Role.FOLD, Role.SEED, Role.DATASET, Role.REPEAT]
-            if table.holds_numbers(name)
-            else [Role.DATASET, Role.FOLD]
+    are_crossed = runs * np.prod([table.distinct(header) for header in telling]) <= 2 * len(table)
+    if telling and (keyed or are_crossed):
+        raise EvalstatsError(
+            f"Rows of {table.name} have the same keys, and differ in {listing(quoted(telling))}. Say whether that is a "
+            "setting of the models or another key, or choose one value.",
+            code="missing_key",
+            offers=[*_as_key_or_setting(each, telling), *({"where": {h: table.text(h).at(0)}} for h in telling)],
         )
-        as_keys: list[Offer] = [{"columns": {role: name}} for role in roles if not each.has(role)]
-        offers = (
-            [*offers, *as_keys] if keyed and not (model is None and table.holds_numbers(name)) else [*as_keys, *offers]
-        )
-    for header in telling:
-        offers += [{"where": {header: table.text(header).at(0)}}]
-    raise EvalstatsError(
-        f"Rows of {table.name} have the same keys, and differ in {listing(quoted(telling))}. Say whether that is a "
-        "setting of the models or another key, or choose one value.",
-        code="missing_key",
-        offers=offers,
-    )
+
+
+def _as_key_or_setting(each: Input, headers: list[str]) -> list[Offer]:
+    name, model = "+".join(headers), each.roles.get(Role.MODEL)
+    as_setting: Offer = {"columns": {"model": f"{model}+{name}" if model else name}}
+    if len(headers) > 1 or each.table.has_fractions(name):
+        return [as_setting]
+    is_numbered = each.table.holds_numbers(name)
+    roles = [Role.FOLD, Role.SEED, Role.DATASET, Role.REPEAT] if is_numbered else [Role.DATASET, Role.FOLD]
+    as_keys = each.role_offers(name, [role for role in roles if not each.has(role)])
+    is_likely_setting = each.has(*LEVELS) and (model is not None or not is_numbered)
+    return [as_setting, *as_keys] if is_likely_setting else [*as_keys, as_setting]
 
 
 def _telling(each: Input, headers: list[str]) -> list[str]:
     """The fewest of the columns that, beside the keys, tell nearly all rows apart."""
-    enough = 0.9 * len(each.table)
-    if each.count(KEYS) > 0.75 * len(each.table) or each.count(KEYS, *headers) < enough:
-        return []
     most = each.count(KEYS, *headers)
+    if most < 0.9 * len(each.table):
+        return []
     for header in reversed(headers):
         rest = [other for other in headers if other != header]
         if each.count(KEYS, *rest) == most:

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from evalstats.core.errors import EvalstatsError, Offer
 from evalstats.reading.labels import Classes, read_labels
-from evalstats.reading.names import is_exact_key, names_id, names_truth
+from evalstats.reading.names import is_exact_key, names_id, names_truth, preferring
 from evalstats.reading.options import Options
 from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.schema import Column, Input, Origin, Role
 from evalstats.reading.tables.read import VALUES
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import plain
 
 TRUTH = "truth"  # the column that needs no naming
 
@@ -45,13 +44,16 @@ def classes_of(inputs: Sequence[Input]) -> Classes:
     return Classes.of(texts[0]).including(label for text in texts for label in text.values)
 
 
-def truth_offers(table: Table, headers: Sequence[str]) -> list[Offer]:
-    """The columns that could hold true classes, those that are named so first."""
+def could_be_classes(table: Table, header: str) -> bool:
+    """Whether a column has several values, which repeat and are no fractions."""
     sample = table.sample()
-    most = max(len(sample) / 2, 2)
-    could = [header for header in headers if not table.has_fractions(header) and 1 < sample.distinct(header) <= most]
-    could = [header for header in could if not is_exact_key(header)]
-    return [{"truth": header} for header in [header for header in could if names_truth(header)] or could]
+    return not table.has_fractions(header) and 1 < sample.distinct(header) <= max(len(sample) / 2, 2)
+
+
+def truth_offers(table: Table, headers: Sequence[str]) -> list[Offer]:
+    """The columns that could hold true classes; only those that are named so, if any are."""
+    could = [header for header in headers if could_be_classes(table, header) and not is_exact_key(header)]
+    return [{"truth": header} for header in preferring(could, names_truth)]
 
 
 def _without_totals(each: Input) -> Input:
@@ -70,7 +72,7 @@ def _in_own_file(each: Input) -> Input:
         each = replace(each, table=replace(table, columns={TRUTH: table.columns[VALUES]}))
     if Role.TRUTH not in each.roles:
         others = [header for header in each.free if not names_id(header)]
-        headers = [header for header in others if plain(header) == TRUTH or names_truth(header)] or others
+        headers = preferring(others, names_truth)
         if len(headers) != 1:
             offers = [{"truth": [table.name, header]} for header in headers]
             raise EvalstatsError(f"Name the column of true classes in {table.name}.", code="no_truth", offers=offers)

@@ -15,9 +15,9 @@ from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.core.scores import Scores, ScoreTable
 from evalstats.core.spelling import find_name
 from evalstats.reading.exports.export import Export
-from evalstats.reading.names import metric_in, names_training
+from evalstats.reading.names import names_training, split_metric
 from evalstats.reading.options import Options
-from evalstats.reading.rules.metrics import UNNAMED, choose_metric, identify
+from evalstats.reading.rules.metrics import UNNAMED, choose_metric, held_out_metrics, identify
 from evalstats.reading.rules.model_names import runs_in_names
 from evalstats.reading.rules.summaries import doubtful_averages
 from evalstats.reading.schema import LEVELS, Input, Role, source_of
@@ -43,7 +43,7 @@ def to_scores(inputs: Sequence[Input], options: Options) -> Scores:
     tables, unusable = _tables(records, pairing, metric, options, export)
     table = tables[metric or next(iter(tables))]
     design, designs, assumed = find_designs(table.values.index, export, name, options)
-    findings += [*assumed, *_dataset_findings(pairing, table), *_order_findings(inputs, records)]
+    findings += [*assumed, *_dataset_findings(pairing, table), *_order_findings(inputs[0], records)]
     return Scores(
         tables,
         metric=metric,
@@ -115,10 +115,12 @@ def _with_default_metric(records: Records, inputs: Sequence[Input], options: Opt
         return records, export.default_metric
     if metric is None:  # whole numbers under an unknown name are seldom scores
         names = [n for n in names if recognise(n) or (np.modf(records.metrics[n].numbers)[0] > 0).any()] or names
-    chosen = choose_metric(names, metric, required=options.higher_is_better is not None)
+        if len(held_out_metrics(names)) > 1 and options.higher_is_better is None:
+            return records, None  # the analysis will say which it is about
+    chosen = choose_metric(names, metric)
     if chosen == UNNAMED and metric is None and len(inputs) > 1:
         metric = _metric_in_file_names(inputs)
-    if metric is None or chosen is None or (plain_name(chosen) == plain_name(metric) and "%" not in metric):
+    if metric is None or (plain_name(chosen) == plain_name(metric) and "%" not in metric):
         return records, chosen
     known, positive = recognise(metric), (records.metrics[chosen].numbers > 0).any()
     is_loss = known and not known.higher_is_better
@@ -135,8 +137,8 @@ def _with_default_metric(records: Records, inputs: Sequence[Input], options: Opt
 
 def _metric_in_file_names(inputs: Sequence[Input]) -> str | None:
     """The metric at the end of names such as forest_accuracy.csv."""
-    ends = {(metric_in(each.table.path.stem) or ("", None))[1] if each.table.path else None for each in inputs}
-    return ends.pop() if len(ends) == 1 else None
+    ends = {split_metric(each.table.path.stem)[1] if each.table.path else "" for each in inputs}
+    return (ends.pop() or None) if len(ends) == 1 else None
 
 
 def _tables(
@@ -177,15 +179,10 @@ def _dataset_findings(pairing: Pairing, table: ScoreTable) -> Iterator[Finding]:
         yield Finding("datasets_without_scores", text, {"datasets": lacking}, level="assumption")
 
 
-def _order_findings(inputs: Sequence[Input], records: Records) -> Iterator[Finding]:
-    each = inputs[0]
-    has_splits = each.has(*LEVELS) or any(Role.ITERATION in column.keys for column in each.columns)
-    if (
-        Role.MODEL in each.roles
-        and not has_splits
-        and "iteration" in records.keys
-        and records.keys["iteration"].max() > 1
-    ):
+def _order_findings(each: Input, records: Records) -> Iterator[Finding]:
+    names_splits = each.has(*LEVELS) or any(Role.ITERATION in column.keys for column in each.columns)
+    has_several = "iteration" in records.keys and records.keys["iteration"].max() > 1
+    if Role.MODEL in each.roles and has_several and not names_splits:
         text = f"{each.table.name} has no fold column, so each model's scores pair in their order."
         remedy = "If a column says which belong together, name it, as in --column fold=NAME."
         yield Finding("paired_by_order", text, {"table": each.table.name}, level="assumption", remedy=remedy)

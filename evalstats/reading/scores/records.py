@@ -99,12 +99,9 @@ def _of_table(each: Input, order: IntArray | None) -> Records:
     for role in dict.fromkeys(role for own in stacks for role, _ in own):
         keys[str(role)] = np.array([dict(own).get(role, "") for own in stacks], dtype=object).repeat(lines)
     frame = pd.DataFrame(keys, dtype=object)
-    if not set(LEVELS) & set(keys) or (
-        set(LEVELS) & set(keys) == {"dataset"}
-        and not each.export
-        and Role.DATASET in each.keys
-        and frame.duplicated().any()
-    ):
+    levels = levels_in(frame)
+    only_file_is_key = levels == ["dataset"] and Role.DATASET in each.keys and not each.export
+    if not levels or (only_file_is_key and frame.duplicated().any()):
         counted = frame.groupby(list(frame), sort=False).cumcount() if order is None else np.tile(order, len(stacks))
         frame["iteration"] = counted + 1
     frame["file"], frame["line"] = f"{table.unit} {{}} of {table.name}", np.tile(table.lines, len(stacks))

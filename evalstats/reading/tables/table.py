@@ -101,6 +101,9 @@ class Table:
     def has_fractions(self, header: str) -> bool:
         return self.sample().parsed(header).has_fractions
 
+    def holds_lists(self, header: str) -> bool:
+        return self.sample().matrix(header) is not None
+
     def counts_rows(self, header: str) -> bool:
         """Whether a column holds whole numbers without a gap or a repeat, in any order."""
         if not self.holds_numbers(header) or self.has_fractions(header) or self.distinct(header) < len(self):
