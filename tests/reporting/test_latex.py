@@ -1,5 +1,6 @@
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -7,7 +8,7 @@ import evalstats as es
 from tests.core.errors import refused
 from tests.reporting.designs import of_cancer, of_folds
 from tests.reporting.studies import seeded_scores
-from tests.samples import FOREST, KNN, dataset_table, disagreeing, fold_scores, ranked
+from tests.samples import FOREST, KNN, cancer_run, dataset_table, disagreeing, fold_scores, noisy_scores, ranked
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +145,33 @@ def printed_and_comments(result, folder):
     es.report(result, folder / "r.tex")
     lines = (folder / "r-body.tex").read_text("utf-8").splitlines()
     return [" ".join(line for line in lines if line.startswith("%") == side) for side in (False, True)]
+
+
+@pytest.mark.parametrize("level", ["detail", "assumption", "warning"])
+def test_a_paper_prints_a_findings_statement_and_not_its_remedy(level, tmp_path):
+    finding = es.Finding("made_up", "The rows were shuffled.", remedy="Sort them first.", level=level)
+    comparison = es.compare(replace(fold_scores(), findings=(finding,)))
+    printed, comments = printed_and_comments(comparison, tmp_path)
+    assert finding.statement in printed and finding.remedy not in printed and finding.text in comments
+
+
+def strategies_side_by_side():
+    return [es.compare(cancer_run(strategy)) for strategy in (es.Resubstitution(), es.Holdout(), es.KFold(3))]
+
+
+WITH_ADVICE = {
+    "inconclusive gate": lambda: es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005),
+    "rare class": lambda: es.compare(es.read_predictions(noisy_scores(share=0.08), threshold=0.5), metric="error"),
+    "scores of seeds": lambda: es.rank(seeded_scores()),
+    "scores of folds": of_folds,
+    "strategies": strategies_side_by_side,
+}
+
+
+@pytest.mark.parametrize("case", WITH_ADVICE)
+def test_a_paper_never_prints_advice_about_flags(case, tmp_path):
+    results = WITH_ADVICE[case]()
+    printed, _ = printed_and_comments(results, tmp_path)
+    printed = printed.partition("{Provenance}")[0]  # the models' parameters are no advice
+    # LaTeX gets "--" as "-\kern0pt{}-". An argument is a word with "=", and a command starts with "evalstats".
+    assert not re.findall(r"\S*kern0pt\S*| [a-z][a-z_\\]+=\S*|\(evalstats \w+", printed)

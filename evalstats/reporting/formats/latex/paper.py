@@ -1,7 +1,6 @@
 """What a paper's appendix keeps of a report."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from evalstats.core.findings import Finding
@@ -32,8 +31,6 @@ Section = list[Block]
 _WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
 _DETAILS = ("scores", "roc", "precision-recall", "calibration", "decision-curve", "confusion", "classes", "iterations")
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
-# As in "by= (--by)", "(evalstats plan)", "pass --keep" and "pass time=". A bare flag may be part of a model's name.
-_ADVICE = re.compile(r"\((--|evalstats )[a-z]|\b(pass|use|with|as in) --[a-z]|\bpass [a-z_]+=|\(Forward\)")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,8 @@ class Paper:
 def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
     is_a_list = any(table.key == "summary" for table in document.tables)
     log = {finding.text for result in results for finding in _input_findings(result)}
-    editor = _Editor(_WORKING + _DETAILS if is_a_list else _WORKING, log)
+    statements = {finding.text: finding.statement for result in results for finding in result.findings}
+    editor = _Editor(_WORKING + _DETAILS if is_a_list else _WORKING, log, statements)
     parts = [_opened_with_the_study(editor.edited(part)) for part in cut_before(document.sections, opens_a_part)]
     if is_a_list:
         parts = [parts[0], *_said_once([list(map(_without_heading, part)) for part in parts[1:]])]
@@ -59,6 +57,7 @@ class _Editor:
 
     left_out: tuple[str, ...]
     log: set[str]  # the notes on reading and fitting
+    statements: Mapping[str, str]  # by each finding's whole text
     remarks: list[str] = field(default_factory=list)
 
     def edited(self, sections: list[Section]) -> list[Section]:
@@ -76,7 +75,7 @@ class _Editor:
         """The statistical caveats stay. Notes on reading and fitting do not."""
         notes = [item for block in section if isinstance(block, Items) for item in block.items]
         self.remarks += [note for note in notes if note in self.log]
-        caveats = self._without_advice([note for note in notes if note not in self.log])
+        caveats = self._without_remedies([note for note in notes if note not in self.log])
         return [section[0], Paragraph([" ".join(caveats)])] if caveats else []
 
     def _kept(self, block: Block) -> Iterator[Block]:
@@ -84,9 +83,10 @@ class _Editor:
             case Verdict():
                 if block.understood:
                     self.remarks.append(block.understood)
-                yield replace(block, understood="", lines=self._without_advice(block.lines))
-            case Alerts():
-                yield replace(block, items=self._without_advice(block.items))
+                yield replace(block, understood="", lines=self._without_remedies(block.lines))
+            case Alerts() | Items():
+                if items := self._without_remedies(block.items):
+                    yield replace(block, items=items)
             case Facts():
                 self.remarks += [f"{name}: {value}" for name, value in block.facts if name in _FACTS_FOR_THE_AUTHOR]
                 yield Facts([fact for fact in block.facts if fact[0] not in _FACTS_FOR_THE_AUTHOR])
@@ -95,12 +95,11 @@ class _Editor:
             case _:
                 yield block
 
-    def _without_advice(self, texts: Sequence[str]) -> list[str]:
-        """A sentence that names a flag or a command tells the author what to do."""
-        self.remarks += filter(_ADVICE.search, texts)
-        sentences = [re.split(r"(?<=\.) (?=[A-Z])", text) for text in texts]
-        kept = [" ".join(each for each in own if not _ADVICE.search(each)) for own in sentences]
-        return [text for text in kept if text]
+    def _without_remedies(self, texts: Sequence[str]) -> list[str]:
+        """Of a finding, a paper prints the statement. The remedy is for the author."""
+        statements = [self.statements.get(text, text) for text in texts]
+        self.remarks += [text for text, statement in zip(texts, statements, strict=True) if text != statement]
+        return [statement for statement in statements if statement]
 
     def _is_left_out(self, block: Float) -> bool:
         return family(block) in self.left_out
@@ -121,7 +120,7 @@ def _said_once(parts: list[list[Section]]) -> list[list[Section]]:
     """The methods and facts that all parts share stand once, after the last."""
     closing: list[list[Section]] = []
     for title in ("Methods", "Provenance"):
-        first, *others = (_statements(_titled(part, title)) for part in parts)
+        first, *others = (_blocks_under(_titled(part, title)) for part in parts)
         shared = [each for each in first if all(each in other for other in others)]
         if shared:
             parts = [_without(part, title, shared) for part in parts]
@@ -135,7 +134,7 @@ def _without_heading(section: Section) -> Section:
     return section[1:] if only_floats else section
 
 
-def _statements(section: Section) -> list[Block]:
+def _blocks_under(section: Section) -> list[Block]:
     """The blocks under a heading, with each fact apart."""
     facts = [Facts([fact]) for block in section if isinstance(block, Facts) for fact in block.facts]
     return [*(block for block in section[1:] if not isinstance(block, Facts)), *facts]
@@ -146,7 +145,7 @@ def _without(part: list[Section], title: str, shared: list[Block]) -> list[Secti
     for section in part:
         if _title(section) != title:
             sections.append(section)
-        elif own := [each for each in _statements(section) if each not in shared]:
+        elif own := [each for each in _blocks_under(section) if each not in shared]:
             sections.append([section[0], *own])
     return sections
 
