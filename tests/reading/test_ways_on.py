@@ -143,7 +143,7 @@ def test_read_finds_the_kind():
     assert means(items) == pytest.approx(ERRORS)
 
 
-@pytest.mark.parametrize("form", ["frame", "parquet", "csv"])
+@pytest.mark.parametrize("form", ["arrays", "frame", "parquet", "csv"])
 def test_a_threshold_labels_single_and_double_precision_alike(form, tmp_path):
     scores = np.tile([0.7, 0.69, 0.71, 0.2], 10)
     table = pd.DataFrame({"truth": np.tile([1, 0, 1, 0], 10), "single": scores.astype("f4"), "double": scores})
