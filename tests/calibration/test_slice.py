@@ -3,12 +3,13 @@
 import pandas as pd
 import pytest
 
+import evalstats as es
 from evalstats.core.metrics.table import METRICS
-from evalstats.inference.methods.textbook import WORST_MISS
 from tests.calibration import gate_study, tables
 from tests.calibration.cells import DEFAULT, Cell
 from tests.calibration.fixed_models import FixedCell
 from tests.calibration.scoring import score
+from tests.samples import findings, fold_scores
 
 
 def rates(cell, samples, *metrics):
@@ -45,4 +46,5 @@ def test_the_docs_and_the_note_on_scores_quote_the_studys_results():
     assert [path.name for path, text in tables.pages() if path.read_text("utf-8") != text] == []
     results = pd.read_csv(tables.RESULTS)
     k_fold = results[(results["design"] == DEFAULT) | results["design"].str.endswith("fold")]
-    assert 0 <= WORST_MISS - k_fold.loc[k_fold["test"] == "corrected_t", "miss_mean"].max() < 0.01
+    quoted = findings(es.compare(fold_scores()))["scores_only"].values["worst_miss"]
+    assert 0 <= quoted - k_fold.loc[k_fold["test"] == "corrected_t", "miss_mean"].max() < 0.01

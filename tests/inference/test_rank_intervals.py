@@ -36,7 +36,7 @@ def test_one_score_each_gives_intervals_over_data_sets():
     ranking = ranked(table)
     expected = stats.ttest_1samp(table["a"], 0).confidence_interval()
     assert tuple(ranking.summary.loc["a", ["ci_low", "ci_high"]]) == pytest.approx(expected)
-    assert ranking.interval_scope == "the draw of the data sets"
+    assert ranking.interval_scope == "the sampling of data sets"
 
 
 def test_the_chance_of_improvement_is_mann_and_whitneys_averaged_over_data_sets():

@@ -18,5 +18,5 @@ def test_a_model_with_few_distinct_scores_gets_no_interval_of_its_own(halves, tm
     assert np.isnan(comparison.summary["ci_low"]).to_dict() == {"tree": True, "logistic": False}
     assert comparison.pairs["ci_low"].notna().all()
     es.report(comparison, tmp_path / "report.html")
-    assert "No interval is given" in (tmp_path / "report.html").read_text("utf-8")
+    assert "few distinct scores" in (tmp_path / "report.html").read_text("utf-8")
     assert es.compare(run, metric="roc_auc").summary["ci_low"].notna().all()
