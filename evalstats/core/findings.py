@@ -1,13 +1,13 @@
 """Something that the reader of a result should know."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 Level = Literal["note", "detail", "assumption", "warning"]
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Finding:
     """A fact about the input or the result, and what to do about it.
 
@@ -39,22 +39,10 @@ class Finding:
 
     code: str
     statement: str
-    values: Mapping[str, object] = field(hash=False)
-    remedy: str
-    level: Level
-
-    def __init__(
-        self,
-        code: str,
-        statement: str,
-        values: Mapping[str, object] | None = None,
-        *,
-        remedy: str = "",
-        level: Level = "note",
-        in_verdict: bool = False,
-    ) -> None:
-        level = "assumption" if in_verdict and level == "note" else level
-        vars(self).update(code=code, statement=statement, values=values or {}, remedy=remedy, level=level)
+    values: Mapping[str, object] = field(default_factory=dict, hash=False)
+    _: KW_ONLY
+    remedy: str = ""
+    level: Level = "note"
 
     @property
     def text(self) -> str:

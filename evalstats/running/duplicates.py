@@ -52,11 +52,11 @@ def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
     apart = f" apart from {counted(len(ids), 'column')} of ids" if ids else ""
     text = (
         f"The {data.rows:,} rows hold only {distinct:,} different ones{apart}, far fewer than chance explains. "
-        f"Duplicates were kept on one side of each split, which leaves {count:,} independent groups. {GROUPING_OPT_OUT}"
+        f"Duplicates were kept on one side of each split, which leaves {count:,} independent groups."
     )
     values = {"rows": data.rows, "distinct_rows": distinct, "groups": count}
     grouped = replace(data, groups=compact(groups, count), group_names=None, duplicates=originals, regrouped=True)
-    return grouped, [Finding("duplicate_rows", text, values, in_verdict=True)]
+    return grouped, [Finding("duplicate_rows", text, values, remedy=GROUPING_OPT_OUT, level="assumption")]
 
 
 def _id_columns(table: Any) -> list[int]:

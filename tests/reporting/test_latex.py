@@ -8,7 +8,18 @@ import evalstats as es
 from tests.core.errors import refused
 from tests.reporting.designs import of_cancer, of_folds
 from tests.reporting.studies import seeded_scores
-from tests.samples import FOREST, KNN, cancer_run, dataset_table, disagreeing, fold_scores, noisy_scores, ranked
+from tests.samples import (
+    FOREST,
+    KNN,
+    cancer,
+    cancer_run,
+    dataset_table,
+    disagreeing,
+    fold_scores,
+    learners,
+    noisy_scores,
+    ranked,
+)
 
 
 @pytest.fixture(scope="module")
@@ -159,11 +170,18 @@ def strategies_side_by_side():
     return [es.compare(cancer_run(strategy)) for strategy in (es.Resubstitution(), es.Holdout(), es.KFold(3))]
 
 
+def with_duplicate_rows():
+    X, y = (each.repeat(3, axis=0) for each in cancer(60))
+    return es.compare(es.evaluate(learners(), X, y, strategy=es.KFold(3)))
+
+
 WITH_ADVICE = {
     "inconclusive gate": lambda: es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005),
     "rare class": lambda: es.compare(es.read_predictions(noisy_scores(share=0.08), threshold=0.5), metric="error"),
     "scores of seeds": lambda: es.rank(seeded_scores()),
     "scores of folds": of_folds,
+    "rows in time order": lambda: es.compare(cancer_run(es.Forward())),
+    "duplicate rows": with_duplicate_rows,
     "strategies": strategies_side_by_side,
 }
 

@@ -27,7 +27,10 @@ EARLY_STOPPING_ROWS = 10_000  # above which early_stopping="auto" is on
 
 
 class DuplicatesSeparatedWarning(UserWarning):
-    """An inner split may have the data's duplicate rows on both sides. A run makes it a finding."""
+    """An inner split may have the data's duplicate rows on both sides. A run makes it a finding.
+
+    The first line of its message is the statement, and the second is the remedy.
+    """
 
 
 class InnerSplitter:
@@ -132,7 +135,7 @@ def bind_splitters(model: Any, rows: IntArray, groups: IntArray | None, duplicat
 def _warn(component: str, remedy: str) -> None:
     message = (
         f"{component} splits the training rows again and may separate duplicate rows. The test results are valid, "
-        f"but the model may be tuned worse than it could be. {remedy}."
+        f"but the model may be tuned worse than it could be.\n{remedy}."
     )
     warnings.warn(message, DuplicatesSeparatedWarning, stacklevel=1)
 

@@ -174,9 +174,10 @@ def prefitted_findings(learners: Iterable[Learner]) -> list[Finding]:
         Finding(
             "prefitted_model",
             f"{learner.name!r} is or holds a model that was fitted beforehand. This assumes that it was fitted on "
-            "other rows: if it saw these, its results are too good. To rule that out, pass it unfitted.",
+            "other rows: if it saw these, its results are too good.",
             {"model": learner.name},
-            in_verdict=True,
+            remedy="To rule that out, pass it unfitted.",
+            level="assumption",
         )
         for learner in learners
         if any(map(_is_fitted, components(learner.model)))

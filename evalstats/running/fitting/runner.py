@@ -236,8 +236,9 @@ class FitCollector:
         model, fits, findings = self.model, len(self._seconds), []
         for kind, (_, message) in sorted(self._first_warnings.items()):
             if kind == DuplicatesSeparatedWarning.__name__:
-                text = f"In {model!r}, the {message}"
-                findings.append(Finding("copies_in_inner_splits", text, {"model": model}, in_verdict=True))
+                statement, _, remedy = message.partition("\n")
+                text, about = f"In {model!r}, the {statement}", {"model": model}
+                findings.append(Finding("copies_in_inner_splits", text, about, remedy=remedy, level="assumption"))
                 continue
             warned, summary = self._warned[kind], _first_paragraph(message)
             text = f"{model!r} gave a warning in {warned:,} of {counted(fits, 'fit')}: {kind}: {summary}."

@@ -88,8 +88,9 @@ def _check_keeps_order(strategy: Strategy, units: SamplingUnits) -> None:
 def _with_time(plan: SplitPlan, units: SamplingUnits) -> SplitPlan:
     if units.time is not None:
         return replace(plan, time=units.time)
-    text = "The rows were taken to be in time order. To give their times, pass time= (--time)."
-    return replace(plan, time=np.arange(units.rows), findings=(Finding("row_order_as_time", text, in_verdict=True),))
+    text, remedy = "The rows were taken to be in time order.", "To give their times, pass time= (--time)."
+    finding = Finding("row_order_as_time", text, remedy=remedy, level="assumption")
+    return replace(plan, time=np.arange(units.rows), findings=(finding,))
 
 
 def count_fits(strategy: Strategy | None, y: Any, groups: Any, n_models: int) -> int:
@@ -109,11 +110,9 @@ def shuffled_date_findings(plan: SplitPlan, X: Any) -> list[Finding]:
         places.append("its index")
     if not places:
         return []
-    text = (
-        f"X has dates in {listing(places)}, and this assumes that their order does not matter. "
-        "If the models are to predict later rows, pass time=."
-    )
-    return [Finding("dates_ignored", text, in_verdict=True)]
+    text = f"X has dates in {listing(places)}, and this assumes that their order does not matter."
+    remedy = "If the models are to predict later rows, pass time=."
+    return [Finding("dates_ignored", text, remedy=remedy, level="assumption")]
 
 
 def rare_class_findings(plan: SplitPlan, target: Target, units: SamplingUnits) -> list[Finding]:
