@@ -40,6 +40,7 @@ MARKS = dict.fromkeys(["correct", "iscorrect", "right", "passed", "success"], "a
 MARKS |= dict.fromkeys(["incorrect", "wrong"], "error")
 
 CLOCKS = {"date", "day", "week", "period", "timestamp", "datetime"}
+CHECKPOINTS = {"epoch", "step", "globalstep"}
 BIRTH = {"birth", "birthdate", "birthday", "born", "dob"}
 PARTS = {"train": "training", "training": "training", "test": "test", "testing": "test"}
 PARTS |= dict.fromkeys(["val", "valid", "validation", "dev"], "validation")
@@ -50,7 +51,7 @@ SUMMARIES = AVERAGES | SPREADS | {"min", "max", "total", "sum", "count", "rank",
 MEASURES = SUMMARIES | {
     "time", "seconds", "secs", "ms", "duration", "runtime", "latency", "memory", "size", "n", "num", "samples", "rows",
     "instances", "features", "attributes", "attr", "classes", "ir", "ratio", "support", "params", "epoch", "epochs",
-    "step", "year", "weight", "rate", "lr", "depth", "param", "diff", "difference", "delta",
+    "step", "year", "weight", "rate", "lr", "depth", "param", "diff", "difference", "delta", "flops", "gflops", "fps",
 }  # fmt: skip
 
 _IDS = {"id", "idx", "index", "uid", "uuid", "key", "row", "rowid", "rowname", "rownames", "file", "filename", "path"}
@@ -140,7 +141,7 @@ def names_measure(header: str) -> bool:
 
 
 def names_summary(name: str) -> bool:
-    return plain(name) in SUMMARIES or not SUMMARIES.isdisjoint(words(name))
+    return plain(name) in (*SUMMARIES, "best", "worst") or not SUMMARIES.isdisjoint(words(name))
 
 
 def names_training(name: str) -> bool:

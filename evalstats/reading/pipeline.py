@@ -17,6 +17,7 @@ from evalstats.reading.rules.prediction_columns import with_predictions
 from evalstats.reading.rules.row_keys import with_row_keys, with_shared_ids
 from evalstats.reading.rules.score_columns import with_score_columns
 from evalstats.reading.rules.score_keys import refuse_checkpoints, refuse_missing_key, with_score_keys
+from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.rules.truth import classes_of, with_truth
 from evalstats.reading.schema import Input
 from evalstats.reading.scores.build import to_scores
@@ -70,6 +71,7 @@ def _as_scores(each: Input) -> Input:
 
 def _items_schema(inputs: list[Input], options: Options) -> list[Input]:
     if options.infer:
+        inputs = [replace(each, table=without_totals(each.table)) for each in inputs]
         inputs = with_shared_ids([with_row_keys(each, options, "items", could_score) for each in inputs])
     inputs = [with_item_columns(each, options, alone=len(inputs) == 1) for each in inputs]
     return select_dataset(with_file_names(inputs, options, "items"), options.dataset)

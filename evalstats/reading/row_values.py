@@ -56,10 +56,8 @@ def _one_spelling(text: Text) -> Text:
 
 def _numbered(each: Input, role: Role, text: Text) -> Text:
     table, header = each.table, each.roles[role]
-    parts = [value for value in text.values if plain(value) in PARTS]
-    if len(parts) > 1:
-        message = f"{table.name} holds results on {listing(quoted(parts))}. Keep only the held-out ones."
-        raise EvalstatsError(message, code="training_results", offers=[{"where": {header: part}} for part in parts])
+    if sum(plain(value) in PARTS for value in text.values) > 1:
+        raise which_part(table, header)
     numbered = {value: found for value in text.values if (found := split_number(value))}
     if len(numbered) == np.count_nonzero(text.values) and len({prefix for prefix, _ in numbered.values()} - {""}) <= 1:
         return text.map(lambda value: value and str(numbered[value][1]))
@@ -72,6 +70,16 @@ def _numbered(each: Input, role: Role, text: Text) -> Text:
             offers=[{"where": {f"{header}!": list(text[other].values)}}],
         )
     return text
+
+
+def which_part(table: Table, header: str) -> EvalstatsError:
+    """The error for a column with values such as 'train' and 'test'. It never offers the training rows."""
+    parts = table.text(header).values
+    return EvalstatsError(
+        f"{table.name} holds results on {listing(quoted(parts))}. Keep only the held-out ones.",
+        code="training_results",
+        offers=[{"where": {header: part}} for part in parts if part and PARTS.get(plain(part)) != "training"],
+    )
 
 
 def as_slices(text: Text, header: str) -> tuple[pd.Categorical, tuple[Finding, ...]]:

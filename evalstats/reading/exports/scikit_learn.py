@@ -58,6 +58,8 @@ def _candidate_names(table: Table) -> Text:
         columns = {name: table.text(header) for name, header in prefixed(table, "param_").items()}
         settings = [{name: text.at(i) for name, text in columns.items() if text.at(i)} for i in range(len(table))]
     parameters = {parameter for setting in settings for parameter in setting}
+    shown = {name: steps.without_secrets(name, (each.get(name, "") for each in settings)) for name in parameters}
+    settings = [{name: shown[name][value] for name, value in setting.items()} for setting in settings]
     spellings = {name: _rounded({setting.get(name, "") for setting in settings}) for name in parameters}
     seen: Counter[str] = Counter()
     names = []

@@ -1,7 +1,7 @@
 """Steps that several tools' hooks share: finding keys and models among settings, and refusing what has no test."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,12 @@ from evalstats.reading.tables.text import Text, plain, quoted, words
 # As parameters, these count the steps of training, the trials of a search or the folds.
 _NO_KEYS = {"iteration", "iter", "trial", "run", "cv"}
 _OTHER_KEYS = {"cvfold", "randomseed", "trainingseed"}
+# A setting's name, or a name within its value, that says that it is a secret; a password in an address; a token.
+_SECRET_NAME = re.compile(r"(api|access|private|secret|^|[\W_])_?key$|token$|secret|passw(or)?d|credential|auth$", re.I)
+_SECRET_VALUE = re.compile(
+    r"""(key|token|secret|passw(or)?d|auth\w*)['"]?\s*[=:]|://[^/\s]*@|(?=[a-z\d]*[a-z]{2})(?=([a-z]*\d){4})[a-z\d]{12}""",
+    re.I,
+)
 _SECTIONS = re.compile(r"^((params|tags|config|args|cfg|hparams|train|training|trainer)[./])+", re.IGNORECASE)
 
 
@@ -51,6 +57,14 @@ def find_keys(export: Export, settings: Sequence[str]) -> Export:
     return export
 
 
+def without_secrets(setting: str, values: Iterable[str]) -> dict[str, str]:
+    """How each value of a setting is shown in a model's name. Those that may be secrets are numbered instead."""
+    distinct = [value for value in dict.fromkeys(values) if value]
+    is_named = _SECRET_NAME.search(setting) is not None
+    hidden = [value for value in distinct if is_named or _SECRET_VALUE.search(value[:10_000])]
+    return {value: value for value in ["", *distinct]} | {value: f"#{i}" for i, value in enumerate(hidden, 1)}
+
+
 def name_models(export: Export, settings: Sequence[str]) -> tuple[Export, list[str]]:
     """Where a model has a split twice, add to its name the settings that differ. Also gives those settings."""
     table, roles = export.table, export.columns
@@ -77,8 +91,9 @@ def name_models(export: Export, settings: Sequence[str]) -> tuple[Export, list[s
         return export, []
     model = [roles["model"]] if "model" in roles else []
     codes, names = table.combined([*model, *used]), []
+    shown = {header: without_secrets(header, table.text(header).values) for header in used}
     for row in np.unique(codes, return_index=True)[1]:
-        values = {_SECTIONS.sub("", header): table.text(header).at(row) for header in used}
+        values = {_SECTIONS.sub("", header): shown[header][table.text(header).at(row)] for header in used}
         parts = [f"{name}={value}" for name, value in values.items() if value not in ("", "NA")]
         names.append(", ".join([*(table.text(header).at(row) for header in model), *parts]) or "default")
     header = "+".join([*model, *used])

@@ -9,10 +9,11 @@ from evalstats.core.errors import EvalstatsError, Offer
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.reading import names
+from evalstats.reading.declared import INDEX
 from evalstats.reading.per_row.alignment import Alignment
 from evalstats.reading.per_row.rows import Rows
 from evalstats.reading.rules.row_keys import time_columns, truths_in_order
-from evalstats.reading.schema import RUN_KEYS, Input, Role
+from evalstats.reading.schema import RUN_KEYS, Column, Input, Role
 from evalstats.reading.tables.text import plain, words
 
 _FEWEST_CLUSTERS = 5  # fewer values are slices, unless they are ids
@@ -28,6 +29,13 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
     allowed_for = any(each.has(Role.GROUPS, Role.TIME) for each in alignment.rows.of_lines)
     for each in inputs:
         table = each.table
+        if _repeats_index(each):
+            raise EvalstatsError(
+                f"The index of {table.name} repeats with the same truths, as if one test set were stacked. Add the "
+                "column of seeds or models, or name the index in --groups; if the rows are independent, drop it.",
+                code="repeated_id",
+                offers=[{"groups": INDEX}],
+            )
         for header in each.free:
             if table.has_fractions(header) or table.holds_lists(header):
                 continue
@@ -41,6 +49,17 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
                 alike = (_are_alike(own[rows], clusters) for own in _differences(alignment, target, by_model))
                 if any(alike) and _groups_rows(each, header, alignment.rows):
                     raise _clusters(each, header, "groups rows on which the models differ alike")
+
+
+def _repeats_index(each: Input) -> bool:
+    """Whether a table without keys has each value of its index several times, always with the same truth."""
+    index = each.table.index
+    if index is None or Role.TRUTH not in each.roles or each.has(Role.ID, Role.GROUPS) or each.count(RUN_KEYS) > 1:
+        return False
+    if not _FEWEST_UNNAMED <= len(index.values) <= len(index) / 2:
+        return False
+    table, truth = each.table.with_columns({"": index}), each.roles[Role.TRUTH]
+    return table.distinct("", truth) == len(index.values) > table.distinct(truth) > 1
 
 
 def is_repeating_id(distinct: int, header: str) -> bool:
@@ -153,6 +172,12 @@ def unused_column_findings(each: Input) -> Iterator[Finding]:
             text = f"All rows count alike, whatever their {header!r}."
             remedy = f"To weigh them, pass --weights {header}."
             yield Finding("weights_unused", text, {"column": header}, level="assumption", remedy=remedy)
+    if (task := each.roles.get(Role.DATASET)) and Column(task, Role.DATASET) in each.columns:
+        sizes = np.bincount(each.table.codes(task))
+        if sizes.max() > 2 * sizes.min():
+            text = f"Each {task!r} was read as a data set, and they count alike, although their sizes differ."
+            remedy = f"To let all rows count alike, pass --keep {task}."
+            yield Finding("assumed_datasets", text, {"column": task}, level="assumption", remedy=remedy)
     for header in (column.header for column in each.columns if column.role == Role.KEPT):
         role = Role.TIME if time_columns(each.table, [header]) else names.key_role(header)
         numbers_splits = role == Role.ITERATION and each.table.holds_numbers(header)

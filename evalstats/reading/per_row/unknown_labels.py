@@ -69,6 +69,9 @@ def label_offers(text: Text, truth: Truth) -> list[Offer]:
     from scipy.optimize import linear_sum_assignment
 
     classes = list(truth.classes.spellings.values())
+    others = [label for label in text.values if label not in truth.classes]
+    if len(others) == 1 and len(text.values) > len(classes):  # it abstains, as with -1
+        return [{"labels": {others[0]: "[invalid]"}}]
     if not len(text.values) <= len(classes) <= 100:
         return []
     counts = np.zeros((len(text.values), len(classes)))

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.findings import Finding
+from evalstats.core.spelling import loose
 from evalstats.reading import names
 from evalstats.reading.exports.steps import only_training
 from evalstats.reading.names import PARTS, key_role
 from evalstats.reading.options import Kind, Options
+from evalstats.reading.row_values import which_part
 from evalstats.reading.rules.item_columns import kind_of_numbers
 from evalstats.reading.rules.truth import TRUTH, could_be_classes, truth_offers
 from evalstats.reading.schema import Input, Role
+from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
+_MOST_PARTS = 4
 _FEWEST_ROWS = 10  # fewer ones and zeros could be the scores of splits
 
 
@@ -90,23 +94,42 @@ def held_out_rows(each: Input, options: Options) -> Input:
     table = each.table
     selected = {table.find(name.removesuffix("!")) for name in options.where}
     for header in each.free:
+        if header not in selected:
+            _refuse_flagged_rows(table, header)
         column = table.columns[header]
-        if not isinstance(column, Text) or len(column.values) > 4 or not all(plain(v) in PARTS for v in column.values):
+        if not isinstance(column, Text) or len(column.values) > _MOST_PARTS:
             continue
-        parts = column.map(lambda value: PARTS[plain(value)])
-        if header not in selected and list(parts.values) == ["training"] and key_role(header) == Role.ITERATION:
-            raise only_training(table.name)
-        if header not in selected and len(parts.values) > 1:
-            best = "test" if "test" in parts.values else "validation"
-            rows = parts.where(best.__eq__)
-            text = (
-                f"Only the {best} rows of {table.name} were read, and not those whose {header!r} is "
-                f"{listing(quoted(column[~rows].values), last='or')}."
-            )
-            remedy = "To choose others, use --where."
-            table = table.take(
-                rows,
-                Finding("held_out_rows", text, {"column": header, "kept": best}, level="assumption", remedy=remedy),
-            )
-        return replace(each, table=table.with_columns({}, without=[header]))
+        parts = column.map(lambda value: PARTS.get(plain(value), ""))
+        known, names_split = set(parts.values) - {""}, key_role(header) == Role.ITERATION
+        if "" not in parts.values:
+            table = table if header in selected else _best_part(table, header, parts)
+            return replace(each, table=table.with_columns({}, without=[header]))
+        if header not in selected and (len(known) > 1 or (names_split and "training" in known)):
+            raise which_part(table, header)
     return each
+
+
+def _best_part(table: Table, header: str, parts: Text) -> Table:
+    if list(parts.values) == ["training"] and key_role(header) == Role.ITERATION:
+        raise only_training(table.name)
+    if len(parts.values) == 1:
+        return table
+    best = "test" if "test" in parts.values else "validation"
+    rows = parts.where(best.__eq__)
+    others = listing(quoted(table.text(header)[~rows].values), last="or")
+    text = f"Only the {best} rows of {table.name} were read, and not those whose {header!r} is {others}."
+    values, remedy = {"column": header, "kept": best}, "To choose others, use --where."
+    return table.take(rows, Finding("held_out_rows", text, values, level="assumption", remedy=remedy))
+
+
+def _refuse_flagged_rows(table: Table, header: str) -> None:
+    """A flag such as is_test may mark the held-out rows, or mean something else."""
+    held_out = {"istrain": "0", "istraining": "0", "istest": "1"}.get(plain(header))
+    if held_out is None or table.distinct(header) != 2:
+        return
+    if values := [value for value in table.text(header).values if loose(value) == held_out]:
+        raise EvalstatsError(
+            f"{header!r} in {table.name} seems to mark training rows. Keep only the held-out ones, or drop the column.",
+            code="training_results",
+            offers=[{"where": {header: values[0]}}],
+        )

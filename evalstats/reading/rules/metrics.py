@@ -11,15 +11,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import WEKA_NAMES, plain_name, recognise
 from evalstats.core.spelling import folded
 from evalstats.reading.exports.export import Export
-from evalstats.reading.names import (
-    PARTS,
-    SPREADS,
-    metric_in,
-    names_training,
-    names_value,
-    preferring,
-    split_metric,
-)
+from evalstats.reading.names import PARTS, SPREADS, metric_in, names_training, names_value, preferring, split_metric
 from evalstats.reading.tables.text import words
 
 UNNAMED = "score"  # the metric of a source that does not say what it measures

@@ -147,7 +147,7 @@ def _similar_headers(
         tokens = list(_TOKEN.finditer(header))
         for start, end in {(token.start(), end) for token in tokens for end in (token.end(), len(header))}:
             is_last_word = 0 < start == tokens[-1].start() and end == len(header)
-            if is_last_word or is_class(header[start:end]):
+            if is_last_word or header.isdecimal() or is_class(header[start:end]):
                 groups[header[:start], header[end:]][header[start:end]] = header
     return sorted(groups.items(), key=lambda item: -len(item[1]))
 

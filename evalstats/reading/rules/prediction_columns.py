@@ -51,7 +51,7 @@ def with_predictions(inputs: list[Input], options: Options, classes: Classes) ->
         elif _has_column_per_model(each, own, with_results, options, classes):
             read.append(_column_per_model(each, own, options, classes))
         else:
-            read.append(_one_model(each, own, shared, options, classes))
+            read.append(_one_model(each, own, shared, options, classes, is_one_of_several=len(with_results) > 1))
     return read
 
 
@@ -295,15 +295,21 @@ def _is_equal_in_all(inputs: Sequence[Input], header: str) -> bool:
     return has_same_values and (inputs[0].table.has_fractions(header) or all_equal(by_id=True))
 
 
-def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Options, classes: Classes) -> Input:
+def _one_model(
+    each: Input, outputs: list[Output], shared: set[str], options: Options, classes: Classes, *, is_one_of_several: bool
+) -> Input:
     """One model's labels and scores. A column that is `shared` by all models is taken only if it explains the rest."""
     table, inferred = each.table, outputs if options.infer else []
     labels = [output for output in inferred if output.is_label and Role.PREDICTION not in options.columns]
     needs_score = Role.SCORE not in options.columns and not each.has(Role.SCORE, Role.CONFIDENCE)
     scores = [o for o in inferred if needs_score and not o.is_label and covers_classes(table, o, classes)]
+    if shared.issuperset(output.header for output in outputs):
+        shared = set()
     own_labels, own_scores = ([output for output in some if output.header not in shared] for some in (labels, scores))
 
     label = _best(each, [output for output in own_labels if output.marked], Role.PREDICTION)
+    if label and label.stem and is_one_of_several:
+        _refuse_rival_labels(each, label, own_labels, options, classes)
     deciding = (output for output in scores if label and decides(table, output, label))
     score = _best(each, [output for output in own_scores if output.is_named] or list(deciding), Role.SCORE)
     if score and not label and not each.has(Role.PREDICTION):
@@ -326,6 +332,20 @@ def _one_model(each: Input, outputs: list[Output], shared: set[str], options: Op
         each = each.assume("prediction_column_guessed", text, remedy, table=table.name, column=header)
     passed_over = [o.header for o in inferred if o not in chosen and (o.marked or o.named_score) and not o.by_class]
     return each.add(*columns).note(*left_out(passed_over, "predictions"))
+
+
+def _refuse_rival_labels(each: Input, label: Output, labels: list[Output], options: Options, classes: Classes) -> None:
+    """teacher_pred may be another model's, if a second column differs between the files and agrees with the truth."""
+    table, truth = each.table, each.roles.get(Role.TRUTH)
+    for other in labels:
+        if not truth or other.marked or other.holds != "labels" or _may_be_truth_or_mark(table, other.header):
+            continue
+        if agreement(table, Model(other.name, (other,)), truth, classes, options.labels) >= _BEYOND_CHANCE:
+            raise EvalstatsError(
+                f"{label.header!r} and {other.header!r} in {table.name} could each be its model's labels. Drop one.",
+                code="ambiguous_predictions",
+                offers=[{"drop": [other.header]}, {"drop": [label.header]}],
+            )
 
 
 def _without_names(each: Input, labels: list[Output], scores: list[Output]) -> tuple[Output | None, Output | None]:

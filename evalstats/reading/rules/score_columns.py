@@ -248,6 +248,7 @@ def _no_models(each: Input, numeric: Sequence[str]) -> EvalstatsError:
     texts = [header for header in each.free if not table.holds_numbers(header) and table.distinct(header) > 1]
     offers: list[Offer] = [{"columns": {"model": header}} for header in texts[:3]]
     offers += [{"columns": {"model": "index"}}] if table.index is not None else []
+    numeric = [header for header in numeric if names.SPREADS.isdisjoint(words(header))]
     offers += [{"models": list(numeric)}] if len(numeric) > 1 and not (offers or each.export) else []
     return EvalstatsError(
         f"{table.name} has no column per model, and no column of the models' names. If it holds the metrics of one "

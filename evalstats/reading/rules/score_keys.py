@@ -17,7 +17,7 @@ from evalstats.reading.rules.summaries import without_summaries
 from evalstats.reading.schema import LEVELS, RUN_KEYS, SPLIT_KEYS, Column, Input, Role
 from evalstats.reading.tables.numbers import first_number, is_number
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, plain, quoted, words
+from evalstats.reading.tables.text import Text, natural, plain, quoted, words
 
 KEYS = (*RUN_KEYS, Role.METRIC)
 _FIRST_TO_GO = (Role.ITERATION, Role.REPEAT, Role.SEED, Role.DATASET, Role.METRIC, Role.MODEL, Role.FOLD)
@@ -242,11 +242,15 @@ def refuse_missing_key(each: Input) -> None:
     telling = _telling(each, sorted(free, key=table.distinct))
     are_crossed = runs * np.prod([table.distinct(header) for header in telling]) <= 2 * len(table)
     if telling and (keyed or are_crossed):
+        offers = [*_as_key_or_setting(each, telling), *({"where": {h: table.text(h).at(0)}} for h in telling)]
+        for header in telling:
+            if plain(header) in names.CHECKPOINTS:  # those of one run are not independent
+                offers = [{"where": {header: max(table.text(header).values, key=natural)}}]
         raise EvalstatsError(
             f"Rows of {table.name} have the same keys, and differ in {listing(quoted(telling))}. Say whether that is a "
             "setting of the models or another key, or choose one value.",
             code="missing_key",
-            offers=[*_as_key_or_setting(each, telling), *({"where": {h: table.text(h).at(0)}} for h in telling)],
+            offers=offers,
         )
 
 
@@ -276,7 +280,7 @@ def _telling(each: Input, headers: list[str]) -> list[str]:
 
 def refuse_checkpoints(each: Input) -> None:
     """Evenly spaced epochs or steps are no independent splits."""
-    counters = [header for header in each.free if plain(header) in ("epoch", "step", "globalstep")]
+    counters = [header for header in each.free if plain(header) in names.CHECKPOINTS]
     for header in () if each.has(*LEVELS) else counters:
         steps = np.diff(np.unique(each.table.parsed(header).values))
         if len(steps) > 1 and np.ptp(steps) == 0:

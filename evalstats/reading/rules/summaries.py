@@ -122,6 +122,7 @@ def _is_statistic(row: FloatArray, rest: FloatArray) -> bool:
     if not (sd > 1e-12).any():
         return False
     statistics = [each(rest, axis=0) for each in (np.nanmean, np.nanmedian, np.nanmin, np.nanmax, np.nansum, np.nanstd)]
+    statistics.append(np.exp(np.nanmean(np.log(rest), axis=0)))  # the geometric mean
     tolerance = np.fmax(min(_last_decimal(row), _last_decimal(rest)) * 1.001, _NEAR * sd)
     return any((np.abs(row - each) <= tolerance).all() for each in (*statistics, sd, sd / np.sqrt(len(rest))))
 
@@ -135,15 +136,33 @@ def _has_other_magnitudes(row: FloatArray, rest: FloatArray) -> bool:
     return bool(are_ranks or are_counts or ((np.abs(own) < low / 2) | (np.abs(own) > high * 2)).all())
 
 
-def without_totals(table: Table, header: str) -> Table:
-    """Leave out a last row of totals, unless it has a class in `header` like any other row."""
+def without_totals(table: Table, truth: str | None = None) -> Table:
+    """Leave out a last row of totals. It has no class like the other rows' or, without a `truth`, it sums them up."""
     last = len(table) - 1
-    columns = [column for column in (table.index, *table.columns.values()) if isinstance(column, Text)]
-    for column in columns:
-        if plain(column.at(last)) in ("total", "totals", "grandtotal", "sum", "mean") and last:
-            truth = table.text(header)
-            if column.counts[column.codes[last]] == 1 and truth.counts[truth.codes[last]] == 1:
-                text = f"Left out the summary row {column.at(last)!r} of {table.name}."
-                finding = Finding("summary_rows_left_out", text, {"table": table.name, "rows": [column.at(last)]})
-                return table.take(np.arange(last), finding)
+    for column in (table.index, *table.columns.values()):
+        if not isinstance(column, Text) or plain(column.at(last)) not in (
+            "total",
+            "totals",
+            "grandtotal",
+            "sum",
+            "mean",
+        ):
+            continue
+        is_total = _ends_uniquely(table.text(truth)) if truth else any(_ends_in_total(table, h) for h in table.columns)
+        if last and is_total and _ends_uniquely(column):
+            text = f"Left out the summary row {column.at(last)!r} of {table.name}."
+            finding = Finding("summary_rows_left_out", text, {"table": table.name, "rows": [column.at(last)]})
+            return table.take(np.arange(last), finding)
     return table
+
+
+def _ends_uniquely(text: Text) -> bool:
+    return bool(text.counts[text.codes[-1]] == 1)
+
+
+def _ends_in_total(table: Table, header: str) -> bool:
+    values = table.parsed(header).values[:, np.newaxis]
+    if len(values) < 4 or not np.isfinite(values).all() or values[-1] in values[:-1]:
+        return False
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        return _is_statistic(values[-1], values[:-1])
