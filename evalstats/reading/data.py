@@ -96,30 +96,15 @@ def read_data(
     table = without_totals(table, target)
     truth = Truth.of(read_labels(table, target))
 
-    features = {}
-    findings = [*table.findings, *truth.classes.findings]
-    if table.index is not None:
-        findings.append(Finding("index_left_out", "The index was left out."))
-    for header in table.columns:
-        if header in (target, groups, *dropped) or (header in set_aside and header not in kept):
-            continue
-        if header not in kept and (reason := _reason_to_leave_out(table, header, truth)):
-            findings.append(reason)
-            continue
-        if groups is None and header not in kept:
-            _refuse_repeating_id(table, header)
-        features[header], more = _read_feature(table, header, kept=header in kept)
-        findings += more
-    findings += _missing_marks_as_classes(truth, target)
+    others = {target, groups, *dropped, *(header for header in set_aside if header not in kept)}
+    headers = [header for header in table.columns if header not in others]
+    features, findings = _read_features(table, headers, kept, truth, has_groups=groups is not None)
+    findings = [*table.findings, *truth.classes.findings, *findings, *_missing_marks_as_classes(truth, target)]
     if not features:
         reasons = [finding.text for finding in findings]
         raise EvalstatsError(
             " ".join([f"{table.name} has no features beside {target!r}. Add some.", *reasons]), code="no_features"
         )
-    name = str(source) if bundled else "data"
-    if table.path:
-        name = spell(table.path.stem)
-    origin = source_of("bundled data set" if bundled else "data table", [whole])
     group_names = None
     if groups is not None:
         merged, spelling_findings = merge_spellings(table.filled(groups), groups)
@@ -139,10 +124,10 @@ def read_data(
         slices=slices,
         for_fitting={name: read_weights(table, header) for name, header in fitted.items()},
         dates={header: header in (groups, *dropped) for header in dates},
-        name=name,
+        name=spell(table.path.stem) if table.path else str(source) if bundled else "data",
         target=target,
         findings=tuple(findings),
-        source=origin,
+        source=source_of("bundled data set" if bundled else "data table", [whole]),
     )
 
 
@@ -177,6 +162,24 @@ def _bundled(name: str) -> Table:
     bunch = getattr(datasets, f"load_{name}")(as_frame=True)
     frame = bunch.data.assign(target=np.asarray(bunch.target_names)[bunch.target])
     return read_frame(name, frame)
+
+
+def _read_features(
+    table: Table, headers: list[str], kept: list[str], truth: Truth, *, has_groups: bool
+) -> tuple[dict[str, FloatArray | pd.Categorical], list[Finding]]:
+    """The columns that a model may learn from, and why the others were left out."""
+    features, findings = {}, []
+    if table.index is not None:
+        findings.append(Finding("index_left_out", "The index was left out."))
+    for header in headers:
+        if header not in kept and (reason := _reason_to_leave_out(table, header, truth)):
+            findings.append(reason)
+            continue
+        if header not in kept and not has_groups:
+            _refuse_repeating_id(table, header)
+        features[header], more = _read_feature(table, header, kept=header in kept)
+        findings += more
+    return features, findings
 
 
 def _read_feature(table: Table, header: str, *, kept: bool) -> tuple[FloatArray | pd.Categorical, list[Finding]]:

@@ -16,7 +16,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.reading.exports import steps
 from evalstats.reading.exports.export import Export, Roles, Spec, has, header_of, prefixed, varies
-from evalstats.reading.tables.frames import read_frame
+from evalstats.reading.tables.frames import read_frame, read_records
 from evalstats.reading.tables.limits import check_bytes
 from evalstats.reading.tables.table import Column, Table, match_lines
 from evalstats.reading.tables.text import Text
@@ -43,8 +43,7 @@ def parse_harness(name: str, text: str) -> Table:
                 rows[number] = _flat(json.loads(line))
         except (ValueError, AttributeError, RecursionError):
             raise _broken(f"Line {number} of {name}") from None
-    table = read_frame(name, pd.DataFrame(list(rows.values())))
-    return replace(table, lines=np.array(list(rows))[table.lines - 1], unit="line")
+    return read_records(name, rows)
 
 
 def _flat(sample: Mapping[str, object]) -> dict[str, object]:

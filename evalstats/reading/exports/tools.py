@@ -9,11 +9,8 @@ from pathlib import Path
 from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.reading.exports import benchmarks, language_models, r, scikit_learn, trackers, weka, workbenches
 from evalstats.reading.exports.export import Export, Roles
-from evalstats.reading.exports.scikit_learn import export_of_search
 from evalstats.reading.tables.read import decode, is_path, read_bytes, read_table
 from evalstats.reading.tables.table import Table
-
-__all__ = ["SPECS", "export_of_search", "load_table", "recognise_export"]
 
 # The first that matches reads the table.
 SPECS = [

@@ -29,13 +29,6 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
     allowed_for = any(each.has(Role.GROUPS, Role.TIME) for each in alignment.rows.of_lines)
     for each in inputs:
         table = each.table
-        if _repeats_index(each):
-            raise EvalstatsError(
-                f"The index of {table.name} repeats with the same truths, as if one test set were stacked. Add the "
-                "column of seeds or models, or name the index in --groups; if the rows are independent, drop it.",
-                code="repeated_id",
-                offers=[{"groups": INDEX}],
-            )
         for header in each.free:
             if table.has_fractions(header) or table.holds_lists(header):
                 continue
@@ -49,6 +42,13 @@ def refuse_unused_structure(alignment: Alignment, target: Target, by_model: Mapp
                 alike = (_are_alike(own[rows], clusters) for own in _differences(alignment, target, by_model))
                 if any(alike) and _groups_rows(each, header, alignment.rows):
                     raise _clusters(each, header, "groups rows on which the models differ alike")
+        if _repeats_index(each):
+            raise EvalstatsError(
+                f"The index of {table.name} repeats with the same truths, as if one test set were stacked. Add the "
+                "column of seeds or models, or name the index in --groups; if the rows are independent, drop it.",
+                code="repeated_id",
+                offers=[{"groups": INDEX}],
+            )
 
 
 def _repeats_index(each: Input) -> bool:

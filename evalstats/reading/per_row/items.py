@@ -7,7 +7,7 @@ import numpy as np
 
 from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError, counted
-from evalstats.core.findings import Finding
+from evalstats.core.findings import Finding, Level
 from evalstats.core.metrics.items import item_metric
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, recognise
@@ -41,13 +41,9 @@ def to_items(inputs: Sequence[Input], options: Options) -> Predictions:
     metric, findings = _metric(inputs[0], options, values, right_or_wrong=right_or_wrong)
     if samples > 1:
         text = f"Lines with the same id, up to {counted(samples, 'line')}, were averaged as samples of one item."
-        stated = all(each.has(Role.SAMPLE) for each in inputs)
+        level: Level = "note" if all(each.has(Role.SAMPLE) for each in inputs) else "assumption"
         remedy = "If they are retrainings, pass --column seed=NAME."
-        findings.append(
-            Finding(
-                "samples_averaged", text, {"samples": samples}, level="note" if stated else "assumption", remedy=remedy
-            )
-        )
+        findings.append(Finding("samples_averaged", text, {"samples": samples}, level=level, remedy=remedy))
     by_model = {model: ModelPredictions(None, item_values=own) for model, own in values.items()}
     predictions = assemble(alignment, options, Target.of_items(alignment.rows.count), by_model, findings)
     return replace(predictions, metrics=(item_metric(metric, values.values()),))

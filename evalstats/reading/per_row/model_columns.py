@@ -174,7 +174,7 @@ def _holds_scores(table: Table, header: str, classes: Classes) -> bool:
     column = table.columns[header]
     if all(value in classes for value in column.values) if isinstance(column, Text) else column.dtype.kind != "f":
         return False
-    parsed = table.parsed(header)
+    parsed = (table.sample() if table.has_fractions(header) else table).parsed(header)
     fractions = np.unique(parsed.values[np.modf(parsed.values)[0] != 0][:1000])
     return parsed.foreign.mean() < 0.5 and any(spell(v) not in classes for v in fractions[np.isfinite(fractions)])
 

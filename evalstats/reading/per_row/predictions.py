@@ -132,8 +132,9 @@ def _gather(
                     code="unlike_predictions",
                 )
             slots = alignment.slots([block]) + np.int64(seed * alignment.size)
-            for name, own in part.arrays.items():
-                arrays[name][slots] = own
+            is_in_order = slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
+            for name, own in part.arrays.items():  # a slice is quicker
+                arrays[name][slice(slots[0], slots[-1] + 1) if is_in_order else slots] = own
             probabilities &= part.probabilities
     return ModelPredictions(arrays.get("labels"), arrays.get("scores"), probabilities, arrays.get("decision_values"))
 

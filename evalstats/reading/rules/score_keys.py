@@ -88,11 +88,12 @@ def _needed(each: Input, claims: dict[str, Role]) -> dict[Role, list[str]]:
     """The claimed keys that tell rows apart, or that describe the table. The least likely is the first to go."""
     table, kept = each.table, dict(claims)
     has_metrics = any(map(names.names_scores, table.columns)) or bool(each.results)
+    models = [*each.headers(Role.MODEL), *(header for header, role in claims.items() if role == Role.MODEL)]
+    models_repeat = any(table.distinct(header) < len(table) for header in models)
 
     def likelihood(header: str) -> tuple[bool, bool, bool, int, bool]:
         role, counts = claims[header], np.bincount(table.codes(header))
-        has_other_models = each.has(Role.MODEL) or any(claims[h] == Role.MODEL for h in claims if h != header)
-        is_note = counts.max() == 1 and (has_other_models or (role == Role.MODEL and not has_metrics))
+        is_note = counts.max() == 1 and (models_repeat or (role == Role.MODEL and not has_metrics))
         is_even = bool(np.ptp(counts) == 0)
         return not is_note, is_even, names.is_exact_key(header), _FIRST_TO_GO.index(role), plain(header) == role
 

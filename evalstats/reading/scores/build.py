@@ -194,9 +194,8 @@ def _unused(each: Input) -> Iterator[Finding]:
     headers = [header for header in each.free if header not in named]
     if (headers or table.index is not None) and table.path and not each.export:
         text = f"Left out of {table.name}, as not being scores: {listing(quoted(headers) or ['the index'])}."
-        yield Finding(
-            "columns_left_out", text, {"table": table.name, "columns": headers, "index": table.index is not None}
-        )
+        values = {"table": table.name, "columns": headers, "index": table.index is not None}
+        yield Finding("columns_left_out", text, values)
 
 
 def _layout(inputs: Sequence[Input]) -> str:

@@ -104,10 +104,10 @@ def _find_design(index: pd.Index, stated: Design | None, options: Options) -> tu
             )
         text = "The seeds were taken as retrainings on one test set."
         remedy = "If each seed drew its own split, pass test_size= (--test-size)."
-        finding = (
-            None if options.paired_seeds else Finding("assumed_one_test_set", text, level="assumption", remedy=remedy)
-        )
-        return Design("seeds", repeats=len(keys), paired=options.paired_seeds), finding
+        finding = Finding("assumed_one_test_set", text, level="assumption", remedy=remedy)
+        return Design(
+            "seeds", repeats=len(keys), paired=options.paired_seeds
+        ), None if options.paired_seeds else finding
     if stated and stated.kind != "unknown":
         return _confirmed(stated, options), None
     unknown = stated or Design("unknown")

@@ -120,13 +120,17 @@ def _has_leading_zeros(body: Body) -> bool:
     """Whether any cell starts as 007 does, which a column of numbers could not tell from 7."""
     data = np.frombuffer(body.data, dtype=np.uint8)
     delimiter = body.dialect["delimiter"].encode()
-    starts = delimiter + (b'\n" ' if delimiter + b" " in body.data else b'\n"')
+    is_padded = b" " in body.data and delimiter + b" " in body.data  # one byte is quicker to look for
+    starts = set(delimiter + (b'\n" ' if is_padded else b'\n"'))
     for offset in range(0, len(data), 2**18):
         part = data[offset : offset + 2**18 + 2]
-        before_zero = np.zeros(max(len(part) - 2, 0), dtype=bool)
-        for byte in starts:
-            before_zero |= part[:-2] == byte
-        if (before_zero & (part[1:-1] == ord("0")) & (part[2:] - np.uint8(ord("0")) < 10)).any():
+        before = part[:-2]
+        found = before <= ord(",")  # a quick first look: line ends, quotes, spaces, tabs and commas
+        if delimiter > b",":
+            found |= before == ord(delimiter)
+        found &= part[1:-1] == ord("0")
+        found &= part[2:] - np.uint8(ord("0")) < 10
+        if found.any() and not starts.isdisjoint(before[found].tobytes()):
             return True
     return False
 

@@ -1,6 +1,7 @@
 """DataFrames, and Parquet and JSON Lines files through them."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -115,6 +116,11 @@ def read_json_lines(name: str, text: str) -> Table:
                 raise EvalstatsError(
                     f"Line {number} of {name} is not a whole JSON object. Write one on each line.", code="bad_format"
                 )
+    return read_records(name, records)
+
+
+def read_records(name: str, records: Mapping[int, dict[str, Any]]) -> Table:
+    """A table of the objects on these lines."""
     check_cells(name, len(records), len({field for record in records.values() for field in record}))
     table = read_frame(name, pd.json_normalize(list(records.values())))
     return replace(table, lines=np.array(list(records))[table.lines - 1], unit="line")

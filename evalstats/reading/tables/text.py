@@ -22,7 +22,7 @@ class Text:
 
     @classmethod
     def of(cls, cells: pd.Series | NDArray[Any]) -> Self:
-        codes, distinct = pd.factorize(np.asarray(cells) if cells.dtype == object else cells)
+        codes, distinct = _factorize(cells)
         raw = distinct.tolist()
         if (codes >= 0).all() and (distinct.dtype.kind in "iu" or _are_plain_text(raw)):  # quick for a million ids
             return cls(codes, np.fromiter(map(str, raw), object, len(raw)))
@@ -78,6 +78,14 @@ class Text:
         """With the values in natural order, whatever the order of the rows."""
         order = pd.Index(sorted(self.values, key=natural), dtype=object)
         return pd.Categorical.from_codes(order.get_indexer(self.values)[self.codes], order)
+
+
+def _factorize(cells: pd.Series | NDArray[Any]) -> tuple[IntArray, Any]:
+    """As pd.factorize, but quicker for a long column of ones and zeros."""
+    if isinstance(cells, np.ndarray) and cells.dtype == np.intp and len(cells) and np.bitwise_or.reduce(cells) == 1:
+        codes = cells ^ 1 if cells[0] else cells
+        return codes, np.array([cells[0], 1 - cells[0]] if codes.any() else [1])
+    return pd.factorize(np.asarray(cells) if cells.dtype == object else cells)
 
 
 def _are_plain_text(values: list[Any]) -> bool:
