@@ -43,6 +43,7 @@ def read(
     keep: Names = None,
     by: Names = None,
     drop: Names = None,
+    use: Names = None,
     where: Mapping[str, object] | None = None,
     dataset: str | None = None,
     labels: Mapping[Label, Label] | None = None,
@@ -94,6 +95,9 @@ def read(
         The same, for columns that may be keys as well, such as the folds.
     drop : str or iterable of str, optional
         Columns to leave out. ``*`` matches any text, as in ``"*_std"``.
+    use : str or iterable of str, optional
+        Columns that must be there, and the only ones to read beside those that other arguments name. This declares
+        them: their roles follow from the usual rules, also with ``infer=False``.
     where : mapping of str to a value or a list, optional
         Keeps only the rows with these values, as in ``{"split": "test"}``. A name that ends in ``!`` leaves them out.
     dataset : str, optional

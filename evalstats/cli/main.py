@@ -8,9 +8,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import click
 
+from evalstats.cli import config
 from evalstats.cli.analyses import compare, plan, rank
 from evalstats.cli.gate import gate
 from evalstats.cli.offers import working_commands
@@ -48,14 +50,43 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _run(arguments)
 
 
-def _invoke(arguments: list[str], mode: str | None = None) -> int:
+def _invoke(arguments: list[str], mode: str | None = None) -> tuple[int, dict[str, Any]]:
+    """The exit code, and what the command read and delivered."""
     with command.make_context("evalstats", arguments.copy(), obj=mode) as context:
-        return command.invoke(context) or 0
+        return command.invoke(context) or 0, context.meta
+
+
+def _invoke_and_save(arguments: list[str]) -> int:
+    own = command.commands.get(arguments[0]) if arguments else None
+    typed = config.typed_settings(own, arguments[1:]) if own else {}
+    if own is None or "save-config" not in typed:
+        return _invoke(arguments)[0]
+    config.check_target(typed)
+    status, made = _invoke(arguments)
+
+    def works(words: list[str]) -> bool:
+        with suppress(EvalstatsError):
+            return _numbers(_invoke([arguments[0], *words], TRIAL)[1]) == _numbers(made)
+        return False
+
+    results = made.get("read")
+    config.save(own, typed, config.declarations(results, own), works if results is not None else lambda words: True)
+    click.echo(f"Wrote {typed['save-config']}", err=True)
+    return status
+
+
+def _numbers(made: dict[str, Any]) -> list[dict[str, Any]]:
+    """The results, without what they say of how their input was read."""
+    results = [each.to_dict() for each in made.get("delivered", ())]
+    return [{key: each[key] for key in each.keys() - {"findings", "notes", "input"}} for each in results]
 
 
 def _run(arguments: list[str]) -> int:
     try:
-        return _invoke(arguments)
+        arguments, problem = config.with_config(command, arguments)
+        if problem:
+            raise problem
+        return _invoke_and_save(arguments)
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.exceptions.NoArgsIsHelpError as usage:

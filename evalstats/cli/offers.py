@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from evalstats.cli.config import without_flag
 from evalstats.core.errors import EvalstatsError, Offer
 
 _MOST_COMMANDS = 3
@@ -48,15 +49,9 @@ def _changed(group: click.Group, arguments: list[str], offer: Offer) -> list[str
                 return None
             continue
         if value is None or key not in _ADDED_TO:
-            rest = _without(rest, options[key])
+            rest = without_flag(rest, options[key])
         rest = rest if value is None else [*rest, *as_flags(options[key], value)]
     return [name, *rest]
-
-
-def _without(words: Sequence[str], option: click.Option) -> list[str]:
-    names = (*option.opts, *option.secondary_opts)
-    values = {position + 1 for position, word in enumerate(words) if word in names and not option.is_flag}
-    return [word for i, word in enumerate(words) if i not in values and word.partition("=")[0] not in names]
 
 
 def as_flags(option: click.Option, value: Any) -> list[str]:

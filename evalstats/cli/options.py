@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import evalstats as es
+from evalstats.cli import config
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.user_code import load_object
 
@@ -19,7 +20,11 @@ Decorator = Callable[[Any], Any]
 
 
 class Command(click.Command):
-    """A command in which a second value of a flag does not silently replace the first."""
+    """A command with a set-up file, in which a second value of a flag does not silently replace the first."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.params += config.options()
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         given = Counter(self.make_parser(context).parse_args(arguments.copy())[2])
@@ -33,7 +38,8 @@ def read(files: Sequence[Path], metric: "str | Metric | None", flags: Mapping[st
     """The results in the files. `flags` are those of `input_options`, which are the arguments of `evalstats.read`."""
     given = {name: value for name, value in flags.items() if value not in (None, (), [], {})}
     name = metric if metric is None or isinstance(metric, str) else metric.name
-    return es.read(list(files), metric=name, **given)
+    results = click.get_current_context().meta["read"] = es.read(list(files), metric=name, **given)
+    return results
 
 
 def _option_group(*options: Decorator) -> Decorator:
@@ -151,6 +157,7 @@ score_options = _option_group(
     click.option("--paired-seeds", is_flag=True, help="Scores: each seed is shared by the models."),
     click.option("--higher-is-better/--lower-is-better", default=None, help="Scores, items: the metric's direction."),
     click.option("--infer/--no-infer", default=True, help="With --no-infer, only declared columns are read."),
+    click.option("--use", multiple=True, metavar="COLUMN", help="Read these columns and no others. Repeatable."),
     click.option("--tool", metavar="NAME", help="The tool that wrote the files; by default it is recognised."),
     file_options,
 )

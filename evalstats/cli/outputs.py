@@ -63,6 +63,7 @@ class Outputs:
         from evalstats.reporting.formats.data import as_json
         from evalstats.reporting.report import render
 
+        click.get_current_context().meta["delivered"] = results
         if is_trial():
             return
         many = len(results) > 1

@@ -20,14 +20,33 @@ INDEX = "index"  # what the user calls the column without a header
 
 
 def select(inputs: list[Input], options: Options) -> list[Input]:
-    """The tables with only the rows and columns that `where` and `drop` leave."""
+    """The tables with only the rows and columns that `where`, `drop` and `use` leave."""
     for name, values in options.where.items():
         inputs = _where(inputs, name.removesuffix("!"), values, wanted=not name.endswith("!"))
     for pattern in options.drop:
         inputs = _drop(inputs, pattern)
     for each in inputs:
         _refuse_open_level(each.table)
-    return inputs
+    inputs = _use(inputs, options) if options.use else inputs
+    return [replace(each, selected=() if each.is_array else tuple(each.table.columns)) for each in inputs]
+
+
+def _use(inputs: list[Input], options: Options) -> list[Input]:
+    for name in options.use:
+        if not any(each.table.find(name) for each in inputs):
+            raise _no_column(inputs, name, "use")
+    truths = options.truth if isinstance(options.truth, list) else ["truth"]
+    roles = [part for name in options.columns.values() for part in (name, *name.split("+"))]
+    names = [*options.use, *truths, *roles, *options.models, *options.keep, *options.by]
+    used = []
+    for each in inputs:
+        table, headers = each.table, {each.table.find(name) for name in names}
+        if not each.is_array:
+            table = table.with_columns({}, without=[header for header in table.columns if header not in headers])
+            # An index of names may be a table's data sets. One that is added to predictions must change nothing.
+            table = replace(table, index=table.index if INDEX in names or options.truth is None else None)
+        used.append(replace(each, table=table))
+    return used
 
 
 def _where(inputs: list[Input], name: str, values: Sequence[str], *, wanted: bool) -> list[Input]:

@@ -31,7 +31,7 @@ _ROWS: tuple[Kind, ...] = ("predictions", "items")
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     **dict.fromkeys(["folds", "paired_seeds"], ("scores",)),
     **dict.fromkeys(["truth", "threshold", "labels"], ("predictions",)),
-    **dict.fromkeys(["dataset", "test_size", "drop", "where", "tool"], _TABLES),
+    **dict.fromkeys(["dataset", "test_size", "drop", "use", "where", "tool"], _TABLES),
     "keep": _ROWS,
     "positive": ("predictions", "runs"),
     "higher_is_better": ("scores", "items"),
@@ -48,6 +48,7 @@ class Options:
     keep: tuple[str, ...] = ()
     by: tuple[str, ...] = ()  # kept too, but they may still be keys
     drop: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
     where: Mapping[str, list[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     infer: bool = True
@@ -86,6 +87,7 @@ class Options:
             "keep": tuple(map(spell, as_list(given.get("keep")))),
             "by": tuple(map(spell, as_list(given.get("by")))),
             "drop": tuple(map(spell, as_list(given.get("drop")))),
+            "use": tuple(map(spell, as_list(given.get("use")))),
             "where": {spell(name): [*map(spell, as_list(values))] for name, values in where.items()},
             "labels": {spell(predicted): spell(true) for predicted, true in labels.items()},
         }

@@ -30,6 +30,8 @@ def read_results(source: object, options: Options, kind: Kind | None) -> Predict
         options.check_for(kind)
     inputs = pair_by_index(with_truth_files(load(source, options, kind), options))
     declared = with_declared_roles(select(inputs, options), options)
+    if options.use:  # no other columns are left, so the rules can only choose among declared ones
+        options = replace(options, infer=True)
     if options.infer:
         declared = [each if each.export else held_out_rows(each, options) for each in declared]
     kind = kind or find_kind(declared, options)

@@ -77,6 +77,14 @@ class Schema:
     table: str
     headers: tuple[str, ...]
     columns: tuple[Column, ...]
+    selected: tuple[str, ...] = ()  # the headers as the source has them; a rule may since have split or joined some
+    tool: str | None = None
+
+    @property
+    def used(self) -> list[str]:
+        """The source's columns that bear on the results."""
+        unused = set(self.headers) - {column.header for column in self.columns}
+        return [header for header in self.selected if header not in unused]
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,17 @@ class ReadSource(Source):
     """A source that also says what each column was taken for."""
 
     schemas: tuple[Schema, ...] = field(default=(), compare=False)
+
+    def inferred_roles(self) -> dict[Role, str]:
+        """The column for each role that a rule gave to the same one in all tables."""
+        headers: dict[Role, set[str]] = {}
+        for schema in self.schemas:
+            for column in schema.columns:
+                is_whole = not column.keys and column.label is None
+                in_source = column.header == "index" or set(column.header.split("+")) <= set(schema.selected)
+                is_pinned = is_whole and in_source and column.origin == Origin.INFERRED
+                headers.setdefault(column.role, set()).add(column.header if is_pinned else "")
+        return {role: min(own) for role, own in headers.items() if len(own) == 1 and min(own)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +117,14 @@ class Input:
     index: pd.Index | None = None  # of a Series or a DataFrame, as it was given
     export: Export | None = None
     metric: str | None = None  # what a table of items says that its scores measure
+    selected: tuple[str, ...] = ()  # as in `Schema`
     columns: tuple[Column, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @property
     def schema(self) -> Schema:
-        return Schema(self.table.name, tuple(self.table.columns), self.columns)
+        tool = self.export.name if self.export else None
+        return Schema(self.table.name, tuple(self.table.columns), self.columns, self.selected, tool)
 
     @cached_property
     def roles(self) -> dict[Role, str]:
