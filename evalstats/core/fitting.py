@@ -53,6 +53,7 @@ class Fitting:
     features: int | None
     data_fingerprint: str
     versions: Mapping[str, str]
+    failures: Mapping[str, str] = field(default_factory=dict)  # by model, why it has no predictions
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,11 +21,12 @@ class ScoreTable:
     """One metric's values: a column per model, and rows sorted by their keys.
 
     The index has the levels that apply of `dataset`, `repeat`, `fold`, `seed` and `iteration`, in that order.
-    NaN stands only for a data set that a model lacks altogether, or for an unpaired seed that it lacks.
+    NaN stands only for a data set that a model lacks altogether or failed on, or for an unpaired seed that it lacks.
     """
 
     metric: Metric
     values: pd.DataFrame
+    failures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by data set and model, such as 'OOM'
 
     @property
     def datasets(self) -> list[str]:
@@ -112,6 +113,13 @@ class Scores:
         table = self.table(metric).values
         return {str(model): own[~np.isnan(own)] for model, own in zip(table, table.to_numpy(float).T, strict=True)}
 
+    def failed(self, metric: Metric) -> Mapping[str, str]:
+        """By model, the text that stands in place of its scores on this one data set.
+
+        :meta private:
+        """
+        return self.table(metric).failures.get(self.name or "", {})
+
     def labelled(self, metric: Metric, values: Mapping[str, FloatArray]) -> pd.DataFrame:
         """What `values` gave, with a row per iteration or seed under its keys. NaN where a model has no value.
 
@@ -143,7 +151,7 @@ class Scores:
         parts = {}
         for name, values in table.values.groupby(level="dataset", sort=False):
             own = values.droplevel("dataset") if values.index.nlevels > 1 else values.reset_index(drop=True)
-            tables, design = {metric.name: ScoreTable(table.metric, own)}, self.designs.get(name, self.design)
+            tables, design = {metric.name: replace(table, values=own)}, self.designs.get(name, self.design)
             parts[name] = replace(self, tables=tables, metric=metric.name, design=design, name=name)
         return parts
 

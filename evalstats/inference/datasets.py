@@ -1,8 +1,8 @@
 """Several data sets' results, brought to one table of means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
+from evalstats.core.scores import Scores
 from evalstats.core.source import Source
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.inputs import Results, as_results, with_shared_items
@@ -26,15 +27,37 @@ Runs = Mapping[str, Predictions] | Sequence[Predictions]
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    means: pd.DataFrame  # a row per shared data set, a column per model
+    means: pd.DataFrame  # a row per data set, a column per model; NaN where it failed or was not run
     spread: pd.DataFrame  # the same, with the standard deviation over folds or seeds
+    failures: pd.DataFrame  # the same, with the text that stands for a failure, and otherwise None
     runs: FloatArray  # by model, seed and data set; NaN for a seed that one lacks, and the mean where there are none
-    left_out: Mapping[str, list[str]]  # data sets that are not shared, and the models that lack each
     metric: Metric
-    by_dataset: Mapping[str, Evidence]  # on each shared data set, even one with too little for a test
+    by_dataset: Mapping[str, Evidence]  # of the models that have scores there, even if too few for a test
     whole: Predictions | None  # where they came in one table, whose groups and times may span them
     source: Source
     findings: tuple[Finding, ...]
+    _mean_tests: dict[tuple[str, ...], DatasetMean] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        """True where a model was not run."""
+        return self.means.isna() & self.failures.isna()
+
+    @cached_property
+    def ranked_on(self) -> list[str]:
+        """The data sets on which every model was run."""
+        return list(self.means.index[~self.gaps.any(axis=1)])
+
+    @property
+    def left_out(self) -> dict[str, list[str]]:
+        """The other data sets, and the models that were not run on each."""
+        gaps = self.gaps
+        return {str(name): list(gaps.columns[own]) for name, own in gaps[gaps.any(axis=1)].iterrows()}
+
+    @cached_property
+    def merits(self) -> pd.DataFrame:
+        """The means with higher better, −∞ for a failure, and NaN for a gap."""
+        return (self.metric.sign * self.means).mask(self.failures.notna(), -np.inf)
 
     @property
     def results(self) -> dict[str, Results]:
@@ -56,38 +79,36 @@ class Collection:
 
     @cached_property
     def mean_test(self) -> DatasetMean | None:
-        """The test of the mean over the data sets, where all have rows and a test of their own."""
-        if len(self.methods) < len(self.by_dataset) or not all(each.predictions for each in self.by_dataset.values()):
+        """The test of the mean over the data sets without gaps, where all have rows and a test of their own."""
+        if not all(name in self.methods and self.by_dataset[name].predictions for name in self.ranked_on):
             return None
-        return self._mean_of_testable
+        return self._mean_over(self.ranked_on)
+
+    def _mean_over(self, names: Iterable[str]) -> DatasetMean:
+        if (key := tuple(names)) not in self._mean_tests:
+            methods = {name: self.methods[name] for name in key}
+            tested = {name: method.evidence for name, method in methods.items()}
+            whole = self.whole.of_datasets(key) if self.whole and len(key) < len(self.whole.datasets) else self.whole
+            evidence = Evidence.over(whole or tested[key[0]].results, self.metric, tested)
+            self._mean_tests[key] = DatasetMean(evidence, methods)
+        return self._mean_tests[key]
 
     @cached_property
-    def _mean_of_testable(self) -> DatasetMean:
-        tested = {name: method.evidence for name, method in self.methods.items()}
-        whole = self.whole.of_datasets(list(tested)) if self.whole and self.left_out else self.whole
-        return DatasetMean(
-            Evidence.over(whole or next(iter(tested.values())).results, self.metric, tested), self.methods
-        )
-
-    @property
     def shares_rows(self) -> bool:
-        """Whether some items or groups occur in several data sets."""
-        return self._correlated is not None
+        """Whether some items or groups occur in several of the data sets that can be tested."""
+        keys = [each.per_row.keys for each in self.results.values() if each.per_row is not None]
+        if all(each.item is None and each.group is None for each in keys) or len(self.methods) < 2:
+            return False
+        return self._mean_over(self.methods).clusters is not None
 
     def covariance(self, a: str, b: str) -> float:
         """Between two data sets' differences a − b, on average, from the rows that they share."""
-        if self._correlated is None:
+        if not self.shares_rows:
             return 0.0
-        datasets = len(self._correlated.by_dataset)
-        return self._correlated.covariance(a, b) * datasets / (datasets - 1)
-
-    @cached_property
-    def _correlated(self) -> DatasetMean | None:
-        """The test of the mean over the data sets that can be tested, if they share rows."""
-        keys = [each.per_row.keys for each in self.results.values() if each.per_row is not None]
-        if all(each.item is None and each.group is None for each in keys) or len(self.methods) < 2:
-            return None
-        return self._mean_of_testable if self._mean_of_testable.clusters else None
+        names = [name for name, method in self.methods.items() if {a, b} <= set(method.evidence.models)]
+        if len(names) < 2 or not (test := self._mean_over(names)).clusters:
+            return 0.0
+        return test.covariance(a, b) * len(names) / (len(names) - 1)
 
     @cached_property
     def facts(self) -> pd.DataFrame:
@@ -114,33 +135,66 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
         )
     names = sorted(by_dataset, key=lambda name: str(name).casefold())
     # Each saved run has its own copy of a custom metric.
-    evidence = {name: Evidence.of(by_dataset[name], by_dataset[name].find_metric(metric)) for name in names}
-    models = list(dict.fromkeys(model for each in by_dataset.values() for model in each.models))
+    evidence = {name: _of_scored_models(by_dataset[name], metric) for name in names}
+    failed = {name: _failed(each, found) for name, each in by_dataset.items()}
+    models = list(dict.fromkeys(model for name, each in by_dataset.items() for model in (*each.models, *failed[name])))
     moments = np.array([[_moments(evidence[name].all_values.get(model)) for model in models] for name in names])
     means, spread = (pd.DataFrame(moments[..., part], pd.Index(names, name="dataset"), models) for part in (0, 1))
-    lacking = means.isna()
-    left_out = {name: list(means.columns[gaps]) for name, gaps in lacking[lacking.any(axis=1)].iterrows()}
-    means = means.dropna()
-    if len(means) < 2:
+    if undefined := list(means.index[means.isna().all(axis=1)]):
+        text = f"Left out, as no model has {found.name} there: {listing(undefined, len(undefined))}."
+        findings += (Finding("datasets_without_scores", text, {"datasets": undefined}, level="assumption"),)
+        means = means.drop(undefined)
+    evidence = {name: evidence[name] for name in means.index}
+    texts = [[failed[name].get(model) for model in models] for name in evidence]
+    failures = pd.DataFrame(texts, means.index, models, dtype=object)
+    runs = means.to_numpy().T[:, None]
+    if evidence and all(each.design.over_seeds for each in evidence.values()):
+        by_seed = pd.concat(
+            {name: each.results.labelled(found, each.all_values) for name, each in evidence.items()}, names=["dataset"]
+        ).reindex(columns=models)
+        runs = np.array([by_seed[model].unstack("dataset")[means.index].to_numpy(float) for model in models])
+    collection = Collection(means, spread.loc[means.index], failures, runs, found, evidence, whole, source, findings)
+    _check_rankable(collection)
+    return collection
+
+
+def _of_scored_models(results: Results, metric: str | Metric | None) -> Evidence:
+    evidence = Evidence.of(results, results.find_metric(metric))
+    return replace(evidence, all_values={model: own for model, own in evidence.all_values.items() if len(own)})
+
+
+def _failed(results: Results, metric: Metric) -> Mapping[str, str]:
+    if isinstance(results, Scores):
+        return results.failed(metric)
+    return dict.fromkeys(results.fitting.failures if results.fitting else (), "failed")
+
+
+def _check_rankable(collection: Collection) -> None:
+    models, shared = collection.means.columns, len(collection.ranked_on)
+    if shared < 2 <= len(collection.means):
+        gaps = collection.gaps.sum().sort_values(kind="stable")
+        keep = [model for n, model in enumerate(gaps.index) if _shared(collection, gaps.index[: n + 1]) > 1]
         raise EvalstatsError(
-            f"Ranking needs at least 2 data sets that all models share, and these results have {len(means)}. "
+            f"Mean ranks need at least 2 data sets that all models were run on, and these results have {shared}. "
+            f"{gaps.index[-1]!r} lacks {gaps.iloc[-1]} of {len(collection.means)}. Add results, or leave models out.",
+            code="too_few_datasets",
+            offers=[{"models": keep}] if len(keep) > 1 else [],
+        )
+    if shared < 2:
+        raise EvalstatsError(
+            f"Ranking needs at least 2 data sets, and these results have {shared}. "
             "Add a dataset column or more runs, or use compare for one data set.",
             code="too_few_datasets",
-            offers=[{"command": "compare"}] if len(names) == 1 else [],
+            offers=[{"command": "compare"}],
         )
-    if len(means.columns) < 2:
+    if len(models) < 2:
         raise EvalstatsError(
-            f"Ranking needs at least 2 models, and there is only {means.columns[0]!r}. Add another.",
-            code="too_few_models",
+            f"Ranking needs at least 2 models, and there is only {models[0]!r}. Add another.", code="too_few_models"
         )
-    shared = {name: evidence[name] for name in means.index}
-    runs = means.to_numpy().T[:, None]
-    if all(each.design.over_seeds for each in shared.values()):
-        by_seed = pd.concat(
-            {name: each.results.labelled(found, each.all_values) for name, each in shared.items()}, names=["dataset"]
-        )
-        runs = np.array([by_seed[model].unstack("dataset")[means.index].to_numpy(float) for model in models])
-    return Collection(means, spread.loc[means.index], runs, left_out, found, shared, whole, source, findings)
+
+
+def _shared(collection: Collection, models: pd.Index) -> int:
+    return int((~collection.gaps[models].any(axis=1)).sum())
 
 
 def _moments(values: FloatArray | None) -> tuple[float, float]:

@@ -29,11 +29,11 @@ def test_perfect_agreement_and_perfect_ties_are_strict_json():
     assert (tied.omnibus["p_value"], tied.pairs["p_value"][0], tied.groups) == (1, 1, [["a", "b"]])
 
 
-def test_data_sets_that_a_model_lacks_are_left_out_and_named():
+def test_data_sets_that_a_model_lacks_are_named_and_left_out_of_the_mean_ranks():
     long = dataset_table().melt("dataset", var_name="model", value_name="accuracy")
     ranking = ranked(long.query("not (model == 'b' and dataset == 'set003')"))
-    assert len(ranking.scores) == 19
-    assert "set003" in str(ranking).splitlines()[0]
+    assert (len(ranking.scores), len(ranking.ranked_on)) == (20, 19)
+    assert "set003" in str(ranking)
 
 
 def test_the_winner_is_the_side_that_the_test_leans_to_whatever_the_mean():

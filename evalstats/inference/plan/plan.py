@@ -96,8 +96,12 @@ def plan(
         collection = collect(results, metric)
         measure, source, design, means = collection.metric, collection.source, "several data sets", collection.means
         _check_difference(difference, measure)
-        (a, b), pairs = _leading_pair(list((-measure.sign * means.mean()).sort_values(kind="stable").index), models)
-        found.append(over_datasets((means[a] - means[b]).to_numpy(), alpha / pairs))
+        merits = collection.merits.loc[collection.ranked_on].mean()
+        (a, b), pairs = _leading_pair(list((-merits).sort_values(kind="stable").index), models)
+        if len(differences := (means[a] - means[b]).dropna()) < 2:
+            message = f"{a!r} and {b!r} both have scores on fewer than 2 data sets. Use a larger pilot."
+            raise EvalstatsError(message, code="too_few_datasets")
+        found.append(over_datasets(differences.to_numpy(), alpha / pairs))
         assumed = [finding for finding in collection.findings if finding.level != "note"]
     if not found[0].detectable(1000, power) > 0:
         raise EvalstatsError(

@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.inference.datasets import Collection
+from evalstats.inference.rank.holes import by_shared_datasets
 from evalstats.stats import dataset_scores
 from evalstats.stats.ties import merge_ties
 
@@ -24,8 +25,11 @@ class RankIntervals:
         # By model, seed and data set, with higher better. Rounding must not turn a tie into a win.
         by_dataset = np.moveaxis(runs, 2, 0).reshape(runs.shape[2], -1)
         merged = np.where(np.isnan(by_dataset), np.nan, merge_ties(by_dataset))
-        self._merits = np.ascontiguousarray(merged.T).reshape(runs.shape)
-        self._new_datasets = bool((np.count_nonzero(~np.isnan(runs), axis=1) < 2).any())
+        self._all_merits = np.ascontiguousarray(merged.T).reshape(runs.shape)
+        self._all_merits = np.where(collection.failures.notna().to_numpy().T[:, None], -np.inf, self._all_merits)
+        self._ranked = collection.means.index.isin(collection.ranked_on)
+        self._merits = self._all_merits[..., self._ranked]
+        self._new_datasets = bool((np.count_nonzero(~np.isnan(runs), axis=1) == 1).any())
         self._on_rows = collection.mean_test
 
     @property
@@ -42,26 +46,34 @@ class RankIntervals:
         return f"{self._on_rows.scope().variability}, within these data sets" if self._on_rows else self.share_scope
 
     def summary(self) -> pd.DataFrame:
+        """Of the models that have a mean, which one that failed has not."""
         means = np.nanmean(self._merits, axis=1).mean(axis=1)
-        means, p_values, lines = merge_ties(means), self._p_values(), []
-        for number, model in enumerate(self.models):
-            gains, own = np.delete(means[number] - means, number), np.delete(p_values[number], number)
+        scored = np.flatnonzero(np.isfinite(means))
+        means, p_values, lines = merge_ties(means[scored]), self._p_values(scored), {}
+        for place, number in enumerate(scored.tolist()):
+            gains, own = np.delete(means[place] - means, place), np.delete(p_values[place], place)
             ranks = 1 + int(np.sum(gains < 0)), *dataset_scores.rank_bounds(gains, own, self.alpha)
-            lines.append((*self._mean_interval(number, model), *ranks))
-        return pd.DataFrame(lines, self.models, ["ci_low", "ci_high", "rank", "rank_low", "rank_high"])
+            lines[self.models[number]] = (*self._mean_interval(number), *ranks)
+        return pd.DataFrame(list(lines.values()), list(lines), ["ci_low", "ci_high", "rank", "rank_low", "rank_high"])
 
     def improvement(self, pairs: pd.DataFrame) -> FloatArray:
         """A line per pair, with the probability that a run of a beats one of b, and its bounds."""
         a, b = (self.collection.means.columns.get_indexer(pairs[side]) for side in "ab")
         table = np.empty((len(pairs), 3))
-        for model in np.unique(b):  # a model at a time, so that memory does not grow with the pairs
-            own, others = self._merits[model], self._merits[a[b == model]]
-            shares = dataset_scores.probability_of_improvement(others, own, self.alpha, self._new_datasets)
-            table[b == model] = np.column_stack(shares)
+        for lines, shared in by_shared_datasets(self.collection, a, b):
+            merits = self._all_merits[..., shared]
+            for model in np.unique(b[lines]):  # a model at a time, so that memory does not grow with the pairs
+                own = lines[b[lines] == model]
+                table[own] = np.column_stack(
+                    dataset_scores.probability_of_improvement(
+                        merits[a[own]], merits[model], self.alpha, self._new_datasets
+                    )
+                )
         return table
 
     def profile(self) -> pd.DataFrame:
-        thresholds = np.linspace(np.nanmin(self._merits), np.nanmax(self._merits), THRESHOLDS)
+        scores = self._merits[np.isfinite(self._merits)]
+        thresholds = np.linspace(scores.min(), scores.max(), THRESHOLDS)
         shares = [
             dataset_scores.performance_profile(own, thresholds, self.alpha, self._new_datasets) for own in self._merits
         ]
@@ -70,21 +82,20 @@ class RankIntervals:
         model = np.repeat(self.models, THRESHOLDS)
         return pd.DataFrame({"model": model, "threshold": threshold, "share": share, "low": low, "high": high})
 
-    def _mean_interval(self, number: int, model: str) -> tuple[float, float]:
+    def _mean_interval(self, number: int) -> tuple[float, float]:
         if self._on_rows:
-            return self._on_rows.interval(model, self.alpha)
-        metric = self.collection.metric
-        bounds = dataset_scores.mean_score(self.collection.runs[number], self._new_datasets).bounds(self.alpha / 2)
-        low, high = np.clip(bounds, *metric.bounds)
+            return self._on_rows.interval(self.models[number], self.alpha)
+        runs = self.collection.runs[number][:, self._ranked]
+        bounds = dataset_scores.mean_score(runs, self._new_datasets).bounds(self.alpha / 2)
+        low, high = np.clip(bounds, *self.collection.metric.bounds)
         return (low, high) if low < high else (np.nan, np.nan)
 
-    def _p_values(self) -> FloatArray:
-        """For the difference between each two models' means."""
+    def _p_values(self, numbers: IntArray) -> FloatArray:
+        """For the difference between the means of each two of these models."""
         if not self._on_rows:
-            return np.array(
-                [dataset_scores.mean_p_value(own, self._merits, self._new_datasets) for own in self._merits]
-            )
-        p_values = np.ones((len(self.models), len(self.models)))
-        for (i, a), (j, b) in combinations(enumerate(self.models), 2):
-            p_values[i, j] = p_values[j, i] = self._on_rows.difference(a, b).p_value
+            merits = self._merits[numbers]
+            return np.array([dataset_scores.mean_p_value(own, merits, self._new_datasets) for own in merits])
+        p_values = np.ones((len(numbers), len(numbers)))
+        for (i, a), (j, b) in combinations(enumerate(numbers), 2):
+            p_values[i, j] = p_values[j, i] = self._on_rows.difference(self.models[a], self.models[b]).p_value
         return p_values

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from evalstats.core.errors import counted, listing
+from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale
@@ -19,8 +19,9 @@ from evalstats.inference.arguments import check_alpha, check_distance, choose_pa
 from evalstats.inference.datasets import Collection, collect
 from evalstats.inference.findings import net_benefit_findings
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
+from evalstats.inference.rank.holes import by_shared_datasets, hole_findings, with_finite_failures
 from evalstats.inference.rank.intervals import IMPROVEMENT_COLUMNS, RankIntervals
-from evalstats.inference.rank.methods import find_rank_test
+from evalstats.inference.rank.methods import RankTest, find_rank_test
 from evalstats.inference.rank.ranking import MOST_GROUPS, Ranking
 from evalstats.stats import bayesian_signed_rank as bayesian
 from evalstats.stats.dataset_scores import correlated_p_value
@@ -47,7 +48,8 @@ def rank(
     Parameters
     ----------
     results : Scores, Predictions, mapping of str to Run, or list of Run
-        Scores, predictions or items with a column of data sets, or a run for each data set.
+        Scores, predictions or items with a column of data sets, or a run for each data set. A model that failed on
+        a data set ranks last there. Where one was not run, each pair is tested on the data sets that both have.
     metric : str or Metric, optional
         By default, the results' own.
     baseline : str, optional
@@ -81,49 +83,43 @@ def rank(
         correction = "none"
     collection = collect(results, metric)
     rope = None if rope is None else check_distance(rope, "rope= (--rope)", collection.metric)
-    means = collection.means
+    means = collection.means.loc[collection.ranked_on]
     datasets, models = means.shape
     baseline = None if baseline is None else find_model(baseline, list(means.columns))
-    merits = collection.metric.sign * means.to_numpy(float)
-    ranks = rankdata(-merge_ties(merits), axis=1)
+    merits = collection.merits.loc[means.index].to_numpy(float)
+    tied = merge_ties(collection.metric.sign * means.to_numpy(float))
+    ranks = rankdata(-np.where(np.isinf(merits), merits, tied), axis=1)
 
     pairs = pd.DataFrame(choose_pairs(list(means.columns), baseline), columns=["a", "b"])
-    a, b = (means.columns.get_indexer(pairs[side]) for side in "ab")
-    gains = tied_differences(merits.T[a], merits.T[b])
-    pairs["difference"] = collection.metric.sign * (merits.mean(axis=0)[a] - merits.mean(axis=0)[b])
-    pairs["wins"], pairs["ties"], pairs["losses"] = ((np.sign(gains) == sign).sum(axis=1) for sign in (1, 0, -1))
-    pairs["p_value"], lead = method.test(gains, ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a], models)
-    covariances = np.array([collection.covariance(*pair) for pair in pairs[["a", "b"]].to_numpy()])
-    if collection.shares_rows:  # the tests of ranks assume independent data sets
-        agree = np.sign(lead) == np.sign(gains.mean(axis=1))
-        pairs["p_value"] = np.maximum(pairs["p_value"], np.where(agree, correlated_p_value(gains, covariances), 1))
-    pairs["p_adjusted"] = adjust(pairs["p_value"].to_numpy(), correction)
-    if rope is not None:
-        weights = bayesian.dirichlet_weights(datasets)
-        pairs[ROPE_COLUMNS] = [
-            bayesian.probabilities(bayesian.posterior(merits[:, i], merits[:, j], rope, weights, covariance))
-            for i, j, covariance in zip(a, b, covariances, strict=True)
-        ]
-        pairs.loc[~gains.any(axis=1), ROPE_COLUMNS] = np.nan  # one model's scores may have been entered twice
-    add_verdicts(pairs, lead, alpha)
-    if rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
-        pairs["equivalent"] = False
     each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(pairs)
-    least = detectable_over_datasets(1, datasets, each_alpha)
-    spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
-    pairs["detectable"] = least * spread if isfinite(least) else np.nan
+    a, b = (means.columns.get_indexer(pairs[side]) for side in "ab")
+    rank_gains = ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a]
+    batches = by_shared_datasets(collection, a, b)
+    if method.uses_critical_difference:
+        batches = iter([(np.arange(len(pairs)), collection.means.index.isin(means.index))])
+    pairs = pd.concat(
+        _tested(collection, pairs.iloc[lines], shared, method, rank_gains[lines], rope, each_alpha)
+        for lines, shared in batches
+    ).sort_index()
+    pairs.insert(list(pairs).index("p_value") + 1, "p_adjusted", adjust(pairs["p_value"].to_numpy(), correction))
+    add_verdicts(pairs, pairs.pop("lead"), alpha)
+    if rope is not None:
+        pairs["equivalent"] &= _sizes(pairs) >= bayesian.FEWEST_FOR_EQUIVALENCE
     intervals = RankIntervals(collection, alpha)
     pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
 
-    summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(), "median": means.median()})
+    median = collection.metric.sign * np.median(merits, axis=0)
+    summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(skipna=False)})
+    summary["median"] = np.where(np.isinf(median), np.nan, median)
     summary = summary.join(intervals.summary()).rename_axis("model").sort_values(["mean_rank", "model"])
-    needed = next(size for size in count(datasets) if method.can_decide(size, models, len(pairs), correction, alpha))
+    most = int(_sizes(pairs).max())
+    needed = next(size for size in count(most) if method.can_decide(size, models, len(pairs), correction, alpha))
     marks, mark_tests = (None, []) if baseline is None else _marks(collection, baseline, alpha)
     ranking = Ranking(
         summary=summary,
         omnibus=friedman(ranks) | (_NO_P_VALUES if collection.shares_rows else {}),
         pairs=pairs,
-        ranks=pd.DataFrame(ranks, means.index, means.columns),
+        ranks=pd.DataFrame(ranks, means.index, means.columns).reindex(collection.means.index),
         critical_difference=critical_difference(models, datasets, alpha),
         found_groups=_groups(list(summary.index), pairs, baseline),
         marks=marks,
@@ -133,13 +129,61 @@ def rank(
         correction=correction,
         baseline=baseline,
         rope=rope,
-        datasets_needed=needed if needed > datasets else None,
+        datasets_needed=needed if needed > most else None,
         collection=collection,
         profile=intervals.profile(),
         interval_scope=intervals.scope,
         share_scope=intervals.share_scope,
     )
     return replace(ranking, findings=tuple(_findings(ranking)))
+
+
+def _tested(
+    collection: Collection,
+    pairs: pd.DataFrame,
+    shared: BoolArray,
+    method: RankTest,
+    rank_gains: FloatArray,
+    rope: float | None,
+    each_alpha: float,
+) -> pd.DataFrame:
+    """These pairs on the data sets that they share. The column `lead` is positive where a is ahead."""
+    merits = collection.merits.to_numpy(float)[shared].T
+    first, second = (merits[collection.means.columns.get_indexer(pairs[side])] for side in "ab")
+    scored = np.isfinite(first) & np.isfinite(second)
+    first, second = with_finite_failures(first, second, rope)
+    gains, datasets = tied_differences(first, second), int(shared.sum())
+    p_values, lead = method.test(gains, rank_gains, len(merits))
+    covariances = np.array([collection.covariance(*pair) for pair in pairs.to_numpy()])
+    if collection.shares_rows:  # the tests of ranks assume independent data sets
+        agree = np.sign(lead) == np.sign(gains.mean(axis=1))
+        p_values = np.maximum(p_values, np.where(agree, correlated_p_value(gains, covariances), 1))
+    both = np.where(scored.any(axis=1), scored.sum(axis=1), np.nan)
+    columns = {
+        "difference": collection.metric.sign * ((first * scored).sum(axis=1) - (second * scored).sum(axis=1)) / both,
+        **{name: (np.sign(gains) == sign).sum(axis=1) for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))},
+        "p_value": p_values,
+        "lead": lead,
+    }
+    if rope is not None:
+        weights = bayesian.dirichlet_weights(datasets)
+        chances = np.array(
+            [
+                bayesian.probabilities(bayesian.posterior(one, other, rope, weights, covariance))
+                for one, other, covariance in zip(first, second, covariances, strict=True)
+            ]
+        )
+        chances[~gains.any(axis=1)] = np.nan  # one model's scores may have been entered twice
+        columns |= zip(ROPE_COLUMNS, chances.T, strict=True)
+    least = detectable_over_datasets(1, datasets, each_alpha)
+    spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
+    columns["detectable"] = np.where(scored.all(axis=1), least * spread, np.nan) if isfinite(least) else np.nan
+    return pd.concat([pairs, pd.DataFrame(columns, pairs.index)], axis=1)
+
+
+def _sizes(pairs: pd.DataFrame) -> pd.Series:
+    """The number of data sets that each pair was tested on."""
+    return pairs["wins"] + pairs["ties"] + pairs["losses"]
 
 
 def _groups(models: list[str], pairs: pd.DataFrame, baseline: str | None) -> list[list[str]]:
@@ -161,9 +205,11 @@ def _marks(collection: Collection, baseline: str, alpha: float) -> tuple[pd.Data
     others = collection.means.columns.drop(baseline)
     marks, titles = {}, []
     for name, method in collection.methods.items():
-        estimates = [method.difference(model, baseline) for model in others]
-        signs = [np.sign(each.value) if each.p_value < alpha else 0 for each in estimates]
-        marks[name] = collection.metric.sign * np.array(signs) + 0.0
+        if baseline not in method.evidence.models:
+            continue
+        estimates = {model: method.difference(model, baseline) for model in others if model in method.evidence.models}
+        signs = {model: np.sign(each.value) if each.p_value < alpha else 0 for model, each in estimates.items()}
+        marks[name] = [collection.metric.sign * signs.get(model, np.nan) + 0.0 for model in others]
         titles.append(method.title)
     if not marks:
         return None, []
@@ -177,21 +223,16 @@ def _detectable(ranking: Ranking) -> Iterator[Finding]:
         gap = Scale.of(ranking.collection.metric, [pair.detectable]).gap(pair.detectable)
         yield Finding(
             "detectable",
-            f"Between {pair.a} and {pair.b}, {len(ranking.scores)} data sets would detect a true difference of about "
-            f"{gap} with {POWER:.0%} power.",
+            f"Between {pair.a} and {pair.b}, {pair.wins + pair.ties + pair.losses} data sets would detect a true "
+            f"difference of about {gap} with {POWER:.0%} power.",
             {"a": pair.a, "b": pair.b, "detectable": pair.detectable},
             level="detail",
         )
 
 
 def _findings(ranking: Ranking) -> Iterator[Finding]:
-    if left_out := list(ranking.collection.left_out):
-        yield Finding(
-            "datasets_left_out",
-            f"{counted(len(left_out), 'data set')} that not all models have scores for "
-            f"{'was' if len(left_out) == 1 else 'were'} left out: {listing(left_out, len(left_out))}.",
-            {"datasets": left_out},
-        )
+    yield from hole_findings(ranking.collection, ranking.method.uses_critical_difference)
+    datasets = int(_sizes(ranking.pairs).max())
     if ranking.collection.shares_rows:
         yield Finding(
             "shared_rows",
@@ -202,20 +243,20 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
     if ranking.datasets_needed:
         yield Finding(
             "too_few_datasets",
-            f"{len(ranking.scores)} data sets are too few for a significant difference at α = {ranking.alpha:g}, "
+            f"{datasets} data sets are too few for a significant difference at α = {ranking.alpha:g}, "
             f"even if one model won on all. It would take at least {ranking.datasets_needed}.",
-            {"datasets": len(ranking.scores), "needed": ranking.datasets_needed},
+            {"datasets": datasets, "needed": ranking.datasets_needed},
             level="assumption",
         )
-    if mean_test := ranking.collection.mean_test:
+    if (mean_test := ranking.collection.mean_test) and ranking.order[0] in mean_test.evidence.models:
         yield from net_benefit_findings(mean_test.evidence, ranking.order[0])
     yield from _detectable(ranking)
-    if ranking.rope is not None and len(ranking.scores) < bayesian.FEWEST_FOR_EQUIVALENCE:
+    if ranking.rope is not None and datasets < bayesian.FEWEST_FOR_EQUIVALENCE:
         yield Finding(
             "too_few_for_equivalence",
-            f"{len(ranking.scores)} data sets are too few to call any pair practically equivalent, whatever its "
+            f"{datasets} data sets are too few to call any pair practically equivalent, whatever its "
             f"probability. It takes at least {bayesian.FEWEST_FOR_EQUIVALENCE}.",
-            {"datasets": len(ranking.scores), "needed": bayesian.FEWEST_FOR_EQUIVALENCE},
+            {"datasets": datasets, "needed": bayesian.FEWEST_FOR_EQUIVALENCE},
             level="assumption",
         )
     if len(ranking.order) > 2 and ranking.omnibus["p_value"] >= ranking.alpha and ranking.pairs["better"].notna().any():

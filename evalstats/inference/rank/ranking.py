@@ -10,6 +10,7 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.inference.datasets import Collection
+from evalstats.inference.rank.holes import with_finite_failures
 from evalstats.inference.rank.methods import RankTest
 from evalstats.inference.result import Result
 from evalstats.stats import bayesian_signed_rank as bayesian
@@ -26,6 +27,7 @@ class Ranking(Result):
     summary : DataFrame
         By model, best first: ``mean_rank`` (1 is best), ``mean`` and ``median``; the mean's interval ``ci_low`` to
         ``ci_high``; and the model's ``rank`` by that mean, with its interval ``rank_low`` to ``rank_high``.
+        They rest on `ranked_on`. A model that failed on one of those data sets has no mean.
     pairs : DataFrame
         A row per pair: ``a``, ``b``, ``difference`` (a − b), the ``wins``, ``ties`` and ``losses`` of a, ``p_value``,
         ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha. ``p_improvement`` is the
@@ -51,13 +53,19 @@ class Ranking(Result):
     critical_difference : float
         Nemenyi's distance in mean rank.
     scores : DataFrame
-        Each model's mean on each data set.
+        Each model's mean on each data set. NaN where it failed or was not run.
+    failures : DataFrame
+        The text that stands for a failure there, such as "OOM", and otherwise None.
+    gaps : DataFrame
+        True where a model was not run.
+    ranked_on : list of str
+        The data sets without a gap.
     spread : DataFrame
         Its standard deviation over the folds or seeds there.
     datasets : DataFrame
         Each data set's ``rows``, ``classes``, ``features``, ``design`` and ``seeds``, where they are known.
     ranks : DataFrame
-        Each model's rank on each data set.
+        Each model's rank on each data set, with failures last. NaN on a data set with a gap.
     marks : DataFrame or None
         With a baseline, 1 or −1 where a model is significantly better or worse on one data set, by that design's
         default test and unadjusted, as in Weka. NaN where the folds are not known.
@@ -139,6 +147,18 @@ class Ranking(Result):
         return self.collection.means
 
     @property
+    def failures(self) -> pd.DataFrame:
+        return self.collection.failures
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        return self.collection.gaps
+
+    @property
+    def ranked_on(self) -> list[str]:
+        return self.collection.ranked_on
+
+    @property
     def spread(self) -> pd.DataFrame:
         return self.collection.spread
 
@@ -177,7 +197,9 @@ class Ranking(Result):
         """
         if self.rope is None:
             raise EvalstatsError("This ranking has no posterior. Pass rope= (--rope) to rank.", code="no_rope")
-        first, second = (self.collection.metric.sign * self.scores[model].to_numpy() for model in (a, b))
+        merits = self.collection.merits.loc[self.ranked_on if self.method.uses_critical_difference else slice(None)]
+        merits = merits[[a, b]].dropna().to_numpy()
+        first, second = with_finite_failures(merits[:, 0], merits[:, 1], self.rope)
         weights = bayesian.dirichlet_weights(len(first))
         return bayesian.posterior(first, second, self.rope, weights, self.collection.covariance(a, b))
 
@@ -193,7 +215,8 @@ class Ranking(Result):
             "higher_is_better": collection.metric.higher_is_better,
             "designs": collection.designs,
             "datasets": list(self.scores.index),
-            "left_out": dict(collection.left_out),
+            "left_out": collection.left_out,
+            "failures": {name: dict(own.dropna()) for name, own in self.failures.dropna(how="all").iterrows()},
         }
         keys = "test metric alpha correction baseline rope omnibus critical_difference groups pairs"
         keys += " interval_scope share_scope"

@@ -225,7 +225,7 @@ def pair_matrix(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
 
 
 def pair_scatter(ranking: Ranking, a: str | None = None, b: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Plot one model's scores against another's, with a mark per data set.
+    """Plot one model's scores against another's, with a mark per data set where both have one.
 
     Parameters
     ----------
@@ -248,7 +248,7 @@ def pair_scatter(ranking: Ranking, a: str | None = None, b: str | None = None, *
     >>> es.plots.pair_scatter(ranking, "svm", "knn").figure.savefig("pair_scatter.svg")
     """
     a, b = choose_pair(ranking, a, b)
-    metric, scale, scores = ranking.collection.metric, ranking_scale(ranking), ranking.scores
+    metric, scale, scores = ranking.collection.metric, ranking_scale(ranking), ranking.scores[[a, b]].dropna()
     winner = metric.sign * np.sign(tied_differences(scores[a].to_numpy(), scores[b].to_numpy()))
     side = min(0.85 * figure_width(ax), 20 * line_height())
     room = characters(0.8 * side)

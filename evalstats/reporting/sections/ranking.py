@@ -7,7 +7,7 @@ from math import isinf
 import pandas as pd
 
 from evalstats.core.errors import counted, listing
-from evalstats.core.numbers import Scale, capital, chance, fixed, level, p_is
+from evalstats.core.numbers import MISSING, Scale, capital, chance, fixed, level, p_is
 from evalstats.inference.compare.headline import standing
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.rank.ranking import Ranking
@@ -17,6 +17,7 @@ from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.methods import ranking_methods
 from evalstats.reporting.sections.study import input_line, notes, provenance, seeds_of_ranking, verdict_findings
 from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured, spoken
+from evalstats.stats.ties import tied_differences
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
 _PERCENT, _WHOLE = Scale(100, 0, percent=True), Scale(1, 0, percent=False)
@@ -82,7 +83,8 @@ def _diagram_caption(ranking: Ranking) -> str:
     joins = "models with no significant difference"
     if ranking.baseline:
         joins = f"{ranking.baseline} with the models that do not differ significantly from it"
-    caption = f"Mean ranks; 1 is best. A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
+    caption = f"Mean ranks{_basis(ranking)}; 1 is best. "
+    caption += f"A bar joins {joins} by {ranking.method.title} at α = {ranking.alpha:g}."
     if ranking.method.uses_critical_difference and not ranking.collection.shares_rows:
         caption += " Models differ if their mean ranks lie further apart than the ruler is long."
     places = [[ranking.order.index(model) for model in group] for group in ranking.groups]
@@ -103,7 +105,8 @@ def _summary_table(ranking: Ranking) -> ReportTable:
         col.scaled("Median", summary["median"], scale),
     ]
     caption = (
-        f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit} over the data sets. "
+        f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit}"
+        f"{_basis(ranking) or ' over the data sets'}. "
         f"The {level(ranking.alpha)} confidence intervals in brackets allow for {ranking.interval_scope}."
     )
     return ReportTable("models", caption, columns, bold_means=col.bold_means(ranking))
@@ -136,7 +139,7 @@ def _pairs(ranking: Ranking, wide: bool) -> Iterator[Block]:
         ) + col.first_of(MOST_IN_A_MATRIX, len(models), "model")
         yield Figure("matrix", caption, "pair_matrix", ranking, wide=len(models) > 5 or wide)
     yield _pairs_table(ranking, "pairs", featured(ranking))
-    caption = f"{a} against {b}, with a mark for each data set. On the diagonal they tie."
+    caption = f"{a} against {b}, with a mark for each data set where both have a score. On the diagonal they tie."
     yield Figure("scatter", caption, "pair_scatter", ranking, (a, b))
     if ranking.rope is None:
         return
@@ -194,16 +197,22 @@ def ranking_verdict(ranking: Ranking) -> Verdict:
         lines.append(_omnibus_sentence(ranking))
     data, designs = [collection.source.layout, f"{len(ranking.scores)} data sets"], listing(collection.designs, 3, "or")
     understood = input_line(data, list(ranking.scores.columns), directed(collection.metric), designs)
-    if left_out := collection.left_out:
-        understood += f" Left out, as not all models have them: {listing(left_out, len(left_out))}."
     best, second = ranking.summary["mean_rank"].iloc[:2]
-    headline = standing(ranking, f"the {'joint ' if best == second else ''}best mean rank ({best:.2f})")
+    headline = standing(
+        ranking, f"the {'joint ' if best == second else ''}best mean rank ({best:.2f}{_basis(ranking)})"
+    )
     return Verdict(headline, lines, "good" if pairs["better"].notna().any() else "open", understood)
+
+
+def _basis(ranking: Ranking) -> str:
+    """What means and mean ranks rest on, where that is not every data set."""
+    ranked, datasets = len(ranking.ranked_on), len(ranking.scores)
+    return f" on {ranked} of {datasets} data sets" if ranked < datasets else ""
 
 
 def _omnibus_sentence(ranking: Ranking) -> str:
     chi2, p, f, f_p = (ranking.omnibus[key] for key in ("chi2", "p_value", "f", "f_p_value"))
-    text = f"Friedman's test of any difference gives χ² = {chi2:.2f}, {p_is(p, ranking.alpha)}"
+    text = f"Friedman's test of any difference{_basis(ranking)} gives χ² = {chi2:.2f}, {p_is(p, ranking.alpha)}"
     if isinf(f):
         return f"{text}; every data set ranks the models alike."
     return f"{text}; Iman and Davenport's test gives F = {f:.2f}, {p_is(f_p, ranking.alpha)}."
@@ -254,11 +263,15 @@ def _fact_columns(facts: pd.DataFrame) -> list[Column]:
 
 
 def _score_column(ranking: Ranking, model: str) -> Column:
-    scale, marks = ranking_scale(ranking), ranking.marks
-    best = ranking.ranks[model] == ranking.ranks.min(axis=1)
+    scale, marks, merits = ranking_scale(ranking), ranking.marks, ranking.collection.metric.sign * ranking.scores
+    best = tied_differences(merits[model].to_numpy(), merits.max(axis=1).to_numpy()) == 0
     signs = marks[model] if marks is not None and model in marks else [0] * len(best)
     cells = []
-    for mean, spread, bold, sign in zip(ranking.scores[model], ranking.spread[model], best, signs, strict=True):
+    own = ranking.scores[model], ranking.spread[model], ranking.failures[model]
+    for mean, spread, failure, bold, sign in zip(*own, best, signs, strict=True):
+        if pd.isna(mean):
+            cells.append(Cell(failure or MISSING))
+            continue
         after = "" if pd.isna(spread) else f" ± {scale.number(spread)}"
         cells.append(Cell(scale.number(mean) + after, mean * scale.factor, bold, _MARKS.get(sign, ""), after))
     return Column(model, cells, numeric=True)
@@ -270,6 +283,8 @@ def _scores_caption(ranking: Ranking) -> str:
         over = seeds_of_ranking(ranking) if ranking.datasets["seeds"].notna().all() else "its splits"
         caption += f": the mean ± the standard deviation over {over}"
     caption += ". Bold: the best there, without a test."
+    if ranking.gaps.to_numpy().any():
+        caption += " A dash: not run."
     if ranking.marks is not None:
         caption += (
             f" ○ and ●: better and worse than {ranking.baseline} on that data set, by "

@@ -81,13 +81,13 @@ def several_datasets(ranking: Ranking) -> Paragraph:
         sentences = [f"{text}."]
     if ranking.spread.notna().to_numpy().any():
         sentences.append("A model's scores were averaged within each data set.")
-    if left_out := collection.left_out:
-        sentences.append(f"We left out {listing(left_out, len(left_out))}, for which not all models have scores.")
+    sentences += [each.statement for each in ranking.findings if each.code in ("failed_results", "not_run")]
     return Paragraph([" ".join([*sentences, *_row_keys(rows, with_period=False)])])
 
 
 def seeds_of_ranking(ranking: Ranking) -> str:
-    return _seeds(np.count_nonzero(~np.isnan(ranking.collection.runs), axis=1).ravel().tolist())
+    seeds = np.count_nonzero(~np.isnan(ranking.collection.runs), axis=1)
+    return _seeds(seeds[seeds > 0].tolist())
 
 
 def _models(names: Sequence[str], predictions: Predictions | None) -> str:
