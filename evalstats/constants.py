@@ -42,6 +42,10 @@ DRIFT_DF_WEIGHT = 2  # components that happen to be small would otherwise earn t
 # How often ids that merely restart in each data set are taken for shared items, which only widens an interval.
 SHARED_ITEMS_ALPHA = 0.001
 
+# The allowance for the bias of ECE. Checked by `more_metrics_study.py`. A bin's allowance falls by a factor of e as
+# its squared gap grows by this many variances. With less, one calibrated bin alone would break a one-sided 95% bound.
+BIAS_FADING = 4
+
 # The gate's exact bounds. Checked by `gate_study.py`.
 FEW_EVENTS = 10  # the most disagreements that are counted for a metric that is no share of the rows
 LOPSIDED = 0.8  # that cap is lifted where the influences' third moment is this share of their absolute third moment

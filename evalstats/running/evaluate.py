@@ -32,6 +32,7 @@ OVERRIDABLE_METRICS = {
     "specificity",
     "npv",
     "quadratic_kappa",
+    "ece",
 }  # built in, but often written by hand: a user's own wins
 
 

@@ -129,6 +129,33 @@ class Widest(Estimate):
         return Widest(*(part.grown(factor) for part in self.parts))
 
 
+class Biased(Estimate):
+    """An estimate that may be too high by up to `over`, or too low by up to `under`. Each side assumes its worst."""
+
+    def __init__(self, plain: Estimate, over: float, under: float) -> None:
+        self.plain, self.over, self.under = plain, over, under
+        self.value, self.standard_error, self.df = plain.value, plain.standard_error, plain.df
+
+    @property
+    def statistic(self) -> float:
+        beyond_bias = self.value - min(max(self.value, -self.under), self.over)
+        return self.plain.statistic * (beyond_bias / self.value if beyond_bias else 0.0)
+
+    @property
+    def p_value(self) -> float:
+        return max(self.plain.p_value, 2 * min(self.below(0), 1 - self.below(0)))
+
+    def bounds(self, tail: float) -> tuple[float, float]:
+        low, high = self.plain.bounds(tail)
+        return low - self.over, high + self.under
+
+    def below(self, x: float) -> float:
+        return min(max(self.plain.below(x - self.under), 0.5), self.plain.below(x + self.over))
+
+    def grown(self, factor: float) -> "Biased":
+        return Biased(self.plain.grown(factor), self.over / sqrt(factor), self.under / sqrt(factor))
+
+
 def rope_probabilities(estimate: Estimate, rope: float) -> tuple[float, float, float]:
     """The probabilities of a true value above, within and below the region of practical equivalence."""
     under, not_over = estimate.below(-rope), estimate.below(rope)

@@ -56,7 +56,28 @@ def recall_at_precision(truth, score, sample_weight):
     return recall[precision >= 0.6 - 1e-12].max()
 
 
+def specificity_at_recall(truth, score, sample_weight):
+    false_alarms, recall, _ = sk.roc_curve(truth, score, sample_weight=sample_weight, drop_intermediate=False)
+    return 1 - false_alarms[recall >= 0.6 - 1e-12].min()
+
+
+def precision_at_recall(truth, score, sample_weight):
+    precision, recall, _ = sk.precision_recall_curve(truth, score, sample_weight=sample_weight)
+    return precision[recall >= 0.6 - 1e-12].max()
+
+
+def ece(truth, scores, sample_weight):
+    """By its definition in Guo et al. (2017)."""
+    chosen, confidence = (1, scores) if scores.ndim == 1 else (scores.argmax(axis=1), scores.max(axis=1))
+    weights = np.ones(len(truth)) if sample_weight is None else sample_weight
+    gaps = pd.Series(weights * ((truth == chosen) - confidence))
+    return gaps.groupby(np.digitize(confidence, np.arange(16) / 15)).sum().abs().sum() / weights.sum()
+
+
+OF_SCORES["ece"] = ece
 OF_LABELS |= {
+    "f_beta:2": of_positive(sk.fbeta_score, beta=2),
+    "f_beta:0.5": of_positive(sk.fbeta_score, beta=0.5),
     "specificity": of_positive(sk.recall_score, pos_label=False),
     "npv": of_positive(sk.precision_score, pos_label=False),
     "cost:2:5": of_positive(cost),
@@ -67,6 +88,10 @@ OF_POSITIVE_SCORES = {
     "net_benefit:0.25": net_benefit,
     "recall_at_specificity:0.75": recall_at_specificity,
     "recall_at_precision:0.6": recall_at_precision,
+    "specificity_at_recall:0.6": specificity_at_recall,
+    "precision_at_recall:0.6": precision_at_recall,
+    "partial_auc:0.3": partial(sk.roc_auc_score, max_fpr=0.3),
+    "partial_auc:1": sk.roc_auc_score,
 }
 
 

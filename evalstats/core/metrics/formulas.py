@@ -38,6 +38,10 @@ class Formula(ABC):
         """The largest jump in the value that sampling variation could cause. Most metrics move smoothly."""
         return 0.0
 
+    def bias(self, target: Target, predictions: ModelPredictions, edges: IntArray, units: IntArray) -> FloatArray:
+        """In each iteration, how far sampling error could have raised the value. `units` were drawn independently."""
+        return np.zeros(len(edges) - 1)
+
     def check_target(self, target: Target) -> None:
         """Refuse classes or weights that it cannot be computed on."""
         return
@@ -209,6 +213,10 @@ class Levels(NamedTuple):
 
     def total(self, values: FloatArray) -> FloatArray:
         return np.add.reduceat(values, self.starts, axis=-1)
+
+    def total_at_each(self, values: FloatArray) -> FloatArray:
+        """At each level, the total of its iteration."""
+        return np.repeat(self.total(values), np.diff(self.starts, append=values.shape[-1]), axis=-1)
 
     def so_far(self, values: FloatArray) -> FloatArray:
         """The running total within each iteration."""

@@ -30,6 +30,7 @@ class Traits:
     mean_of_many_classes: bool = False  # but with more than two, it is the mean over all
     has_averages: bool = False  # it also comes with _macro and _weighted
     picks_threshold: bool = False  # it is measured at a threshold that the test rows decide
+    biased_upward: bool = False  # sampling error raises it on average, by up to `Formula.bias`
     doubt: float = DOUBT  # a probability so low that it counts as ruling a class out
     zero_if_unpredicted: bool = False  # a class that a model never predicts counts as 0
     punishes_confidence: bool = False  # one confident mistake can cost as much as many ordinary ones

@@ -152,6 +152,18 @@ _OF_POSITIVES = [
 ]
 
 
+def f_beta(name: str, beta: float) -> Metric:
+    """Recall counts beta times as much as precision."""
+    weight = TRAINING_WEIGHT_RECALL if beta > 1 else TRAINING_WEIGHT_F1
+    traits = Traits(about_positive=True, zero_if_unpredicted=True, training_weight=weight)
+    formula = FromCounts(partial(_of_positive, partial(_f_beta, beta)), ratio)
+    return Metric(name, formula, True, bounds=(0, 1), label=f"F{beta:g}", traits=traits)
+
+
+def _f_beta(beta: float, counts: Counts) -> FloatArray:
+    return ratio((1 + beta**2) * counts.right, beta**2 * counts.true + counts.predicted, 0)
+
+
 # Specificity and the negative predictive value: the recall and precision of all classes but the positive one.
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from statistics import NormalDist
@@ -44,6 +44,57 @@ class RocAuc(Curve):
             all_positives * (all_negatives - rows.weights),
         )
         return ratio(negatives @ positives_above - own_pairs, pairs)
+
+
+@dataclass(frozen=True)
+class PartialAuc(Curve):
+    """The area up to a false positive rate, scaled as by McClish (1989): 0.5 for guessing, and 1 for no mistakes."""
+
+    limit: float
+
+    def curves(self, target: Target, predictions: ModelPredictions, edges: IntArray | None) -> Iterator[Ordering]:
+        yield ordering(target, predictions, target.scored_class, edges)
+
+    def value(self, levels: Levels) -> FloatArray:
+        positives, negatives, _ = levels
+        room = self.limit * levels.total_at_each(negatives) - (levels.so_far(negatives) - negatives)
+        areas = _trapezium(levels.so_far(positives) - positives, positives, negatives, room)
+        return self._scaled(ratio(levels.total(areas), levels.total(positives) * levels.total(negatives)))
+
+    def value_without(self, rows: Ordering) -> FloatArray:
+        """The levels above the row's stay, its own shrinks, and those below move down or to the left."""
+        (positives, negatives, _), level = rows.levels(), rows.level
+        found, false = positives.cumsum() - positives, negatives.cumsum() - negatives  # above each level
+        whole = negatives * (found + positives / 2)
+        before = whole.cumsum() - whole
+
+        def area_up_to(end: FloatArray) -> FloatArray:
+            at = np.searchsorted(false[1:], end)
+            return before[at] + _trapezium(found[at], positives[at], negatives[at], end - false[at])
+
+        down, left = rows.weights * rows.positive, rows.weights * ~rows.positive
+        end, start, stop = self.limit * (negatives.sum() - left), false[level], (false + negatives)[level]
+        own = _trapezium(found[level], positives[level] - down, negatives[level] - left, end - start)
+        last = np.maximum(end + left, stop)
+        below = area_up_to(last) - (before + whole)[level] - down * (last - stop)
+        area = area_up_to(np.minimum(end, start)) + own + below
+        return self._scaled(ratio(area, (positives.sum() - down) * (negatives.sum() - left)))
+
+    def _scaled(self, area: FloatArray) -> FloatArray:
+        guessing = self.limit**2 / 2
+        return (1 + (area - guessing) / (self.limit - guessing)) / 2
+
+
+def _trapezium(height: FloatArray, rise: FloatArray, width: FloatArray, room: FloatArray) -> FloatArray:
+    """The area under one straight piece of a curve, as far as there is room."""
+    used = np.clip(room, 0, width)
+    return used * (height + rise * ratio(used, width, 0) / 2)
+
+
+def partial_auc(name: str, limit: float) -> Metric:
+    label, bounds = f"partial AUC up to {100 * limit:g}% false positives", ((1 - limit) / (2 - limit), 1)
+    traits = Traits(about_positive=True, training_weight=TRAINING_WEIGHT_F1)
+    return Metric(name, PartialAuc(limit), True, needs="scores", bounds=bounds, label=label, traits=traits)
 
 
 class AveragePrecision(Curve):
@@ -102,7 +153,7 @@ _AREAS = [
 ]
 
 
-# The highest recall among the thresholds that reach a given specificity or precision on the test rows.
+# The best of one rate among the thresholds that reach a given level of another on the test rows.
 
 
 @dataclass(frozen=True)
@@ -152,13 +203,17 @@ class RecallAt(Curve):
 
     def jump(self, target: Target, predictions: ModelPredictions) -> float:
         """Rows of equal score qualify all together or not at all."""
-        rows = ordering(target, predictions, target.scored_class)
+        (rows,) = self.curves(target, predictions, None)
         levels = rows.levels()
         if np.isnan(self.value(levels)[0]):
             return 0.0
-        tied = levels.positives - np.maximum.reduceat(rows.weights * rows.positive, rows.firsts)
         fewest, most = self._levels_called(rows, NORMAL_QUANTILES[[0, -1]])
-        return float(tied[fewest:most].max(initial=0) / levels.positives.sum())
+        return float(self._steps(rows)[fewest:most].max(initial=0))
+
+    def _steps(self, rows: Ordering) -> FloatArray:
+        """How far the value moves at each level, beyond what one row does."""
+        positives = rows.levels().positives
+        return (positives - np.maximum.reduceat(rows.weights * rows.positive, rows.firsts)) / positives.sum()
 
     def _levels_called(self, rows: Ordering, errors: FloatArray) -> IntArray:
         """For each sampling error, the number of levels that the lowest qualifying threshold calls positive."""
@@ -167,8 +222,7 @@ class RecallAt(Curve):
         return np.searchsorted(-best_from_here, errors, side="right")
 
     def _surpluses(self, levels: Levels) -> FloatArray:
-        lengths = np.diff(levels.starts, append=levels.negatives.shape[-1])
-        negatives = np.repeat(levels.total(levels.negatives), lengths, axis=-1)
+        negatives = levels.total_at_each(levels.negatives)
         found, false = levels.so_far(levels.positives), levels.so_far(levels.negatives)
         return self.surplus(found, false, negatives) + ROUNDING * (found + negatives)
 
@@ -189,6 +243,47 @@ class RecallAtSpecificity(RecallAt):
         return np.full(len(rows.firsts), self.required * (1 - self.required) * (rows.weights**2 @ ~rows.positive))
 
 
+class SpecificityAtRecall(RecallAtSpecificity):
+    """The same curve from its other end: the classes swap, and the lowest scores come first."""
+
+    def curves(self, target: Target, predictions: ModelPredictions, edges: IntArray | None) -> Iterator[Ordering]:
+        label = target.scored_class
+        swapped = replace(target, codes=(target.codes != label).view(np.int8))
+        yield ordering(swapped, ModelPredictions(None, decision_values=-predictions.ranking(label)), 1, edges)
+
+
+class PrecisionAtRecall(SpecificityAtRecall):
+    """On that same curve, whose negatives are the positive class. The levels not yet passed are called positive."""
+
+    def value(self, levels: Levels) -> FloatArray:
+        negatives, positives = levels.total(levels.positives), levels.total(levels.negatives)
+        precisions = np.where(self._surpluses(levels) >= 0, self._precisions(levels), 0)
+        best = np.maximum(
+            np.maximum.reduceat(precisions, levels.starts, axis=-1), ratio(positives, positives + negatives)
+        )
+        return np.where((positives > 0) & (negatives > 0), np.minimum(best, 1), np.nan)
+
+    def value_without(self, rows: Ordering) -> FloatArray:
+        """At a fixed recall, precision follows from the specificity and the classes' sizes."""
+        levels, at_recall = rows.levels(), SpecificityAtRecall(self.required)
+        negatives, positives = levels.positives.sum(), levels.negatives.sum()
+        found = self.required * np.append(positives, positives - rows.weights * ~rows.positive)
+        false = np.append(negatives, negatives - rows.weights * rows.positive)
+        false *= 1 - np.append(at_recall.value(levels), at_recall.value_without(rows))
+        precisions = ratio(found, found + false)
+        return self.value(levels) + precisions[1:] - precisions[0]
+
+    def _steps(self, rows: Ordering) -> FloatArray:
+        levels = rows.levels()
+        everything = levels.negatives.sum() / rows.weights.sum()
+        steps = np.diff(self._precisions(levels)[:-1], prepend=everything)
+        return np.abs(steps) * (np.diff(rows.firsts) > 1)
+
+    def _precisions(self, levels: Levels) -> FloatArray:
+        false, found = (levels.total_at_each(each) - levels.so_far(each) for each in levels[:2])
+        return ratio(found, found + false, 0)
+
+
 class RecallAtPrecision(RecallAt):
     def surplus(self, found: FloatArray, false: FloatArray, negatives: FloatArray) -> FloatArray:
         return (1 - self.required) * found - self.required * false
@@ -205,16 +300,24 @@ def _typical(weights: FloatArray) -> float:
 
 
 def recall_at_specificity(name: str, specificity: float) -> Metric:
-    return _metric(name, RecallAtSpecificity(specificity), "specificity")
+    return _metric(name, RecallAtSpecificity(specificity), "recall", "specificity")
 
 
 def recall_at_precision(name: str, precision: float) -> Metric:
-    return _metric(name, RecallAtPrecision(precision), "precision")
+    return _metric(name, RecallAtPrecision(precision), "recall", "precision")
 
 
-def _metric(name: str, formula: RecallAt, fixed: str) -> Metric:
+def specificity_at_recall(name: str, recall: float) -> Metric:
+    return _metric(name, SpecificityAtRecall(recall), "specificity", "recall")
+
+
+def precision_at_recall(name: str, recall: float) -> Metric:
+    return _metric(name, PrecisionAtRecall(recall), "precision", "recall")
+
+
+def _metric(name: str, formula: RecallAt, measured: str, fixed: str) -> Metric:
     traits = Traits(about_positive=True, picks_threshold=True, training_weight=TRAINING_WEIGHT_F1)
-    label = f"recall at {100 * formula.required:g}% {fixed}"
+    label = f"{measured} at {100 * formula.required:g}% {fixed}"
     return Metric(name, formula, True, needs="scores", bounds=(0, 1), label=label, traits=traits)
 
 

@@ -8,9 +8,10 @@ from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics import of_labels, of_scores
+from evalstats.core.metrics.calibration_error import ECE
 from evalstats.core.metrics.metric import Metric
 
-METRICS = {metric.name: metric for metric in [*of_labels.METRICS, *of_scores.METRICS]}
+METRICS = {metric.name: metric for metric in [*of_labels.METRICS, *of_scores.METRICS, ECE]}
 _CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
 _CANONICAL |= dict.fromkeys(["top5", "top5_accuracy", "top_5_accuracy"], "top_k:5")
 
@@ -52,6 +53,7 @@ class Family:
     build: Callable[..., Metric]  # from the whole name and the numbers
 
 
+_RECALL = "a recall above 0 and below 1"
 _FAMILIES = [
     Family(
         "recall_at_specificity:0.9",
@@ -65,6 +67,15 @@ _FAMILIES = [
         lambda precision: 0 < precision < 1,
         of_scores.recall_at_precision,
     ),
+    Family("specificity_at_recall:0.9", _RECALL, lambda recall: 0 < recall < 1, of_scores.specificity_at_recall),
+    Family("precision_at_recall:0.9", _RECALL, lambda recall: 0 < recall < 1, of_scores.precision_at_recall),
+    Family(
+        "partial_auc:0.1",
+        "a false positive rate above 0 and up to 1",
+        lambda rate: 0 < rate <= 1,
+        of_scores.partial_auc,
+    ),
+    Family("f_beta:2", "a weight on recall above 0", lambda beta: 0 < beta * abs(beta) < inf, of_labels.f_beta),
     Family("top_k:5", "a whole number of classes", lambda k: k >= 1 and k.is_integer(), of_scores.top_k),
     Family("net_benefit:0.3", "a risk threshold above 0 and below 1", lambda risk: 0 < risk < 1, of_scores.net_benefit),
     Family(

@@ -115,12 +115,17 @@ class Method(ABC):
     name: str | None  # for test=
     title: str  # in a sentence
     risk: str = ""  # what to tell a user who picks it in place of the default
-    has_posterior: ClassVar[bool] = True  # its estimate can give probabilities for rope=
-    adds_resolution: ClassVar[bool] = True  # to its variance, which the methods section must say
+    has_posterior: bool = True  # its estimate can give probabilities for rope=
+    adds_resolution: bool = True  # to its variance, which the methods section must say
     textbook_column: ClassVar[str | None] = None  # the column of `pairs` that holds its p-value in any case
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
+
+    @property
+    def plain(self) -> "Method":
+        """The design's test itself, without any allowance for a metric's bias."""
+        return self
 
     @abstractmethod
     def scope(self) -> Scope:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.methods.bias import AllowingForBias
 from evalstats.inference.methods.cross_validation import GuardedT, HalfSampleT, has_halves
 from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
@@ -23,8 +24,19 @@ from evalstats.inference.methods.time_series import SerialT
 
 def select(evidence: Evidence, test: str = "auto") -> Method:
     """The default test for the design and the metric, or the one named `test`. The scores play no part."""
+    return _allowing_for_bias(_for_design(evidence, test))
+
+
+def _allowing_for_bias(method: Method) -> Method:
+    """A table of scores has no rows from which to tell the bias."""
+    evidence = method.evidence
+    biased = evidence.metric.traits.biased_upward and evidence.predictions is not None
+    return AllowingForBias(method) if biased and not isinstance(method, Untested) else method
+
+
+def _for_design(evidence: Evidence, test: str) -> Method:
     if evidence.by_dataset and not evidence.design.tests_on_training_rows:
-        return DatasetMean(evidence, {name: select(each, test) for name, each in evidence.by_dataset.items()})
+        return DatasetMean(evidence, {name: _for_design(each, test) for name, each in evidence.by_dataset.items()})
     kind = next((kind for kind in suitable_tests(evidence) if test in ("auto", kind.name) and test), None)
     if kind is None:
         raise _unsuitable(evidence, test)
@@ -72,11 +84,13 @@ def _on_one_test_set(evidence: Evidence) -> Iterator[type[Method]]:
 
 def select_for_fixed_models(evidence: Evidence) -> Method:
     """The test that counts the sampling variance of the rows, and none from seeds or training."""
+    return _allowing_for_bias(_for_fixed_models(evidence))
+
+
+def _for_fixed_models(evidence: Evidence) -> Method:
     if evidence.by_dataset:
-        return DatasetMean(
-            evidence, {name: select_for_fixed_models(each) for name, each in evidence.by_dataset.items()}
-        )
-    return select(evidence) if evidence.one_test_set else RowJackknife(evidence)
+        return DatasetMean(evidence, {name: _for_fixed_models(each) for name, each in evidence.by_dataset.items()})
+    return _for_design(evidence, "auto") if evidence.one_test_set else RowJackknife(evidence)
 
 
 # Every name that test= takes, and what such a test needs, where the user can supply it.

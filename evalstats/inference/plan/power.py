@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from evalstats.core.arrays import FloatArray
 from evalstats.inference.methods.method import Method
 from evalstats.stats.dataset_mean import as_t
-from evalstats.stats.estimate import StudentT, Variance, Widest
+from evalstats.stats.estimate import Biased, StudentT, Variance, Widest
 from evalstats.stats.sample_size import (
     MOST_ROWS,
     detectable,
@@ -80,6 +80,8 @@ class Growth:
 def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> Iterator[Growth]:
     """For a pilot that `compare` takes."""
     evidence, found = method.evidence, method.difference(a, b)
+    # One model's bias can hide some of a difference, and the bound then allows for the other's.
+    bias, found = (found.over + found.under, found.plain) if isinstance(found, Biased) else (0.0, found)
     estimate = as_t(found)
     if evidence.design.ordered and isinstance(found, Widest):  # the cosine components stay few, however many rows
         estimate = replace(estimate, df=min(part.df for part in found.parts))
@@ -104,7 +106,7 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
             grown = replace(
                 estimate.grown(row_factor), df=estimate.df if fixed_df else max(estimate.df * row_factor, 1)
             )
-        half_width = grown.bounds(alpha / 2)[1] - grown.value
+        half_width = grown.bounds(alpha / 2)[1] - grown.value + bias / sqrt(row_factor)
         # An exact test of counts needs one row's worth more than its interval suggests.
         return detectable(half_width + (grown.resolution if counts_rows else 0), grown.standard_error, power)
 
