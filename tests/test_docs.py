@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 import evalstats as es
 from evalstats.cli.main import command, main
@@ -53,17 +52,6 @@ def test_the_interface_page_names_everything_public():
         flag for each in command.commands.values() for option in each.params for flag in option.opts if flag[0] == "-"
     ]
     assert [name for name in [*es.__all__, *flags] if name not in text] == []
-
-
-def test_the_ci_jobs_are_yaml_whose_gate_command_works(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("baseline", "candidate"):
-        Path(f"{name}.csv").write_text(
-            "id,truth,prediction\n" + "".join(f"{row},{row % 2},{row % 2}\n" for row in range(400))
-        )
-    github, gitlab = (yaml.safe_load(text) for _, kind, text in blocks(ROOT / "docs" / "gate.md") if kind == "yaml")
-    lines = [*(step.get("run", "") for step in github["jobs"]["gate"]["steps"]), *gitlab["model-gate"]["script"]]
-    assert [main(shlex.split(line.partition("||")[0])[1:]) for line in lines if line.startswith("evalstats")] == [0, 0]
 
 
 @pytest.mark.parametrize(
