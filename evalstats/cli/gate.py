@@ -18,9 +18,10 @@ def _distance_option(name: str, meaning: str) -> options.Decorator:
 
 @click.command(cls=options.Command)
 @click.option("--candidate", required=True, metavar="NAME", help="The new model.")
-@click.option("--baseline", required=True, metavar="NAME", help="The model that it would replace.")
+@click.option("--baseline", metavar="NAME", help="The model that it would replace. --require alone needs none.")
 @_distance_option("--margin", "The candidate may be worse by at most this. Repeatable.")
 @_distance_option("--min-gain", "The candidate must be better by more than this. Repeatable.")
+@_distance_option("--require", "A level that the candidate itself must be shown to meet. Repeatable.")
 @click.option(
     "--metric",
     multiple=True,
@@ -35,7 +36,7 @@ def _distance_option(name: str, meaning: str) -> options.Decorator:
 @options.alpha
 @options.input_options
 @options.output_options
-def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[str], **flags: Any) -> int:
+def gate(files: tuple[Path, ...], candidate: str, baseline: str | None, metric: list[str], **flags: Any) -> int:
     """Pass or stop a new model, for CI.
 
     FILE is anything that compare takes. Exit codes: 0 pass, 1 fail, 2 any error, 3 inconclusive.
@@ -43,15 +44,15 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str, metric: list[st
     from evalstats.core.metrics.table import recognise
 
     outputs = Outputs.take(flags, files)
-    names = ("margin", "min_gain", "slice_margin", "require_slices", "looks", "alpha")
+    names = ("margin", "min_gain", "require", "slice_margin", "require_slices", "looks", "alpha")
     settings = {name: flags.pop(name) for name in names}
     metrics: list[Any] = [options.metric_from(text) for text in metric]
-    distance = settings["margin"] or settings["min_gain"]
+    distance = next((settings[name] for name in names[:3] if settings[name] is not None), None)
     named = list(distance) if isinstance(distance, dict) else [getattr(each, "name", each) for each in metrics]
     # The reader gets one metric: the first of unknown direction, to which a direction flag applies, or else the first.
     unrecognised = [name for name in named if not recognise(name)]
     first_metric = next(iter(unrecognised or named), None)
-    flags["models"] = flags["models"] or list(dict.fromkeys([baseline, candidate]))
+    flags["models"] = flags["models"] or list(dict.fromkeys(filter(None, [baseline, candidate])))
     results = options.read(files, first_metric, flags)
     decision = es.gate(results, candidate, baseline, metric=metrics, by=flags["by"], **settings)
     outputs.deliver(decision)

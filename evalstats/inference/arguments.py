@@ -46,6 +46,23 @@ def check_distance(value: object, argument: str, metric: Metric) -> float:
     return float(value)
 
 
+def check_floor(value: object, metric: Metric) -> float:
+    """A level for a score: within the metric's range."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not isfinite(value):
+        raise EvalstatsError(
+            f"require= (--require) is {value!r}. Give a number on the scale of {metric.name}.", code="bad_argument"
+        )
+    low, high = metric.bounds
+    if not low < float(value) < high:
+        hint = f": {value:g}% would be {float(value) / 100:g}" if high == 1 and 1 < float(value) < 100 else ""
+        raise EvalstatsError(
+            f"require= (--require) is {value:g}, but {metric.name} runs from {low:g} to {high:g}. "
+            f"Give a level between those{hint}.",
+            code="out_of_range",
+        )
+    return float(value)
+
+
 def check_model(name: object, models: Collection[str]) -> None:
     if not isinstance(name, str) or name not in models:
         raise unknown("model", name, models)

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from evalstats.core.numbers import capital
+from evalstats.inference.gate.decision import Decision
 from evalstats.inference.result import Result
 from evalstats.reporting import escaping
 from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, ReportTable, Verdict
 from evalstats.reporting.sections.assemble import assemble, verdict_of
+from evalstats.reporting.sections.gate_verdict import check_sentence
 from evalstats.reporting.templating import Templates
 
 MOST_ROWS = 40
@@ -13,7 +16,10 @@ MOST_ROWS = 40
 
 def as_line(result: Result) -> str:
     verdict = verdict_of(result)
-    return _typed(f"<{' '.join([verdict.headline, *verdict.lines[:1]])}>")
+    lines = (
+        [capital(check_sentence(result, result.deciding_check))] if isinstance(result, Decision) else verdict.lines[:1]
+    )
+    return _typed(f"<{' '.join([verdict.headline, *lines])}>")
 
 
 def as_text(*results: Result) -> str:

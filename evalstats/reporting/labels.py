@@ -34,11 +34,20 @@ def strategy_names(comparisons: Sequence[Comparison]) -> list[str]:
 def slice_names(decision: Decision, checks: pd.DataFrame) -> list[str]:
     """A slice's column is named only where there are several."""
     names = checks["slice"] if len(decision.by) == 1 else map(check_place, checks.itertuples())
-    return ["all rows" if pd.isna(value) else name for value, name in zip(checks["slice"], names, strict=True)]
+    return [
+        check_place(check) if pd.isna(check.slice) else name
+        for check, name in zip(checks.itertuples(), names, strict=True)
+    ]
 
 
 def check_place(check: Any) -> str:
-    return "all rows" if pd.isna(check.slice) else f"{check.by} = {check.slice}"
+    if pd.notna(check.slice):
+        return f"{check.by} = {check.slice}"
+    return f"the mean of {check.datasets} data sets" if pd.notna(check.datasets) else "all rows"
+
+
+def floor_text(metric: Metric, scale: Scale, floor: float) -> str:
+    return f"{'at least' if metric.higher_is_better else 'at most'} {floor * scale.factor:.6g}".replace("-", "−")
 
 
 def directed(metric: Metric) -> str:

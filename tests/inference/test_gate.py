@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 import evalstats as es
 from tests.samples import (
@@ -49,7 +50,7 @@ def test_one_sided_bounds_decide(options, status):
 
 @pytest.mark.parametrize(("rows", "status"), [(100, "inconclusive"), (298, "inconclusive"), (299, "pass")])
 def test_models_that_never_disagree_pass_a_margin_of_one_point_from_299_rows(rows, status):
-    twins = {"new": learners()["bayes"], "old": learners()["bayes"]}
+    twins = {name: DecisionTreeClassifier(random_state=0) for name in ("new", "old")}  # its scores are 0 or 1
     table = disagreeing(0, 0, rows, both_wrong=9)
     for decision in (
         gated(table, margin=0.01),

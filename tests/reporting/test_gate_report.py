@@ -22,41 +22,48 @@ def cells(result, key):
     return [dict(zip(found.titles, texts(row), strict=True)) for row in found.rows]
 
 
+def sentences(result):
+    return [item for block in blocks(result) if block.kind in ("alerts", "items") for item in block.items]
+
+
 @pytest.mark.parametrize(
     ("wrong", "status", "overall"),
-    [
-        ((60, 10), "PASS", "new is significantly better in error: new has 1.0% and old 6.0%"),
-        ((20, 22), "PASS", "there is no significant difference in error: new has 2.2% and old 2.0%"),
-        ((0, 10), "PASS", "new is significantly worse in error"),
-        ((10, 90), "FAIL", "new is significantly worse in error"),
-    ],
+    [((60, 10), "PASS", ["better"]), ((20, 22), "PASS", []), ((0, 10), "PASS", ["worse"]), ((10, 90), "FAIL", ["worse"])],
 )
 def test_whether_the_candidate_wins_is_told_apart_from_whether_it_passes(wrong, status, overall):
-    found = verdict(es.gate(es.read_predictions(disagreeing(*wrong, 1000)), "new", "old", margin=0.03))
-    assert found.headline.startswith(status)
-    assert "one-sided confidence bounds" in found.lines[0] and "a rise of 3 points" in found.lines[0]
-    assert found.lines[1].startswith(f"Overall, {overall}")
+    decision = es.gate(es.read_predictions(disagreeing(*wrong, 1000)), "new", "old", margin=0.03)
+    assert verdict(decision).headline.startswith(status)
+    assert re.findall(r"Overall, new is significantly (\w+)", str(decision)) == overall
 
 
-@pytest.mark.parametrize(("metric", "worse", "better"), [("error", "rise", "fall"), ("accuracy", "fall", "rise")])
-def test_a_check_is_told_as_a_change_in_the_metric(metric, worse, better):
+@pytest.mark.parametrize(("metric", "sign", "allowed"), [("error", -1, "below +0.5"), ("accuracy", 1, "above −0.5")])
+def test_the_first_screen_has_the_outcome_and_then_each_metrics_change(metric, sign, allowed):
     decision = es.gate(es.read_predictions(disagreeing(20, 22, 1000)), "new", "old", margin=0.005, metric=metric)
-    check, line = decision.checks.iloc[0], verdict(decision).lines[0]
-    assert f"{'rose' if worse == 'rise' else 'fell'} by 0.2 points, from {check.baseline_score:.1%} to" in line
-    assert f"from a {worse} of {-100 * check.low:.1f} to a {better} of {100 * check.high:.1f} points" in line
-    assert f"allows a {worse} of 0.5 points" in line
+    assert [block.kind for block in blocks(decision)[:3]] == ["verdict", "table", "alerts"]
+    check, (row,) = decision.checks.iloc[0], cells(decision, "checks")
+    assert list(row) == ["Metric", "Baseline", "Candidate", "Change", "Allowed", "Status"]
+    change = [float(each) for each in re.findall(r"-?[\d.]+", row["Change"].replace("−", "-"))]
+    assert change == pytest.approx([-0.2 * sign, *sorted([100 * sign * check.low, 100 * sign * check.high])], abs=0.05)
+    assert (row["Candidate"], row["Allowed"]) == (f"{100 * check.candidate_score:.1f}", f"change {allowed}")
+    assert "confidence interval" not in str(decision)
+
+
+def test_the_comment_holds_the_table_and_what_blocks_and_nothing_that_passed_quietly(tmp_path):
+    passed, failed = (
+        es.report(gated(harm=harm, by="region"), tmp_path / "gate.md").read_text("utf-8") for harm in (0, 0.6)
+    )
+    for comment in (passed, failed):
+        assert comment.startswith("<!-- evalstats gate -->\n## ") and comment.count("| Status |") == 1
+        assert "north" not in comment and "###" not in comment
+    assert "south" not in passed and "Error on region = south" in failed
 
 
 def test_a_slice_that_fails_on_one_metric_is_not_also_called_inconclusive():
     decision = gated(harm=0.6, margin={"error": 0.01, "f1": 0.01}, by="region", slice_margin={"f1": 0.12})
     south = decision.checks[decision.checks["slice"] == "south"]
     assert south["status"].tolist() == ["fail", "inconclusive"]
-    found = verdict(decision)
-    assert found.headline.endswith("in error on region = south. 1 of 4 slices is inconclusive.")
-    assert [line for line in found.lines[1:] if "region" in line] == [
-        "Failed in error: region = south.",
-        "Inconclusive in error: region = west.",
-    ]
+    assert "in error on region = south. 1 of 4 slices is inconclusive" in verdict(decision).headline
+    assert [line for line in sentences(decision) if "nconclusive" in line] == ["Inconclusive in error: region = west."]
 
 
 def test_each_slice_has_its_positives_and_both_scores_in_percent():
@@ -109,7 +116,7 @@ def test_the_methods_describe_the_design(design, words, tmp_path):
     decision = es.gate(predictions(**DESIGNS[design]), "new", "old", margin=0.01, by="region")
     text = " ".join(block.text for block in blocks(decision) if block.kind == "paragraph")
     assert [each for each in words if each not in text] == []
-    assert "| Positives |" in es.report(decision, tmp_path / "gate.md").read_text() or "items" in design
+    assert "Positives" in table(decision, "slice-checks-1").titles or "items" in design
     assert len(ElementTree.parse(es.report(decision, tmp_path / "gate.xml")).findall("*/testcase")) == 5
 
 
@@ -119,7 +126,7 @@ def test_a_one_sided_pass_is_not_contradicted_by_the_two_sided_test():
     assert (
         found.headline == "PASS: new is significantly better than old." and 0.05 < decision.overall["p_value"][0] < 0.1
     )
-    assert "significant one-sided, but not two-sided" in found.lines[1]
+    assert "Overall" not in str(decision)
 
 
 def test_a_range_whose_ends_round_alike_is_left_out():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +31,19 @@ class Decision(Result):
         ``candidate_score`` and ``baseline_score``. An undecided check has the ``rows_needed`` to decide it, with the
         range ``rows_needed_low`` to ``rows_needed_high`` (missing where there is no upper end), and ``detectable``,
         the least distance from the threshold that these rows would decide with 80% power. ``worse_on_rows`` marks an
-        undecided slice or rare-class check whose rows alone show a loss beyond its margin, which blocks a pass.
+        undecided check whose rows alone show a loss beyond its margin, which blocks a pass. The check of a ``floor``
+        has that level; its gain is over the floor, and its threshold is 0. ``groups`` counts the groups, and
+        ``datasets`` the data sets that the scores are a mean over.
+    rows_needed : int or None
+        The size of test set that would decide every check that blocks a pass, where there is one.
+    unchanged : bool
+        Whether the two models give the same continuous scores on every row, so that the gain is exactly 0.
     overall : DataFrame
-        For each ``metric`` on all rows, whether either model wins: the ``gain`` with its two-sided interval ``low``
+        For each ``metric`` with a margin, whether either model wins: the ``gain`` with its two-sided interval ``low``
         to ``high``, the ``p_value``, and the ``better`` model, if the difference is significant.
     candidate : str
         The new model.
-    baseline : str
+    baseline : str or None
         The model that it would replace.
     alpha : float
         As given to `gate`.
@@ -65,12 +72,13 @@ class Decision(Result):
     checks: pd.DataFrame
     overall: pd.DataFrame
     candidate: str
-    baseline: str
+    baseline: str | None
     alpha: float
     looks: int
     by: tuple[str, ...]
     require_slices: bool
     methods: tuple[Method, ...]
+    unchanged: bool = False
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -86,8 +94,7 @@ class Decision(Result):
     @cached_property
     def required(self) -> pd.Series:
         """For each check, whether it must pass. The others stop the gate only by showing a loss."""
-        asked_for = {each.metric.name for each in self.evidence}
-        on_all_rows = [metric in asked_for for metric in self.checks["metric"]]
+        on_all_rows = self.checks["metric"].isin(self.overall["metric"]) | self.checks["floor"].notna()
         return pd.Series(np.where(self._sliced, self.require_slices, on_all_rows), self.checks.index)
 
     @cached_property
@@ -101,6 +108,14 @@ class Decision(Result):
         if "fail" in self._statuses:
             return "fail"
         return "inconclusive" if self.blocking.any() else "pass"
+
+    @cached_property
+    def rows_needed(self) -> int | None:
+        blocking = self.checks[self.blocking]
+        if self.status != "inconclusive" or blocking["rows_needed"].isna().any():
+            return None
+        # A slice gets only its share of the rows that are added.
+        return ceil((blocking["rows_needed"] / blocking["rows"]).max() * self.checks["rows"].iloc[0] - 1e-6)
 
     @property
     def worst_first(self) -> pd.DataFrame:
@@ -149,5 +164,16 @@ class Decision(Result):
     def _contents(self) -> dict[str, object]:
         facts = self.evidence[0].input_facts()
         facts["higher_is_better"] = {each.metric.name: each.metric.higher_is_better for each in self.evidence}
-        keys = ("status", "candidate", "baseline", "alpha", "looks", "by", "require_slices", "overall", "checks")
+        keys: tuple[str, ...] = (
+            "status",
+            "candidate",
+            "baseline",
+            "alpha",
+            "looks",
+            "by",
+            "require_slices",
+            "overall",
+            "checks",
+        )
+        keys += ("rows_needed", "unchanged")
         return {"input": facts, **{key: getattr(self, key) for key in keys}}

@@ -29,8 +29,9 @@ class Disagreements(NamedTuple):
         rows = self.rows * growth
         return self.unit * exact_half_width(self.raising * growth, self.lowering * growth, rows, tail) / rows
 
-    def distance_above(self, growth: float, tail: float) -> float:
-        return self._replace(raising=self.lowering, lowering=self.raising).distance_below(growth, tail)
+    def reversed(self) -> "Disagreements":
+        """Those of b − a."""
+        return self._replace(raising=self.lowering, lowering=self.raising)
 
 
 class ConfidentMistakes(NamedTuple):
@@ -45,32 +46,50 @@ class ConfidentMistakes(NamedTuple):
         return self.cost * (most_events(seen, rows, tail) - seen) / rows
 
 
-def disagreements(method: Method, a: str, b: str) -> Disagreements | None:
-    """A metric that counts no rows is put in those terms through its resolution, the cost of one mistake."""
+def disagreements(method: Method, a: str, b: str | None) -> Disagreements | None:
+    """A metric that counts no rows is put in those terms through its resolution, the cost of one mistake.
+
+    Without b, they are a's disagreements with the truth.
+    """
     evidence = method.evidence
     if evidence.predictions is None:
         return None
     if isinstance(method, DatasetMean):
         return _over_datasets(method, a, b)
     unit = _unit(evidence, a, b)
-    if isinstance(method, McNemarTest):
+    if b is None and (mistakes := _own_mistakes(evidence, a)):
+        return mistakes
+    if b is not None and isinstance(method, McNemarTest):
         counts = method.difference(a, b)
         return Disagreements(counts.only_a, counts.only_b, counts.rows, unit)
     mistake = _one_mistake(evidence, a, b)
     return _from_influences(evidence.influence(a, b), mistake, unit) if mistake else None
 
 
-def candidate_mistakes(method: Method, candidate: str, baseline: str) -> ConfidentMistakes | None:
+def candidate_mistakes(method: Method, candidate: str, baseline: str | None) -> ConfidentMistakes | None:
     evidence, predictions = method.evidence, method.evidence.predictions
     if predictions is None or not evidence.metric.traits.punishes_confidence:
         return None
     cost, rows = -log(least_probability(predictions.by_model[candidate])), predictions.row_count
-    gains = np.concatenate([each.influence(baseline, candidate) for each in evidence.each_dataset])
+    gains = np.concatenate([-each.influence(candidate, baseline) for each in evidence.each_dataset])
     gains = gains * rows / len(evidence.each_dataset)
     clusters = method.clusters if isinstance(method, DatasetMean) else None
-    if clusters and (influence := clusters.influence(baseline, candidate)) is not None:
-        gains, rows = influence.astype(float) * clusters.count, clusters.count  # a shared item counts once
+    if clusters and (influence := clusters.influence(candidate, baseline)) is not None:
+        gains, rows = -influence.astype(float) * clusters.count, clusters.count  # a shared item counts once
     return ConfidentMistakes(confident_mistakes(gains, cost), cost, rows)
+
+
+def _own_mistakes(evidence: Evidence, model: str) -> Disagreements | None:
+    """Where the metric is a proportion of plain rows. These counts give Clopper and Pearson's bound."""
+    metric, predictions = evidence.metric, evidence.per_row
+    if not (evidence.has_plain_rows and (metric.is_share or metric.traits.among)):
+        return None
+    among, share = metric.traits.among, evidence.mean(model)
+    rows = int(among(predictions.truth, predictions.by_model[model]).sum()) if among else predictions.row_count
+    if not rows:
+        return None
+    raising, lowering = (0.0, rows * (1 - share)) if metric.higher_is_better else (rows * share, 0.0)
+    return Disagreements(raising, lowering, rows, 1.0)
 
 
 def _from_influences(influence: FloatArray, mistake: float, unit: float) -> Disagreements:
@@ -81,7 +100,7 @@ def _from_influences(influence: FloatArray, mistake: float, unit: float) -> Disa
     return Disagreements(events, events, rows, unit)
 
 
-def _over_datasets(method: DatasetMean, a: str, b: str) -> Disagreements | None:
+def _over_datasets(method: DatasetMean, a: str, b: str | None) -> Disagreements | None:
     """In rows of the data set where one weighs most. Other rows count by their share of such a row's variance."""
     found = [counts for each in method.by_dataset.values() if (counts := disagreements(each, a, b))]
     if not found:
@@ -97,15 +116,15 @@ def _over_datasets(method: DatasetMean, a: str, b: str) -> Disagreements | None:
     return Disagreements(float(shares @ raising), float(shares @ lowering), unit * datasets / float(worth.max()), unit)
 
 
-def _unit(evidence: Evidence, a: str, b: str) -> float:
+def _unit(evidence: Evidence, a: str, b: str | None) -> float:
     span = evidence.metric.bounds[1] - evidence.metric.bounds[0]
     if evidence.metric.traits.punishes_confidence or span <= 2:
         return 1.0
     return span if span < inf else _one_mistake(evidence, a, b) * evidence.per_row.unit_count
 
 
-def _one_mistake(evidence: Evidence, a: str, b: str) -> float:
+def _one_mistake(evidence: Evidence, a: str, b: str | None) -> float:
     """A gate must allow for a whole group that breaks, whether or not any in the sample did."""
     predictions = evidence.per_row
     group_size = predictions.group_size * size_factor(np.bincount(predictions.units)) if predictions.grouped else 1
-    return max(evidence.measured[model].resolution for model in (a, b)) * group_size
+    return max(evidence.measured[model].resolution for model in (a, b or a)) * group_size

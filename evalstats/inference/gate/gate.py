@@ -1,48 +1,54 @@
 """Whether a candidate may replace a baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import nan
 
 import pandas as pd
 
-from evalstats.core.errors import EvalstatsError, listing
-from evalstats.core.findings import Finding
+from evalstats.core.errors import EvalstatsError
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import plain_name
-from evalstats.core.numbers import Scale
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, check_looks, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, check_floor, check_looks, find_model
 from evalstats.inference.evidence import Evidence, gather
-from evalstats.inference.findings import evidence_findings, spread_findings
-from evalstats.inference.gate.check import Check, next_looks
+from evalstats.inference.gate.check import Check, ThresholdCheck
 from evalstats.inference.gate.decision import Decision
-from evalstats.inference.gate.requirements import Requirement, rare_class_requirement, slice_requirements
+from evalstats.inference.gate.findings import gate_findings
+from evalstats.inference.gate.floor import Floor
+from evalstats.inference.gate.requirements import (
+    Requirement,
+    rare_class_requirement,
+    slice_requirements,
+    whole_requirement,
+)
+from evalstats.inference.gate.unchanged import is_unchanged
 from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select, select_for_fixed_models
 from evalstats.inference.slices import column_names
-from evalstats.stats.sample_size import POWER
 
 Named = str | Metric
 Distance = float | Mapping[Named, float]
 _COLUMNS = [
     "metric", "slice", "gain", "low", "high", "threshold", "status", "rows_needed", "by", "rows", "test",
     "candidate_score", "baseline_score", "positives", "rows_needed_low", "rows_needed_high", "detectable",
-    "worse_on_rows",
+    "worse_on_rows", "floor", "groups", "datasets",
 ]  # fmt: skip
-_COUNTS = ["rows", "positives", "rows_needed", "rows_needed_low", "rows_needed_high"]
+_COUNTS = ["rows", "positives", "rows_needed", "rows_needed_low", "rows_needed_high", "groups", "datasets"]
+_OVERALL = ["metric", "gain", "low", "high", "p_value", "better"]
 
 
 def gate(
     results: Predictions | Scores | Sequence[Predictions],
     candidate: str,
-    baseline: str,
+    baseline: str | None = None,
     *,
     margin: Distance | None = None,
     min_gain: Distance | None = None,
+    require: Distance | None = None,
     metric: Named | Sequence[Named] | None = None,
     by: str | Sequence[str] | None = None,
     slice_margin: Distance | None = None,
@@ -61,13 +67,16 @@ def gate(
         Anything that `compare` takes.
     candidate : str
         The new model.
-    baseline : str
-        The model that it would replace.
+    baseline : str, optional
+        The model that it would replace. With only `require`, none is needed.
     margin : float or mapping of metric to float, optional
         The non-inferiority margin: the most that the candidate may be worse, on the metric's own scale.
-        Give this or `min_gain`.
+        It excludes `min_gain`.
     min_gain : float or mapping of metric to float, optional
         The least that the candidate must be better.
+    require : float or mapping of metric to float, optional
+        A floor: the level that the candidate's own score must be shown to meet, as in ``{"roc_auc": 0.7}``. Where
+        lower is better, it is the most that the score may be. Slices are held to it too.
     metric : str, Metric or list of them, optional
         What to check. By default, the results' own metric, and balanced accuracy too where a class is rare.
     by : str or list of str, optional
@@ -97,45 +106,51 @@ def gate(
     """
     check_alpha(alpha)
     check_looks(looks)
-    if (margin is None) == (min_gain is None):
-        raise EvalstatsError(
-            "Give exactly one of margin= (--margin), the most that the candidate may be worse, "
-            "and min_gain= (--min-gain), the least that it must be better.",
-            code="no_margin",
-            offers=[] if margin is None else [{"min_gain": None}, {"margin": None}],
-        )
+    _check_aims(baseline, margin, min_gain, require, slice_margin)
     columns = column_names(by)
     if not columns and (slice_margin is not None or require_slices):
         raise EvalstatsError(
             "There are no slices without by= (--by). Name the column to slice by.", code="argument_does_not_apply"
         )
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
-    wanted = _per_metric(min_gain if margin is None else margin, metric)
+    wanted, floors = _per_metric(metric, min_gain if margin is None else margin, require)
     results = as_results(results, positive)
-    candidate, baseline = (find_model(name, results.models) for name in (candidate, baseline))
-    results = _two_models(results, candidate, baseline)
+    candidate = find_model(candidate, results.models)
+    baseline = None if baseline is None else find_model(baseline, results.models)
+    results = _gated_models(results, candidate, baseline)
     requirements = []
     for named, distance in wanted:
         evidence = gather(results, named)
-        threshold = sign * check_distance(distance, argument, evidence.metric) + 0.0
-        requirements.append(Requirement(evidence.metric.name, threshold, results, evidence))
-    methods = tuple(select(requirement.evidence) for requirement in requirements if requirement.evidence)
-    if len({requirement.metric for requirement in requirements}) < len(requirements):
-        raise EvalstatsError(f"{argument} names one metric twice. Give each metric once.", code="bad_argument")
+        requirements.append(
+            whole_requirement(evidence, sign * check_distance(distance, argument, evidence.metric) + 0.0)
+        )
+    for named, level in floors:
+        evidence = gather(results, named)
+        requirements.append(whole_requirement(evidence, 0.0, check_floor(level, evidence.metric)))
+    if len({(each.metric, each.floor is None) for each in requirements}) < len(requirements):
+        raise EvalstatsError("A metric has two margins or two floors. Give each metric once.", code="bad_argument")
+    methods = tuple({each.metric: select(each.evidence) for each in requirements if each.evidence}.values())
     requirements += [
         each for column in columns for each in slice_requirements(results, column, requirements, slice_margin)
     ]
-    rare = rare_class_requirement(requirements[0], slice_margin) if wanted[0][0] is None else None
+    rare = rare_class_requirement(requirements[0], slice_margin) if wanted and wanted[0][0] is None else None
     if rare is not None:
         requirements.insert(1, rare)
     # Every check must pass, so a pass needs no adjustment; any one can fail, so a failure does.
     tails = alpha, alpha / sum(1 + (requirement.backstop is not None) for requirement in requirements)
-    records = [_record(requirement, candidate, baseline, tails, looks) for requirement in requirements]
+    unchanged = baseline is not None and is_unchanged(results, candidate, baseline)
+    records = [
+        _without_change(each, candidate, needs_gain=min_gain is not None)
+        if unchanged and each.floor is None
+        else _record(each, candidate, baseline, tails, looks)
+        for each in requirements
+    ]
+    overall = [_overall(each, candidate, baseline, alpha / looks) for each in methods[: len(wanted)] if baseline]
     table = {column: [record.get(column, nan) for record in records] for column in _COLUMNS}
     checks = pd.DataFrame(table | {column: pd.array(table[column], "Int64") for column in _COUNTS})
     decision = Decision(
         checks=checks,
-        overall=pd.DataFrame([_overall(method, candidate, baseline, alpha / looks) for method in methods]),
+        overall=pd.DataFrame(overall, columns=_OVERALL),
         candidate=candidate,
         baseline=baseline,
         alpha=alpha,
@@ -143,28 +158,63 @@ def gate(
         by=columns,
         require_slices=require_slices,
         methods=methods,
+        unchanged=unchanged,
     )
-    return replace(decision, findings=tuple(dict.fromkeys(_findings(decision))))
+    return replace(decision, findings=tuple(dict.fromkeys(gate_findings(decision))))
 
 
-def _per_metric(distance: object, metric: Named | Sequence[Named] | None) -> list[tuple[Named | None, object]]:
-    metrics = [] if metric is None else [metric] if isinstance(metric, str | Metric) else list(metric)
-    if not isinstance(distance, Mapping):
-        return [(each, distance) for each in metrics] or [(None, distance)]
+def _check_aims(baseline: str | None, margin: object, min_gain: object, require: object, slice_margin: object) -> None:
+    if margin is not None and min_gain is not None:
+        raise EvalstatsError(
+            "Give only one of margin= (--margin), the most that the candidate may be worse, "
+            "and min_gain= (--min-gain), the least that it must be better.",
+            code="no_margin",
+            offers=[{"min_gain": None}, {"margin": None}],
+        )
+    if margin is not None or min_gain is not None:
+        if baseline is None:
+            raise EvalstatsError(
+                "A margin or gain is relative to another model. Name it with baseline= (--baseline), "
+                "or give a level for the candidate alone with require= (--require).",
+                code="no_baseline",
+            )
+    elif require is None:
+        raise EvalstatsError(
+            "Give margin= (--margin), the most that the candidate may be worse; min_gain= (--min-gain), "
+            "the least that it must be better; or require= (--require), a level that it must meet.",
+            code="no_margin",
+        )
+    elif slice_margin is not None:
+        raise EvalstatsError(
+            "slice_margin= (--slice-margin) needs margin= (--margin) or min_gain= (--min-gain). "
+            "Slices are held to the same floor as all rows.",
+            code="argument_does_not_apply",
+        )
+
+
+def _per_metric(metric: Named | Sequence[Named] | None, *arguments: object) -> list[list[tuple[Named | None, object]]]:
+    """Each argument's metrics with their numbers. A plain number is for all of `metric`, or else for the default."""
+    metrics: list[Named] = [] if metric is None else [metric] if isinstance(metric, str | Metric) else list(metric)
     # A custom metric comes through metric=, and its number under its name.
     by_name = {_key(each): each for each in metrics}
-    if not distance or set(by_name) - set(map(_key, distance)):
+    found: list[list[tuple[Named | None, object]]] = []
+    for numbers in arguments:
+        if isinstance(numbers, Mapping):
+            found.append([(by_name.get(_key(named), named), number) for named, number in numbers.items()])
+        else:
+            found.append([] if numbers is None else [(each, numbers) for each in metrics] or [(None, numbers)])
+    if {} in arguments or set(by_name) - {_key(named) for each in found for named, _ in each if named}:
         raise EvalstatsError(
-            "Some metric has no margin or gain. Give a number for each, as in {'error': 0.01}.", code="no_margin"
+            "Some metric has no margin, gain or floor. Give a number for each, as in {'error': 0.01}.", code="no_margin"
         )
-    return [(by_name.get(_key(named), named), number) for named, number in distance.items()]
+    return found
 
 
 def _key(metric: Named) -> str:
     return plain_name(metric.name if isinstance(metric, Metric) else str(metric))
 
 
-def _two_models(results: Results, candidate: str, baseline: str) -> Results:
+def _gated_models(results: Results, candidate: str, baseline: str | None) -> Results:
     if candidate == baseline:
         raise EvalstatsError(
             f"{candidate!r} is both the candidate and the baseline. Name two different models.", code="same_model"
@@ -174,7 +224,7 @@ def _two_models(results: Results, candidate: str, baseline: str) -> Results:
             "Resubstitution rewards overfitting, so it cannot gate a model. Use cross-validation.",
             code="resubstitution",
         )
-    return results.select_models([candidate, baseline])
+    return results.select_models([candidate] if baseline is None else [candidate, baseline])
 
 
 def _overall(method: Method, candidate: str, baseline: str, alpha: float) -> dict[str, object]:
@@ -196,83 +246,52 @@ def _overall(method: Method, candidate: str, baseline: str, alpha: float) -> dic
     }
 
 
+def _facts(requirement: Requirement) -> dict[str, object]:
+    keys = ("metric", "by", "slice", "threshold", "rows", "positives", "groups")
+    floor = nan if requirement.floor is None else requirement.floor
+    return {key: getattr(requirement, key) for key in keys} | {
+        "floor": floor,
+        "datasets": _datasets(requirement.evidence),
+        "status": "inconclusive",
+        "worse_on_rows": False,
+    }
+
+
+def _datasets(evidence: Evidence | None) -> int | None:
+    return len(evidence.by_dataset) if evidence and evidence.by_dataset else None
+
+
+def _without_change(requirement: Requirement, candidate: str, needs_gain: bool) -> dict[str, object]:
+    """The gain of an unchanged model is known to be 0: within any margin, and short of any minimum gain."""
+    score = requirement.evidence.mean(candidate) if requirement.evidence else nan
+    fails = needs_gain and requirement.slice is None and requirement.threshold >= 0
+    scores = {"gain": 0.0, "low": 0.0, "high": 0.0, "candidate_score": score, "baseline_score": score}
+    return _facts(requirement) | scores | {"status": "fail" if fails else "pass", "test": "unchanged"}
+
+
 def _record(
-    requirement: Requirement, candidate: str, baseline: str, tails: tuple[float, float], looks: int
+    requirement: Requirement, candidate: str, baseline: str | None, tails: tuple[float, float], looks: int
 ) -> dict[str, object]:
-    keys = ("metric", "by", "slice", "threshold", "rows", "positives")
-    record: dict[str, object] = {key: getattr(requirement, key) for key in keys}
-    record |= {"status": "inconclusive", "worse_on_rows": False}
-    arguments = candidate, baseline, requirement.threshold, *tails, looks
+    def check(method: Method) -> ThresholdCheck:
+        if requirement.floor is not None:
+            return Floor(method, candidate, baseline, 0.0, *tails, looks, floor=requirement.floor)
+        assert baseline is not None
+        return Check(method, candidate, baseline, requirement.threshold, *tails, looks)
+
+    record = _facts(requirement)
     if requirement.evidence is not None:
-        record |= Check(select(requirement.evidence), *arguments).record()
-    if requirement.on_rows is not None and record["status"] != "fail":
-        on_rows = Check(select_for_fixed_models(requirement.on_rows), *arguments)
-        record["worse_on_rows"] = on_rows.fails()
-        # A single group has scores but no bounds. A data set with one group is left out of a check that has bounds.
-        if requirement.evidence is None or (record["worse_on_rows"] and record["status"] == "pass"):
-            record |= on_rows.scores() | {"status": "inconclusive", "low": nan, "high": nan}
+        record |= check(select(requirement.evidence)).record()
+    if requirement.on_rows and record["status"] != "fail":
+        on_rows = [check(select_for_fixed_models(each)) for each in requirement.on_rows]
+        loss = next((each for each in on_rows if each.fails()), None)
+        record["worse_on_rows"] = loss is not None
+        # A single group has scores but no bounds. A loss on other terms than the check's takes its place.
+        if requirement.evidence is None or (loss and (record["status"] == "pass" or loss is not on_rows[0])):
+            shown = loss or on_rows[0]
+            record = _facts(requirement) | shown.scores() | {"datasets": _datasets(shown.evidence)}
+            record["worse_on_rows"] = loss is not None
     if requirement.backstop is not None and record["status"] == "inconclusive":
         backstop = _record(requirement.backstop, candidate, baseline, tails, looks)
         if backstop["status"] == "fail" or backstop["worse_on_rows"]:
             return backstop
     return record
-
-
-def _findings(decision: Decision) -> Iterator[Finding]:
-    checks, pair = decision.checks, [decision.candidate, decision.baseline]
-    check = decision.deciding_check if decision.status == "inconclusive" else {}
-    if pd.notna(check.get("detectable")):
-        size = check["detectable"]
-        gap = Scale.of(decision.metric_named(check["metric"]), [size]).showing(size).gap(size)
-        text = (
-            f"With {POWER:.0%} power, these data can decide only a gain that is about {gap} or more from the threshold."
-        )
-        yield Finding("detectable", text, {"detectable": size, "power": POWER}, level="detail")
-    if pd.notna(check.get("rows_needed")):
-        yield _next_look(decision.looks)
-    for place in checks.index[checks["slice"].isna() & ~decision.required]:
-        status, effect = checks["status"][place], "blocks" if decision.blocking[place] else "does not block"
-        outcome = {"pass": "It passes", "fail": "It fails"}.get(status, f"It is inconclusive, which {effect} a pass")
-        text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
-        yield Finding("rare_class_check", text, {"status": status}, level="assumption")
-    for method, p_value in zip(decision.methods, decision.overall["p_value"], strict=True):
-        yield from evidence_findings(method)
-        yield from _worse_datasets(decision, method.evidence)
-        columns = {"a": pair[:1], "b": pair[1:], "p_value": p_value, **method.columns([(pair[0], pair[1])])}
-        yield from method.findings(pd.DataFrame(columns))
-    if decision.evidence[0].predictions is None:
-        identical = sum(evidence.identical(*pair) for evidence in decision.evidence)
-        yield from spread_findings(
-            [pair] if checks["low"].isna().sum() > identical else [], [pair] if identical else []
-        )
-
-
-def _worse_datasets(decision: Decision, evidence: Evidence) -> Iterator[Finding]:
-    """The mean over data sets can pass while one of them loses more than the margin."""
-    if not evidence.by_dataset or "dataset" in decision.by:
-        return
-    threshold = min(decision.checks.loc[decision.checks["metric"] == evidence.metric.name, "threshold"].iloc[0], 0)
-    tail, pair = decision.alpha / len(evidence.by_dataset), (decision.candidate, decision.baseline)
-    checks = {
-        name: Check(select(dataset), *pair, threshold, tail, tail) for name, dataset in evidence.by_dataset.items()
-    }
-    if worse := [name for name, check in checks.items() if check.fails()]:
-        text = (
-            f"The gate judged the mean over the data sets, but on {listing(worse)} the {evidence.metric.label} of "
-            f"{decision.candidate} is worse by more than the margin."
-        )
-        remedy = "To hold each data set to the margin, pass by='dataset' (--by dataset)."
-        values = {"metric": evidence.metric.name, "where": worse}
-        yield Finding("worse_task", text, values, remedy=remedy, level="warning")
-
-
-def _next_look(looks: int) -> Finding:
-    again = next_looks(looks)
-    if looks > 1:
-        remedy = (
-            f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
-        )
-    else:
-        remedy = f"If you add rows, run the gate just once more, with looks={again} (--looks {again})."
-    text = "Each further look at a growing test set is another chance of a false pass, so the looks must share α."
-    return Finding("next_look", text, {"looks": again}, remedy=remedy, level="assumption")

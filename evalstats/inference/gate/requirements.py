@@ -1,11 +1,12 @@
 """What a gate checks besides the metrics on all rows: each slice, and a rare class."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalstats.core.errors import unknown
+from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics.formulas import FromCounts
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
@@ -27,8 +28,9 @@ class Requirement:
     by: str | None = None
     slice: str | None = None
     backstop: "Requirement | None" = None  # takes the check's place if it shows a loss
-    # For a check that need not pass: the evidence without groups or times, where a loss blocks the pass.
-    on_rows: Evidence | None = None
+    floor: float | None = None  # a level for the candidate's own score, in place of a gain over the baseline
+    # The evidence without the structure that could hide a loss. A loss in any of these blocks the pass.
+    on_rows: tuple[Evidence, ...] = ()
 
     @property
     def rows(self) -> int | None:
@@ -41,20 +43,58 @@ class Requirement:
             return None
         return int(predictions.class_counts[predictions.target.positive])
 
+    @property
+    def groups(self) -> int | None:
+        predictions = self.results.per_row
+        return predictions.unit_count if predictions is not None and predictions.grouped else None
+
+
+def whole_requirement(evidence: Evidence, threshold: float, floor: float | None = None) -> Requirement:
+    """On all rows."""
+    on_rows = () if evidence.predictions is None else _on_rows(evidence.predictions, evidence.metric, evidence)
+    return Requirement(evidence.metric.name, threshold, evidence.results, evidence, floor=floor, on_rows=on_rows)
+
 
 def slice_requirements(results: Results, by: str, whole: Sequence[Requirement], margin: object) -> list[Requirement]:
     slices, predictions = slices_of(results, by), results.per_row
     assert predictions is not None
+    gains = [each for each in whole if each.floor is None]
+    classes = all(own.labels is not None for own in predictions.by_model.values()) and _are_the_classes(
+        predictions, slices
+    )
+    floors = [
+        _slice_floor(each, part, by, value, classes)
+        for each in whole
+        if each.floor is not None
+        for value, part in slices.items()
+    ]
+    return [*_slice_gains(slices, by, gains, margin, classes), *floors]
+
+
+def _slice_floor(whole: Requirement, part: Predictions, by: str, value: str, classes: bool) -> Requirement:
+    assert whole.evidence is not None
+    metric = whole.evidence.metric
+    if classes and metric.name == "recall":
+        return replace(_share_right(part, 0.0, by, value), floor=whole.floor)
+    # F1 and its like count an absent class as 0, which is no fault of the model. Recall needs only its positives.
+    if isinstance(metric.function, FromCounts) and metric.name != "recall" and not part.target.has_every_class:
+        return Requirement(metric.name, 0.0, part, None, by, value, floor=whole.floor)
+    return replace(_requirement(metric.name, 0.0, part, metric, by, value), floor=whole.floor)
+
+
+def _slice_gains(
+    slices: Mapping[str, Predictions], by: str, whole: Sequence[Requirement], margin: object, classes: bool
+) -> list[Requirement]:
+    """`classes` says whether the slices are the true classes."""
     metrics = {each.metric: each.evidence.metric for each in whole if each.evidence}
     margins = _margins(margin, [*metrics, "recall"])
     thresholds = {each.metric: min(each.threshold, 0) for each in whole}
     for name, given in margins.items():
         metric = metrics.get(name, METRICS["recall"])
         thresholds[name] = 0.0 - check_distance(given, "slice_margin= (--slice-margin)", metric)
-    labelled = all(own.labels is not None for own in predictions.by_model.values())
     # A margin carries over to a class's recall only from a metric on the same scale.
     alike = [name for name, metric in metrics.items() if metric.bounds in ((0, 1), (-1, 1))]
-    if labelled and _are_the_classes(predictions, slices) and (alike or "recall" in thresholds):
+    if classes and (alike or "recall" in thresholds):
         source = next(name for name in ("recall", *sorted(alike, key=lambda n: n not in margins)) if name in thresholds)
         return [_share_right(part, thresholds[source], by, value) for value, part in slices.items()]
     requirements = []
@@ -65,7 +105,7 @@ def slice_requirements(results: Results, by: str, whole: Sequence[Requirement], 
             if isinstance(metric.function, FromCounts) and not part.target.counts.all():
                 one_sided = np.count_nonzero(part.target.counts) == 1 and name != "recall"
                 backstop = _share_right(part, requirement.threshold, by, value)
-                requirement = replace(requirement, evidence=None, on_rows=None) if one_sided else requirement
+                requirement = replace(requirement, evidence=None, on_rows=()) if one_sided else requirement
                 requirement = replace(requirement, backstop=backstop)
             requirements.append(requirement)
     return requirements
@@ -116,9 +156,22 @@ def _requirement(
     name: str, threshold: float, part: Predictions, metric: Metric, by: str | None = None, value: str | None = None
 ) -> Requirement:
     evidence = slice_evidence(part, metric)
-    declared = part.grouped or part.keys.time is not None
-    on_rows = slice_evidence(independent_rows(part), metric) if declared else evidence
-    return Requirement(name, threshold, part, evidence, by, value, on_rows=on_rows)
+    return Requirement(name, threshold, part, evidence, by, value, on_rows=_on_rows(part, metric, evidence))
+
+
+def _on_rows(part: Predictions, metric: Metric, evidence: Evidence | None) -> tuple[Evidence, ...]:
+    if part.stored(metric):  # a saved run holds no more of a custom metric than its own design needs
+        return ()
+    rows = independent_rows(part)
+    found = [slice_evidence(rows, metric) if part.grouped or part.keys.time is not None else evidence]
+    if part.datasets and not _declares_datasets(part):
+        with suppress(EvalstatsError):  # data sets with different classes may have no pooled score
+            found.append(slice_evidence(replace(rows, keys=replace(rows.keys, dataset=None, item=None)), metric))
+    return tuple(each for each in found if each is not None)
+
+
+def _declares_datasets(predictions: Predictions) -> bool:
+    return False
 
 
 def independent_rows(predictions: Predictions) -> Predictions:

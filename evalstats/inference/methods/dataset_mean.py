@@ -141,7 +141,7 @@ class DatasetMean(Method):
         return self._mean([method.difference(a, b) for method in self.by_dataset.values()], a, b)
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
-        estimates = [_own_estimate(method, model, alpha) for method in self.by_dataset.values()]
+        estimates = [own_estimate(method, model, alpha) for method in self.by_dataset.values()]
         estimate = as_t(self._mean(estimates, model, None))
         if isnan(estimate.standard_error):
             return nan, nan
@@ -227,7 +227,7 @@ class DatasetMean(Method):
         return TimeSeries(self.evidence) if in_one_table and self.evidence.has_times else None
 
 
-def _own_estimate(method: Method, model: str, alpha: float) -> StudentT:
+def own_estimate(method: Method, model: str, alpha: float) -> StudentT:
     """One model's score on one data set. Where the test gives only an interval, this is the estimate as wide as it."""
     if isinstance(method, CrossedT):
         return method.difference(model, None)

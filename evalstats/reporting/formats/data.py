@@ -17,7 +17,8 @@ from evalstats.reporting.document import ReportTable
 from evalstats.reporting.escaping import printable, spreadsheet
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.labels import check_place
-from evalstats.reporting.sections.gate import check_sentence, title
+from evalstats.reporting.sections.gate import title
+from evalstats.reporting.sections.gate_verdict import check_sentence
 
 
 def as_json(results: Sequence[Result], many: bool) -> str:
@@ -99,7 +100,7 @@ def _to_xml(root: Element) -> bytes:
 def _suite(decision: Decision, suite_name: str) -> Element:
     suite = Element("testsuite", name=printable(suite_name))
     for check in decision.checks.itertuples():
-        name = printable(f"{check.metric} on {check_place(check)}")
+        name = printable(f"{check.metric}{'' if pd.isna(check.floor) else ' floor'} on {check_place(check)}")
         case = SubElement(suite, "testcase", classname="evalstats.gate", name=name)
         message = printable(f"{check.status}: {check_sentence(decision, check)}")
         if check.status != "pass":  # an inconclusive check that blocks the gate must not look green

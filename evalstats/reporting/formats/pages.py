@@ -15,12 +15,14 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.files import writing
 from evalstats.inference.gate.decision import Decision
 from evalstats.reporting import escaping
-from evalstats.reporting.document import Figure, Items
+from evalstats.reporting.document import Document, Figure, Heading, Items, Verdict
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.templating import Templates
 
 if TYPE_CHECKING:
     from typst import Fonts
+
+COMMENT_MARKER = "<!-- evalstats gate -->\n"  # hidden, so that a CI job can find its earlier comment and update it
 
 
 def render_html(request: Request) -> Files:
@@ -40,17 +42,25 @@ def _inline(figure: Figure) -> Markup:
 
 def render_markdown(request: Request) -> Files:
     """A gate's is brief and stands alone, for a pull request. Others have their figures beside them."""
-    document = request.document(brief=all(isinstance(result, Decision) for result in request.results))
+    is_comment = all(isinstance(result, Decision) for result in request.results)
+    document = _first_screens(request.document(brief=True)) if is_comment else request.document()
     paths = {figure.key: request.beside(f"figure-{figure.key}.svg") for figure in document.figures}
     text = Templates(escaping.markdown, request.template_dir).render(
         "markdown/report.md.j2", document=document, titled=request.title is not None, figure_paths=paths
     )
-    files = {request.path: text.encode()}
+    files = {request.path: (COMMENT_MARKER + text if is_comment else text).encode()}
     if document.figures:  # a gate's needs no matplotlib
         from evalstats.reporting.plots.drawing import svg
 
         files |= {paths[figure.key]: svg(figure).encode() for figure in document.figures}
     return files
+
+
+def _first_screens(document: Document) -> Document:
+    """Without the line on the input, and without all that stands under an ordinary heading."""
+    kept = [own for own in document.sections if not isinstance(own[0], Heading) or own[0].part]
+    blocks = [replace(block, understood="") if isinstance(block, Verdict) else block for own in kept for block in own]
+    return replace(document, blocks=blocks)
 
 
 def render_pdf(request: Request) -> Files:

@@ -25,7 +25,7 @@ from evalstats.reporting.plots.canvas import (
 from evalstats.reporting.selection import MOST_IN_A_FIGURE
 
 
-def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
+def checks(decision: Decision, metric: str | None = None, *, floor: bool = False, ax: Axes | None = None) -> Axes:
     """Plot each of a gate's checks: its gain and one-sided confidence bounds against its threshold.
 
     Parameters
@@ -34,6 +34,8 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
         What `gate` returned.
     metric : str, optional
         The metric whose checks to plot. By default the first.
+    floor : bool, default False
+        Where the metric has both a margin and a floor, whether to plot the checks of the floor.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default those of a new figure, which pyplot does not manage.
 
@@ -53,6 +55,8 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
     if metric not in metrics:
         raise unknown("gated metric", metric, metrics, "metric")
     own = decision.worst_first[decision.worst_first["metric"] == metric]
+    floor = bool(own["floor"].notna().any() if floor else own["floor"].notna().all())
+    own = own[own["floor"].notna() == floor]
     on_all_rows = own["slice"].isna()
     table = pd.concat([own[on_all_rows], own[~on_all_rows]]).head(MOST_IN_A_FIGURE)
     scale = scale_of_checks(decision, table)
@@ -70,7 +74,8 @@ def checks(decision: Decision, metric: str | None = None, *, ax: Axes | None = N
             handles[status] = ax.plot(part["gain"], places, marker, color=colour)[0]
     handles["threshold"] = ax.plot(table["threshold"], rows, "|", color=INK, markersize=12, markeredgewidth=1.6)[0]
     legend(ax, list(handles.values()), list(handles), columns=4, right=True)
-    ax.set_xlabel(wrapped(gain_label(decision.metric_named(metric), scale), label_width(ax) + 8), **LITERAL)
+    label = gain_label(decision.metric_named(metric), scale) + (" from the required level" if floor else "")
+    ax.set_xlabel(wrapped(label, label_width(ax) + 8), **LITERAL)
     return ax
 
 

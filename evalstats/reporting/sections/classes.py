@@ -160,10 +160,10 @@ def disagreements(comparison: Comparison) -> Iterator[Block]:
 
 
 def newly_wrong(decision: Decision) -> Iterator[Block]:
-    evidence, models = decision.evidence[0], [decision.baseline, decision.candidate]
-    if not evidence.one_test_set:
+    evidence = decision.evidence[0]
+    if decision.baseline is None or not evidence.one_test_set:
         return
-    predictions = evidence.per_row
+    predictions, models = evidence.per_row, [decision.baseline, decision.candidate]
     labelled = all(each.labels is not None for each in predictions.by_model.values())
     if labelled:
         before, now = (predictions.by_model[model].labels != predictions.truth.codes for model in models)

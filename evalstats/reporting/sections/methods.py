@@ -59,22 +59,14 @@ def comparison_methods(comparison: Comparison, brief: bool = False) -> Iterator[
 def decision_methods(decision: Decision) -> Iterator[Paragraph]:
     first, checks = decision.evidence[0], decision.checks
     yield one_study(first, listing(each.metric.label for each in decision.evidence))
-    metrics: dict[tuple[str | Reference, ...], list[str]] = {}
-    for method in decision.methods:
-        metrics.setdefault(tuple(method.bounds_description()), []).append(method.evidence.metric.label)
-    prose: Prose = []
-    for description, labels in metrics.items():
-        prose += [f" Confidence bounds on the gain in {listing(labels)} come from ", *description, "."]
-    prose += _own_terms(decision.methods)
-    if first.predictions is not None:
-        prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
-        if any(each.metric.traits.punishes_confidence for each in decision.evidence):
-            prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
+    gains = decision.methods[: len(decision.overall)]
+    prose = [*_gain_bounds(decision, gains), *_floor_bounds(decision)]
     prose += [
         f" A check passes if its one-sided {level(decision.alpha / decision.looks)} lower confidence bound is "
-        "above the threshold, and fails if its one-sided upper bound is below it. With a margin, this is a test of "
-        "non-inferiority."
+        "above the threshold, and fails if its one-sided upper bound is below it."
     ]
+    if gains:
+        prose += [" With a margin, this is a test of non-inferiority."]
     if decision.by:
         outcome = "blocks a pass" if decision.require_slices else "need not pass"
         prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an inconclusive one {outcome}."]
@@ -94,9 +86,39 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         ]
     if decision.looks > 1:
         prose += [f" All bounds share α = {decision.alpha:g} equally among {decision.looks} looks at the test set."]
-    tests = listing(dict.fromkeys(method.title for method in decision.methods), last="or")
-    prose += [f" The overall difference was also tested two-sided by {tests}, which does not affect the outcome."]
+    if gains:
+        tests = listing(dict.fromkeys(method.title for method in gains), last="or")
+        prose += [f" The overall difference was also tested two-sided by {tests}, which does not affect the outcome."]
     yield _paragraph([*prose, f" {decision.scope.assumptions}"])
+
+
+def _gain_bounds(decision: Decision, methods: Sequence[Method]) -> Prose:
+    if decision.unchanged:
+        return [" The models give the same continuous scores on every row, so every gain was taken to be exactly 0."]
+    metrics: dict[tuple[str | Reference, ...], list[str]] = {}
+    for method in methods:
+        metrics.setdefault(tuple(method.bounds_description()), []).append(method.evidence.metric.label)
+    prose: Prose = []
+    for description, labels in metrics.items():
+        prose += [f" Confidence bounds on the gain in {listing(labels)} come from ", *description, "."]
+    prose += _own_terms(methods)
+    if methods and decision.evidence[0].predictions is not None:
+        prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
+        if any(each.evidence.metric.traits.punishes_confidence for each in methods):
+            prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
+    return prose
+
+
+def _floor_bounds(decision: Decision) -> Prose:
+    floors = set(decision.checks["metric"][decision.checks["floor"].notna()])
+    prose: Prose = []
+    for method in decision.methods:
+        if (metric := method.evidence.metric).name in floors:
+            prose += [f" For the required level of {metric.label}, the candidate's own interval "]
+            prose += [*method.interval_description(), "."]
+    if prose and decision.evidence[0].predictions is not None:
+        prose += [" Its ends are widened to exact binomial bounds on the candidate's mistakes", works.CLOPPER, "."]
+    return [*prose, " There the gain is over that level, and the threshold is 0."] if prose else []
 
 
 def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from evalstats.core.errors import listing
 from evalstats.core.numbers import MISSING, capital, level
 from evalstats.inference.compare.comparison import Comparison
@@ -98,7 +100,7 @@ def _line(result: Judged) -> _Line:
         check = result.checks.iloc[0]
         scale = scale_of_check(result, check)
         scores = {result.candidate: check["candidate_score"], result.baseline: check["baseline_score"]}
-        cells = {model: Cell(scale.number(score), score * scale.factor) for model, score in scores.items()}
+        cells = {model: Cell(scale.number(score), score * scale.factor) for model, score in scores.items() if model}
         return _Line(_metric_label(result) + scale.score_unit, cells)
     scale = scale_of(result) if isinstance(result, Comparison) else ranking_scale(result)
     bold = result.contenders if len(result.pairs) else []
@@ -115,7 +117,8 @@ def _gates_table(decisions: Sequence[Decision], names: Sequence[str]) -> ReportT
     for decision in decisions:
         check = decision.deciding_check
         scale = scale_of_check(decision, check)
-        places.append(f"{decision.metric_named(check['metric']).label}{scale.gap_unit} on {check_place(check)}")
+        floor = "" if pd.isna(check["floor"]) else " over its floor"
+        places.append(f"{decision.metric_named(check['metric']).label}{floor}{scale.gap_unit} on {check_place(check)}")
         gains.append(col.estimate(check["gain"], check["low"], check["high"], scale, signed=True))
     columns = [
         col.words("Gate", names),
@@ -148,7 +151,7 @@ def _design(result: Judged) -> str:
 
 def _model_names(result: Judged) -> str:
     if isinstance(result, Decision):
-        return f"against {result.baseline}"
+        return f"against {result.baseline}" if result.baseline else "alone"
     return listing(sorted(result.order), 2)
 
 
