@@ -93,6 +93,14 @@ class ReadSource(Source):
 
     schemas: tuple[Schema, ...] = field(default=(), compare=False)
 
+    @property
+    def datasets_are_declared(self) -> bool:
+        columns = [column for schema in self.schemas for column in schema.columns]
+        return not any(
+            Role.DATASET in each.keys or (each.role == Role.DATASET and each.origin != Origin.DECLARED)
+            for each in columns
+        )
+
     def inferred_roles(self) -> dict[Role, str]:
         """The column for each role that a rule gave to the same one in all tables."""
         headers: dict[Role, set[str]] = {}

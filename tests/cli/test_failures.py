@@ -61,7 +61,9 @@ def test_a_gates_error_replaces_its_output_in_every_format(cli):
 def test_a_usage_error_replaces_an_earlier_pass(cli, line):
     Path("g.md").write_text("PASS")
     assert cli(line)[0] == 2
-    assert "## ERROR" in Path("g.md").read_text("utf-8")
+    assert Path("g.md").read_text("utf-8").startswith("<!-- evalstats gate -->\n") and "## ERROR" in Path(
+        "g.md"
+    ).read_text("utf-8")
 
 
 @pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])

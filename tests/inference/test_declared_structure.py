@@ -125,7 +125,7 @@ def test_a_slice_of_one_group_that_is_always_wrong_blocks_the_pass_and_leads(tmp
     assert decision.deciding_check[["slice", "candidate_score", "worse_on_rows"]].tolist() == ["7", 1, True]
     assert decision.checks["worse_on_rows"].sum() == 1
     assert decision.checks[["gain", "candidate_score", "baseline_score"]].notna().all(axis=None)
-    assert "site = 7." in " ".join(str(decision).split()).partition("Worst check")[0]
+    assert "site = 7." in repr(decision).partition("Error on")[0]
     es.report(decision, tmp_path / "gate.xml")
     failed = ElementTree.parse(tmp_path / "gate.xml").findall(".//testcase[failure]")
     assert [case.get("name") for case in failed] == ["error on site = 7"]

@@ -12,7 +12,6 @@ from tests.samples import (
     cancer_run,
     disagreeing,
     fold_scores,
-    learners,
     noisy_labels,
     noisy_scores,
     refused,

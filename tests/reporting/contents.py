@@ -74,4 +74,5 @@ def in_markdown(text, folder):
     """A user's text as a Markdown template prints it."""
     (folder / "markdown").mkdir()
     (folder / "markdown" / "report.md.j2").write_text("{{ document.title }}")
-    return es.report(passed_gate(), folder / "r.md", title=text, template_dir=folder).read_text("utf-8")
+    comment = es.report(passed_gate(), folder / "r.md", title=text, template_dir=folder).read_text("utf-8")
+    return comment.removeprefix("<!-- evalstats gate -->\n")

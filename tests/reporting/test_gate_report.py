@@ -28,7 +28,12 @@ def sentences(result):
 
 @pytest.mark.parametrize(
     ("wrong", "status", "overall"),
-    [((60, 10), "PASS", ["better"]), ((20, 22), "PASS", []), ((0, 10), "PASS", ["worse"]), ((10, 90), "FAIL", ["worse"])],
+    [
+        ((60, 10), "PASS", ["better"]),
+        ((20, 22), "PASS", []),
+        ((0, 10), "PASS", ["worse"]),
+        ((10, 90), "FAIL", ["worse"]),
+    ],
 )
 def test_whether_the_candidate_wins_is_told_apart_from_whether_it_passes(wrong, status, overall):
     decision = es.gate(es.read_predictions(disagreeing(*wrong, 1000)), "new", "old", margin=0.03)

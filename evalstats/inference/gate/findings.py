@@ -70,7 +70,7 @@ def _pooled_loss(decision: Decision) -> Iterator[Finding]:
     if datasets and (checks["worse_on_rows"] & checks["datasets"].isna()).any():
         text = (
             f"A column was taken to name {datasets} data sets. Their mean counts each equally, whatever its size, "
-            "and hides a loss on the pooled rows."
+            "and does not show the loss on the pooled rows."
         )
         remedy = "If that mean is what you want to judge, declare the column with columns= (--column dataset=NAME)."
         yield Finding("pooled_loss", text, {"datasets": datasets}, remedy=remedy, level="warning")

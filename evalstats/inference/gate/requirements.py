@@ -164,14 +164,10 @@ def _on_rows(part: Predictions, metric: Metric, evidence: Evidence | None) -> tu
         return ()
     rows = independent_rows(part)
     found = [slice_evidence(rows, metric) if part.grouped or part.keys.time is not None else evidence]
-    if part.datasets and not _declares_datasets(part):
+    if part.datasets and not part.source.datasets_are_declared:
         with suppress(EvalstatsError):  # data sets with different classes may have no pooled score
             found.append(slice_evidence(replace(rows, keys=replace(rows.keys, dataset=None, item=None)), metric))
     return tuple(each for each in found if each is not None)
-
-
-def _declares_datasets(predictions: Predictions) -> bool:
-    return False
 
 
 def independent_rows(predictions: Predictions) -> Predictions:
