@@ -67,6 +67,7 @@ class ModelPredictions:
     # Two classes only: the decision function for the second class, of a model that gives probabilities too.
     decision_values: FloatArray | None = None
     item_values: FloatArray | None = None  # the metric on each item, as another tool measured it
+    item_samples: IntArray | None = None  # where that is the share of right samples, the number of samples
 
     @classmethod
     def nearly_sure(cls, labels: IntArray, classes: int, doubt: float = DOUBT) -> Self:

@@ -82,7 +82,7 @@ def _outputs(own: ModelPredictions, metric: Metric) -> FloatArray | IntArray:
     if metric.needs in ("labels", "item_values"):
         outputs = own.labels if metric.needs == "labels" else own.item_values
         assert outputs is not None
-        return outputs
+        return outputs if own.item_samples is None else np.column_stack([outputs, own.item_samples]).astype(float)
     assert own.scores is not None
     return own.scores if own.decision_values is None else np.column_stack([own.scores, own.decision_values])
 

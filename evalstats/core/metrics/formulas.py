@@ -46,6 +46,10 @@ class Formula(ABC):
         """Refuse classes or weights that it cannot be computed on."""
         return
 
+    def check_predictions(self, model: str, predictions: ModelPredictions) -> None:
+        """Refuse predictions that it cannot be computed on."""
+        return
+
     def overall(self, target: Target, predictions: ModelPredictions) -> float:
         return float(self.by_iteration(target, predictions, np.array([0, len(target.codes)]))[0])
 

@@ -40,7 +40,7 @@ class Traits:
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure of a classifier, given by your own function.
+    """A measure of a model, given by your own function.
 
     Parameters
     ----------
@@ -151,6 +151,7 @@ class Metric:
         self.check_target(truth)
         labels, scores = predictions.labels is not None, predictions.scores is not None
         self.check_model(model, labels=labels, scores=scores, probabilities=predictions.probabilities)
+        self.formula.check_predictions(model, predictions)
         values = self.formula.by_iteration(truth, predictions, edges)
         for iteration in np.flatnonzero(np.isnan(values)):
             part = truth.take(slice(edges[iteration], edges[iteration + 1]))
@@ -177,6 +178,12 @@ class Metric:
 
         :meta private:
         """
+        if self.needs != "item_values" and not len(target.classes):
+            raise EvalstatsError(
+                f"{self.name} needs true classes and predicted {self.needs}, and items have only a score each. "
+                "Read the models' answers with read_predictions (--truth), or use the metric that the items hold.",
+                code=f"needs_{self.needs}",
+            )
         if self.function is not None:
             self.formula.check_target(target)
         two_classes, of_labels = len(target.classes) == 2, self.needs == "labels"

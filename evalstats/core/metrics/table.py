@@ -9,11 +9,13 @@ from math import inf
 from evalstats.core.errors import EvalstatsError, unknown
 from evalstats.core.metrics import of_labels, of_scores
 from evalstats.core.metrics.calibration_error import ECE
+from evalstats.core.metrics.items import pass_at_k
 from evalstats.core.metrics.metric import Metric
 
 METRICS = {metric.name: metric for metric in [*of_labels.METRICS, *of_scores.METRICS, ECE]}
 _CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
 _CANONICAL |= dict.fromkeys(["top5", "top5_accuracy", "top_5_accuracy"], "top_k:5")
+_CANONICAL |= dict.fromkeys(["r²", "r_squared", "rsquared", "rsq"], "r2")
 
 # Weka computes these for the first class only. They are no synonyms, so that asking for "auc" does not select one.
 WEKA_NAMES = {
@@ -40,7 +42,9 @@ _TABLE_ONLY = {
          "false_positive_rate", "false_negative_rate", "relative_absolute_error", "root_relative_squared_error"],
         Metric("", None, False, bounds=(0, inf)),
     ),
+    "r2": Metric("", None, True, bounds=(-inf, 1)),
 }  # fmt: skip
+_PASS_AT = re.compile(r"pass_?(?:@|at)_?0*([1-9]\d*)")
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,8 @@ def read_name(family: str, parameters: str) -> str | None:
 @cache  # so that a name always gives the same metric
 def from_name(name: str) -> Metric | None:
     """The metric of a name as `read_name` spells it."""
+    if passes := _PASS_AT.fullmatch(name):
+        return pass_at_k(int(passes[1]))
     family, _, parameters = name.partition(":")
     if read_name(family, parameters) != name:
         return None
@@ -116,6 +122,8 @@ def plain_name(name: str) -> str:
     if parameters and (with_parameters := read_name(_plain_words(family), parameters)):
         return with_parameters
     words = _plain_words(name)
+    if passes := _PASS_AT.fullmatch(_plain_words(name.replace("@", "_at_"))):
+        return f"pass@{passes[1]}"
     return _CANONICAL.get(words, words)
 
 
@@ -143,7 +151,7 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
                 code="bad_metric_parameters",
                 offers=[{"metric": family.example}],
             )
-        raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values())], "metric")
+        raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values()), "pass@5"], "metric")
     return found
 
 
@@ -151,7 +159,7 @@ def recognise(name: str) -> Metric | None:
     """What a table's metric of this name is, if the name says. Its values come from the table."""
     plain = WEKA_NAMES.get(plain_name(name), plain_name(name))
     if known := METRICS.get(plain) or _TABLE_ONLY.get(plain) or from_name(plain):
-        return replace(known, name=name, function=None, label=known.label or name)
+        return replace(known, name=name, function=None, needs="labels", label=known.label or name)
     if plain.startswith("neg_"):  # scikit-learn negates losses so that higher is always better
         return Metric(name, None, True, bounds=(-inf, 0))
     return None

@@ -38,6 +38,8 @@ class AllowingForBias(Method):
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         low, high = self.test.interval(model, alpha)
+        # An interval that keeps clear of the range's end is too short below, where the truth may be that very end.
+        low = min(low, self.evidence.mean(model) - (high - low) / 2)
         return max(low - self._biases[model], self.evidence.metric.bounds[0]), high
 
     def description(self) -> Prose:

@@ -24,7 +24,7 @@ JOINT = "† marks a simultaneous interval, which holds for all pairs at once."
 
 def title(comparison: Comparison) -> str:
     name = comparison.evidence.results.name
-    return f"Classifier comparison: {name}" if name else "Classifier comparison"
+    return f"Model comparison: {name}" if name else "Model comparison"
 
 
 def overview(comparison: Comparison) -> Iterator[Block]:

@@ -25,7 +25,7 @@ _MARKS = {1: "○", -1: "●"}
 
 
 def title(ranking: Ranking) -> str:
-    return f"Classifier ranking over {len(ranking.scores)} data sets"
+    return f"Model ranking over {len(ranking.scores)} data sets"
 
 
 def overview(ranking: Ranking) -> Iterator[Block]:
