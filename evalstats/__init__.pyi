@@ -16,7 +16,10 @@ from .readers import read_items as read_items
 from .readers import read_predictions as read_predictions
 from .readers import read_scores as read_scores
 from .reporting import plots as plots
+from .reporting.markup import Latex as Latex
 from .reporting.report import report as report
+from .reporting.table import Table as Table
+from .reporting.table import table as table
 from .running.evaluate import evaluate as evaluate
 from .running.planning.strategies import Bootstrap as Bootstrap
 from .running.planning.strategies import Forward as Forward

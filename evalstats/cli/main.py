@@ -19,13 +19,16 @@ from evalstats.cli.offers import working_commands
 from evalstats.cli.outputs import TRIAL, report_gate_error
 from evalstats.cli.read import read
 from evalstats.cli.run import run
+from evalstats.cli.table import table
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import DISK_FULL, parsed_once
 
 ERROR = 2
 
 
-@click.group(commands=[run, compare, rank, gate, plan, read], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[run, compare, rank, gate, plan, table, read], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="evalstats-classifiers")
 def command() -> None:
     """Is this classifier really better?

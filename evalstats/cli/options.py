@@ -95,7 +95,7 @@ def _lists_by_name(context: click.Context, option: click.Parameter, values: tupl
     return by_name
 
 
-def _values_by_name(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+def values_by_name(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     by_name = _lists_by_name(context, option, values)
     if len(by_name) < len(values):
         raise click.BadParameter(f"Give {option.metavar} once for each name.")
@@ -147,7 +147,7 @@ score_options = _option_group(
         "--column",
         "columns",
         multiple=True,
-        callback=_values_by_name,
+        callback=values_by_name,
         metavar="ROLE=NAME",
         help="A column's role: model, dataset, repeat, fold, seed, metric, value, prediction or score. Repeatable.",
     ),
@@ -172,7 +172,7 @@ prediction_options = _option_group(
         "--label",
         "labels",
         multiple=True,
-        callback=_values_by_name,
+        callback=values_by_name,
         metavar="PREDICTED=CLASS",
         help="Predictions: the class that a predicted label stands for. Repeatable.",
     ),

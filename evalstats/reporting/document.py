@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from evalstats.core.references import Reference
 from evalstats.inference.result import Result
+from evalstats.reporting.markup import Joined
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,10 +95,12 @@ class ReportTable:
     _: KW_ONLY
     folded: bool = False  # for look-up only, so closed at first on a screen
     bold_means: str = ""  # what bold type marks in the starred column
+    label: str | None = None  # the author's own, for LaTeX
+    footer: int = 0  # the last rows that sum up the others
 
     @property
     def caption(self) -> str:
-        return f"{self.description} Bold: {self.bold_means}" if self.bold_means else self.description
+        return Joined(self.description, " Bold: ", self.bold_means) if self.bold_means else self.description
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:

@@ -6,6 +6,7 @@ import unicodedata
 from markupsafe import escape
 
 from evalstats.core.errors import EvalstatsError
+from evalstats.reporting.markup import Joined, Latex
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _MARKUP = re.compile(
@@ -81,6 +82,10 @@ def spreadsheet(value: object) -> object:
 
 
 def latex(text: str) -> str:
+    if isinstance(text, Latex):
+        return text.markup
+    if isinstance(text, Joined):
+        return "".join(map(latex, text.parts))
     tied = _RELATION.sub("\\1\xa0\\2\xa0", unicodedata.normalize("NFC", printable(text)))
     return " ".join(_word(word, text) for word in tied.split(" "))
 

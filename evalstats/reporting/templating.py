@@ -43,10 +43,16 @@ def _environment(templates: Templates) -> Environment:
     delimiters = (
         ("<%", "%>", "<<", ">>", "<#", "#>") if templates.angle_brackets else ("{%", "%}", "{{", "}}", "{#", "#}")
     )
+
+    def escaped(value: object) -> str:
+        if isinstance(value, Markup):
+            return value
+        return templates.escape(value if isinstance(value, str) else str(value))  # str() would strip a `Latex`
+
     environment = Environment(
         *delimiters,
         loader=FileSystemLoader([templates.override, *_OWN_FOLDERS] if templates.override else _OWN_FOLDERS),
-        finalize=lambda value: value if isinstance(value, Markup) else templates.escape(str(value)),
+        finalize=escaped,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -21,6 +21,7 @@ from evalstats.reporting.sections.several import (
 )
 from evalstats.reporting.sections.study import notes
 from evalstats.reporting.selection import main_comparison
+from evalstats.reporting.table import Table
 
 # Each module gives title, overview, full and headline_numbers.
 _SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: gate, Ranking: ranking, Plan: plan}
@@ -28,6 +29,12 @@ _SECTIONS: dict[type[Result], ModuleType] = {Comparison: comparison, Decision: g
 
 def assemble(results: Sequence[Result], title: str | None = None, brief: bool = False) -> Document:
     """`brief` keeps the verdict, the main tables and the notes."""
+    if tables := [result.block for result in results if isinstance(result, Table)]:
+        rest = (
+            assemble(others, title, brief) if (others := _without_tables(results)) else Document(title or "Results", [])
+        )
+        numbered = [replace(each, key=f"{number}-{each.key}") for number, each in enumerate(tables, start=1)]
+        return replace(rest, blocks=[*(numbered if len(tables) > 1 else tables), *rest.blocks])
     if alike := differ_only_in_strategy(results):
         main = main_comparison(alike)
         details = notes(main) if brief else _in_depth(main, alike)
@@ -44,6 +51,7 @@ def verdict_of(result: Result) -> Verdict:
 
 def headline_numbers(results: Sequence[Result]) -> list[tuple[list[str], str]]:
     """The numbers that a paper's own text may quote: the words that name each, and its text."""
+    results = _without_tables(results)
     if alike := differ_only_in_strategy(results):
         results = [main_comparison(alike)]
     return [
@@ -51,6 +59,10 @@ def headline_numbers(results: Sequence[Result]) -> list[tuple[list[str], str]]:
         for number, result in enumerate(results, start=1)
         for words, text in _SECTIONS[type(result)].headline_numbers(result)
     ]
+
+
+def _without_tables(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if not isinstance(result, Table)]
 
 
 def _in_depth(main: Comparison, comparisons: Sequence[Comparison]) -> Iterator[Block]:

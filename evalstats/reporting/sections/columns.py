@@ -117,11 +117,13 @@ def rope_table(result: Comparison | Ranking, rope: str) -> ReportTable:
     return pair_table(result, "rope", caption, pairs, columns)
 
 
-def page_wide(key: str, caption: str, first: Column, others: Sequence[Column]) -> Iterator[ReportTable]:
+def page_wide(
+    key: str, caption: str, first: Column, others: Sequence[Column], width: int = PAGE_WIDTH
+) -> Iterator[ReportTable]:
     """As many tables as the columns need, each starting with `first`."""
     parts: list[list[Column]] = [[]]
     for column in others:
-        if parts[-1] and sum(map(_width, [first, *parts[-1], column])) > PAGE_WIDTH:
+        if parts[-1] and sum(map(_width, [first, *parts[-1], column])) > width:
             parts.append([])
         parts[-1].append(column)
     for number, part in enumerate(parts, start=1):

@@ -13,6 +13,7 @@ from evalstats.reporting.formats.latex.floats import layout, passages, spanning
 from evalstats.reporting.formats.latex.paper import Paper, for_a_paper
 from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.sections.assemble import headline_numbers
+from evalstats.reporting.table import Table
 from evalstats.reporting.templating import Templates
 
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
@@ -26,6 +27,8 @@ def check_name(path: Path) -> None:
 
 
 def render(request: Request) -> Files:
+    if request.results and all(isinstance(result, Table) for result in request.results):
+        return {request.path: tables_alone(request).encode()}
     from evalstats.reporting.plots.drawing import pdf
 
     document = request.document()
@@ -56,6 +59,14 @@ def render(request: Request) -> Files:
         files[request.beside(f"table-{table.key}.tex")] = fill("latex/table.tex.j2", block=table, spanning=()).encode()
         files[request.beside(f"table-{table.key}.csv")] = table_csv(table)
     return files | {request.beside(f"figure-{figure.key}.pdf"): pdf(figure) for figure in document.figures}
+
+
+def tables_alone(request: Request) -> str:
+    """Main tables as floats, for \\input."""
+    fill = partial(Templates(latex, request.template_dir, angle_brackets=True).render, "latex/table.tex.j2")
+    return "".join(
+        fill(block=each, stem=request.stem, layout=layout, spanning=()) for each in request.document().tables
+    )
 
 
 def named_macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, str, str]]:

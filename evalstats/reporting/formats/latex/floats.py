@@ -35,6 +35,7 @@ _SUBJECTS = {
     "differences": "the differences with their confidence intervals",
     "disagreements": "rows on which the two leading models disagree",
     "fit-times": "the time that fitting took",
+    "main": "the main results",
     "matrix": "the models head to head",
     "models": "each model's results",
     "newly-wrong": "those rows",
