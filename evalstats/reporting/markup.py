@@ -20,12 +20,11 @@ class Latex(str):
     ('$k$-NN', 'k-NN')
     """
 
-    markup: str
-
     def __new__(cls, markup: str, text: str | None = None) -> Self:
-        self = super().__new__(cls, markup if text is None else text)
+        return super().__new__(cls, markup if text is None else text)
+
+    def __init__(self, markup: str, text: str | None = None) -> None:
         self.markup = markup
-        return self
 
 
 class Joined(str):
