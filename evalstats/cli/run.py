@@ -68,6 +68,12 @@ ALL = [name for name in STRATEGIES if name != "forward"]
 @click.option("--jobs", type=int, default=-1, metavar="N", help="Fits at a time; by default one per core.")
 @click.option("--cache", type=Path, metavar="FOLDER", help="Keep finished fits here, and do not repeat them.")
 @click.option("--no-shortcuts", is_flag=True, help="Refit everything plainly.")
+@click.option(
+    "--on-error",
+    type=click.Choice(["raise", "record"]),
+    default="raise",
+    help="With record, a model that fails is noted and the others finish.",
+)
 @options.file_options
 @options.output_options
 def run(data: str, models: str | None, baseline: str | None, alpha: float, **flags: Any) -> None:
@@ -133,6 +139,7 @@ def run(data: str, models: str | None, baseline: str | None, alpha: float, **fla
             name=table.name,
             cache=flags["cache"],
             shortcuts=not flags["no_shortcuts"],
+            on_error=flags["on_error"],
         )
         result = replace(
             result,

@@ -42,7 +42,12 @@ def combine(runs: Sequence[Predictions]) -> Predictions:
         for name, metric in metrics.items()
         if metric.function is None and all(name in run.measurements for run in runs)
     }
-    findings = [finding for run in runs for finding in run.findings]
+    findings = [
+        finding
+        for run in runs
+        for finding in run.findings
+        if not (finding.code == "model_failed" and finding.values["model"] in by_model)  # it was run again
+    ]
     shared = [name for name in first.refits if len({_refit_fingerprint(run, name) for run in runs}) == 1]
     if HALVES not in shared and any(HALVES in run.refits for run in runs):
         findings.append(halves_missing("the runs that were combined do not all have the same halves"))
@@ -143,4 +148,6 @@ def _combined_fitting(fittings: Sequence[Fitting]) -> Fitting:
         library: " and ".join(dict.fromkeys(each.versions[library] for each in fittings if library in each.versions))
         for library in _merged(each.versions for each in fittings)
     }
-    return replace(fittings[0], by_model=_merged(each.by_model for each in fittings), versions=versions)
+    by_model = _merged(each.by_model for each in fittings)
+    failures = {model: why for each in fittings for model, why in each.failures.items() if model not in by_model}
+    return replace(fittings[0], by_model=by_model, versions=versions, failures=failures)

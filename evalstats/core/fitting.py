@@ -20,6 +20,12 @@ def halves_missing(reason: str) -> Finding:
     return Finding("halves_missing", text, {"reason": reason}, level="assumption")
 
 
+def model_failed(model: str, reason: str) -> Finding:
+    """The reason is a clause, such as 'failed in fold 1: MemoryError'."""
+    text = f"{model!r} has no results, because it {reason}."
+    return Finding("model_failed", text, {"model": model, "reason": reason}, level="assumption")
+
+
 @dataclass(frozen=True, eq=False)
 class Refit:
     """Predictions on further splits of the same rows. They inform a test, and are no part of any score."""
@@ -42,6 +48,8 @@ class ModelFitting:
     parameters: str = field(repr=False)  # as `description`, but whole in a run that was saved in format 1 or 2
     shortcut: str | None  # in words, where something other than plain refitting gave the predictions
     description: str  # the parameters without text that may be secret; only this is reported and saved
+    # For a search, the parameters that it chose in each iteration, written as in `description`.
+    choices: tuple[Mapping[str, str], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

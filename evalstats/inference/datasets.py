@@ -17,7 +17,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.core.source import Source
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.inputs import Results, as_results, with_shared_items
+from evalstats.inference.inputs import Results, as_results, findings_by_dataset, with_shared_items
 from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
@@ -129,9 +129,9 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
         found = _shared_metric(by_dataset, metric)
         source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
         findings = tuple(
-            replace(finding, statement=f"{name}: {finding.statement}", values={**finding.values, "dataset": name})
-            for name, run in by_dataset.items()
-            for finding in run.findings
+            # The ranking itself says which models failed, so their messages are notes.
+            replace(finding, level="note") if finding.code == "model_failed" else finding
+            for finding in findings_by_dataset(by_dataset)
         )
     names = sorted(by_dataset, key=lambda name: str(name).casefold())
     # Each saved run has its own copy of a custom metric.

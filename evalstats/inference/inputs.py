@@ -1,6 +1,6 @@
 """What `compare`, `gate` and `rank` take, and finding the items that its data sets share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from evalstats.constants import SHARED_ITEMS_ALPHA
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.combining import are_runs, combine
 from evalstats.core.errors import EvalstatsError
+from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
@@ -42,7 +43,23 @@ def as_results(results: Results | Sequence[Predictions], positive: Label | None 
 
 def select_models(results: Results, names: Sequence[str]) -> Results:
     """The same results with only the models of these names."""
-    return results.select_models([find_model(name, results.models) for name in names])
+    return results.select_models([find_scored_model(name, results) for name in names])
+
+
+def find_scored_model(name: str, results: Results) -> str:
+    """The model of this name, unless it failed."""
+    failures = results.fitting.failures if results.fitting else {}
+    model = find_model(name, [*results.models, *failures])
+    if model in failures:
+        message = f"{model!r} has no results, because it {failures[model]}. Mend it, and run it again."
+        raise EvalstatsError(message, code="fit_failed")
+    return model
+
+
+def findings_by_dataset(by_dataset: Mapping[str, Results]) -> Iterator[Finding]:
+    for name, results in by_dataset.items():
+        for each in results.findings:
+            yield replace(each, statement=f"{name}: {each.statement}", values={**each.values, "dataset": name})
 
 
 def with_shared_items(studies: Sequence[Predictions]) -> list[Predictions]:

@@ -1,7 +1,7 @@
 """Fit every model on every split, and keep what they predict."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -82,6 +82,7 @@ def evaluate(
     name: str | None = None,
     cache: PathLike | None = None,
     shortcuts: bool = True,
+    on_error: Literal["raise", "record"] = "raise",
 ) -> Run:
     """Fit copies of the models on the same splits, and keep every prediction.
 
@@ -128,6 +129,9 @@ def evaluate(
         A folder that keeps finished fits, so that a later run makes only the new ones.
     shortcuts : bool, default True
         Whether to use faster ways to the same predictions, such as fitting a shared pipeline step once.
+    on_error : {"raise", "record"}, default "raise"
+        With "record", a model that fails is left out and the others finish. `Run.failures` keeps its message, and
+        `rank` places it last on this data set.
 
     Returns
     -------
@@ -152,6 +156,8 @@ def evaluate(
     _check_options(
         random_state, n_jobs, name, progress=progress, shortcuts=shortcuts, group_duplicates=group_duplicates
     )
+    if on_error not in ("raise", "record"):
+        raise EvalstatsError(f"on_error= is {shown(on_error)}. Give 'raise' or 'record'.", code="bad_argument")
     seed = int(random_state)
     folder = None if cache is None else check_folder(cache)
     data = Data.of(X, y, groups, positive, time, weights)
@@ -171,7 +177,7 @@ def evaluate(
     job = Job(data, plan, {learner.name: learner for learner in learners}, seed)
     fit_cache = None if folder is None else FitCache(folder, job, fingerprint())
     findings += fit_cache.findings if fit_cache else []
-    runner = FitRunner(job, chosen_metrics, n_jobs, shortcuts, progress)
+    runner = FitRunner(job, chosen_metrics, n_jobs, shortcuts, progress, record=on_error == "record")
     runner.finish(fit_cache)
     main, refits, fit_findings = runner.results()
     fittings = {model: collector.fitting() for model, collector in runner.collectors.items()}
@@ -187,7 +193,9 @@ def evaluate(
         name=name,
         findings=(*findings, *fit_findings),
         refits=refits,
-        fitting=Fitting(fittings, seed, data.features, fingerprint(), versions([each.model for each in learners])),
+        fitting=Fitting(
+            fittings, seed, data.features, fingerprint(), versions([each.model for each in learners]), runner.failures
+        ),
     )
 
 

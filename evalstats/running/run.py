@@ -45,8 +45,13 @@ class Run(Predictions):
 
     @property
     def fits(self) -> Mapping[str, ModelFitting]:
-        """By model: the `seconds` of each fit, its `parameters`, and any `shortcut` that gave its predictions."""
+        """By model: the `seconds` of each fit, its `parameters`, a search's `choices` and any `shortcut`."""
         return self.fitting.by_model
+
+    @property
+    def failures(self) -> Mapping[str, str]:
+        """By model that failed under ``on_error="record"``: where it did, and its message."""
+        return self.fitting.failures
 
     def errors(self) -> pd.DataFrame:
         """Give each model's error rate in each iteration.

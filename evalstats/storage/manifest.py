@@ -28,6 +28,7 @@ def to_manifest(run: Predictions) -> dict[str, Any]:
         "name": run.name,
         "target_name": run.target_name,
         **{name: getattr(run.fitting, name) for name in _FITTING},
+        "failures": [{"name": model, "reason": reason} for model, reason in run.fitting.failures.items()],
         "findings": [_fields(finding) for finding in run.findings],
         "design": _fields(run.design),
         "classes": run.target.classes.tolist(),
@@ -69,6 +70,7 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
         return {model: kind(**entry) for model, entry in zip(models, entries, strict=True)}
 
     fitting = {name: _read_fitting(model) for name, model in models.items()}
+    failures = {str(each["name"]): str(each["reason"]) for each in manifest.get("failures", ())}
     group_names = None if manifest["group_names"] is None else np.array(manifest["group_names"])
     return {
         "target": Target(np.array(manifest["classes"]), manifest["truth"], manifest["positive"], manifest["weights"]),
@@ -85,7 +87,7 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
             name: Refit(Splits(**refit["splits"]), by_model(ModelPredictions, refit["outputs"]), refit["repeat"])
             for name, refit in manifest["refits"].items()
         },
-        "fitting": Fitting(fitting, **{name: manifest[name] for name in _FITTING}),
+        "fitting": Fitting(fitting, failures=failures, **{name: manifest[name] for name in _FITTING}),
         "measurements": {name: by_model(Measurement, entries) for name, entries in manifest["measurements"].items()},
     }
 
@@ -96,12 +98,18 @@ def _fields(value: Any) -> dict[str, Any]:
 
 
 def _fitting_entry(fitting: ModelFitting) -> dict[str, Any]:
-    return {"seconds": fitting.seconds, "parameters": fitting.description, "shortcut": fitting.shortcut}
+    return {
+        "seconds": fitting.seconds,
+        "parameters": fitting.description,
+        "shortcut": fitting.shortcut,
+        "choices": list(fitting.choices),
+    }
 
 
 def _read_fitting(entry: dict[str, Any]) -> ModelFitting:
     parameters = entry.get("original_parameters", entry["parameters"])  # a migration adds the first
-    return ModelFitting(entry["seconds"], parameters, entry["shortcut"], description=entry["parameters"])
+    choices = tuple({name: str(value) for name, value in each.items()} for each in entry.get("choices", ()))
+    return ModelFitting(entry["seconds"], parameters, entry["shortcut"], entry["parameters"], choices)
 
 
 def _custom_metric(metric: Metric) -> dict[str, Any]:

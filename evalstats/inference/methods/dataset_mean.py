@@ -79,6 +79,7 @@ class Clusters:
                 [np.bincount(cells, own[model]) for cells, own in zip(self._cell_of_row, by_dataset, strict=True)]
             )
             for model in by_dataset[0]
+            if all(model in own for own in by_dataset)
         }
 
 

@@ -49,7 +49,11 @@ def _with_plain_numbers(each: Input) -> Table:
         if is_key or not isinstance(column, Text) or not table.parsed(header).foreign.any():
             continue
         bare = column.map(first_number)
-        if bare.where(is_number).sum() > (~bare.blank).sum() / 2:
+        # A few marks for failures may fill most cells.
+        if (
+            bare.where(is_number).sum() > (~bare.blank).sum() / 2
+            or sum(map(is_number, bare.values)) > len(bare.values) / 2
+        ):
             columns[header] = bare
             spreads += [header] if column.where(re.compile(r"[±(\[]|\+/?-|\\pm").search).any() else []
     if not spreads:

@@ -39,7 +39,8 @@ def to_scores(inputs: Sequence[Input], options: Options) -> Scores:
     records, name = _of_one_dataset(records, options, findings)
     records, metric = _with_default_metric(records, inputs, options)
     keys = simplify_keys(records.keys, options)
-    pairing = Pairing.of(keys, paired="seed" not in keys or options.paired_seeds)
+    failed = np.any([pd.notna(values.failures) for values in records.metrics.values()], axis=0)
+    pairing = Pairing.of(keys, failed, paired="seed" not in keys or options.paired_seeds)
     tables, unusable = _tables(records, pairing, metric, options, export)
     table = tables[metric or next(iter(tables))]
     design, designs, assumed = find_designs(table.values.index, export, name, options)
@@ -157,9 +158,12 @@ def _tables(
                     code="training_results",
                     offers=[{"metric": other} for other in records.metrics if not names_training(other)][:3],
                 )
-            frame = pairing.table(values.numbers, "score" if len(records.metrics) == 1 else name)
+            failures = pairing.failures(values)
+            frame = pairing.table(values, "score" if len(records.metrics) == 1 else name)
             metric = identify(name, options.higher_is_better if name == chosen else None, export, values.numbers)
-            tables[name] = ScoreTable(_with_scale(metric, values.numbers, pairing, percent=values.percent), frame)
+            tables[name] = ScoreTable(
+                _with_scale(metric, values.numbers, pairing, percent=values.percent), frame, failures
+            )
         except EvalstatsError as error:
             if name == chosen:
                 raise

@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.reading.row_values import read_key
 from evalstats.reading.rules.metrics import UNNAMED
-from evalstats.reading.schema import LEVELS, RUN_KEYS, Column, Input, Role
+from evalstats.reading.schema import LEVELS, RUN_KEYS, Column, Input, Origin, Role
 from evalstats.reading.tables.limits import check_cells
+from evalstats.reading.tables.numbers import is_failure, is_not_run
 from evalstats.reading.tables.table import Table, match_lines
 from evalstats.reading.tables.text import Text, first, natural
 
@@ -22,21 +24,41 @@ class Values:
     """One metric's score for each record."""
 
     numbers: FloatArray  # NaN where a score is missing
+    failures: NDArray[np.object_]  # the text, such as 'OOM', that stands in place of a score; otherwise None
     percent: bool = False  # written with percent signs
     problem: EvalstatsError | None = None  # why they cannot be read, which matters only if they are asked for
 
     @classmethod
-    def read(cls, table: Table, header: str) -> Self:
-        parsed = table.parsed(header)
+    def absent(cls, size: int, problem: EvalstatsError | None = None) -> Self:
+        return cls(np.full(size, np.nan), np.full(size, None), problem=problem)
+
+    @classmethod
+    def read(cls, table: Table, column: Column) -> Self:
+        header = column.header
+        parsed, failures = table.parsed(header), np.full(len(table), None)
+        if parsed.foreign.any():
+            text = table.text(header)
+            failed = text.where(is_failure) & (text.cells != header)  # and no repeated header
+            is_guessed = Role.MODEL in column.keys and column.origin == Origin.INFERRED
+            if is_guessed and len(set(text.codes[failed])) > np.isfinite(parsed.values).sum():
+                failed[:] = False  # remarks, of which a few are numbers
+            failures[failed] = text.cells[failed]
+            parsed = replace(parsed, foreign=parsed.foreign & ~failed & ~text.where(is_not_run))
         try:
-            return cls(table.numbers(header, parsed), bool(parsed.percent.any()))
+            return cls(table.numbers(header, parsed), failures, bool(parsed.percent.any()))
         except EvalstatsError as error:
-            return cls(parsed.values, problem=error)
+            return cls(parsed.values, failures, problem=error)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         problem = next((part.problem for part in parts if part.problem), None)
-        return cls(np.concatenate([part.numbers for part in parts]), all(part.percent for part in parts), problem)
+        numbers, failures = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("numbers", "failures")
+        )
+        return cls(numbers, failures, all(part.percent for part in parts), problem)
+
+    def take(self, rows: BoolArray | IntArray) -> Self:
+        return replace(self, numbers=self.numbers[rows], failures=self.failures[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +91,10 @@ class Records:
             if own.casefold() == name.casefold():
                 return values
         message = f"{self.keys['model'].iloc[0]!r} has no {name!r}, only {listing(self.metrics)}."
-        return Values(np.full(len(self.keys), np.nan), problem=EvalstatsError(message, code="missing_score"))
+        return Values.absent(len(self.keys), EvalstatsError(message, code="missing_score"))
 
     def take(self, rows: BoolArray | IntArray) -> "Records":
-        metrics = {name: replace(values, numbers=values.numbers[rows]) for name, values in self.metrics.items()}
+        metrics = {name: values.take(rows) for name, values in self.metrics.items()}
         return Records(self.keys.iloc[rows].reset_index(drop=True), metrics)
 
 
@@ -105,11 +127,9 @@ def _of_table(each: Input, order: IntArray | None) -> Records:
         counted = frame.groupby(list(frame), sort=False).cumcount() if order is None else np.tile(order, len(stacks))
         frame["iteration"] = counted + 1
     frame["file"], frame["line"] = f"{table.unit} {{}} of {table.name}", np.tile(table.lines, len(stacks))
-    absent = Values(np.full(lines, np.nan))
+    absent = Values.absent(lines)
     metrics = {
-        name: Values.joined(
-            [Values.read(table, own[name].header) if name in own else absent for own in stacks.values()]
-        )
+        name: Values.joined([Values.read(table, own[name]) if name in own else absent for own in stacks.values()])
         for name in dict.fromkeys(name for own in stacks.values() for name in own)
     }
     return Records(frame, metrics)
@@ -124,9 +144,10 @@ def _by_metric(records: Records) -> Records:
     keys = records.keys.drop(columns="metric")
     levels = [level for level in keys if level not in ("file", "line")]
     rows = match_lines(keys.groupby(levels).ngroup().to_numpy(), codes)
-    spread = np.full((len(names), rows.max() + 1), np.nan)
-    spread[codes, rows] = values.numbers
-    metrics = {name: replace(values, numbers=numbers) for name, numbers in zip(names, spread, strict=True)}
+    places = np.full((len(names), rows.max() + 1), -1)  # of each metric's records; the last is an absent one
+    places[codes, rows] = np.arange(len(rows))
+    padded = replace(Values.joined([values, Values.absent(1)]), percent=values.percent)
+    metrics = {name: padded.take(own) for name, own in zip(names, places, strict=True)}
     return Records(keys[~pd.Index(rows).duplicated()].reset_index(drop=True), metrics)
 
 
@@ -141,7 +162,8 @@ class Pairing:
     columns: IntArray
 
     @classmethod
-    def of(cls, keys: pd.DataFrame, *, paired: bool) -> Self:
+    def of(cls, keys: pd.DataFrame, failed: BoolArray, *, paired: bool) -> Self:
+        """A model need not have every split of a data set on which it has a record that `failed`."""
         levels = levels_in(keys)
         repeated = keys.duplicated(["model", *levels]).to_numpy()
         if repeated.any():
@@ -157,13 +179,30 @@ class Pairing:
         check_cells("The table of scores", len(distinct), len(models))
         pairing = cls(keys, distinct.set_index(levels).index, pd.Index(models.tolist()), rows, columns)
         if paired:
-            pairing._refuse_gaps(pairing._spread(np.ones(len(keys))))
+            pairing._refuse_gaps(pairing._spread(np.where(pairing._on_failed_dataset(failed), np.nan, 1)))
         return pairing
 
-    def table(self, numbers: FloatArray, metric: str) -> pd.DataFrame:
-        """One metric's values. A score may be missing only where a model lacks a whole data set."""
+    def failures(self, values: Values) -> dict[str, dict[str, str]]:
+        """By data set and model, the first text in place of a score. Only a ranking over data sets can use them."""
+        found: dict[str, dict[str, str]] = {}
+        for row in np.flatnonzero(pd.notna(values.failures)).tolist():
+            record, text = self.keys.iloc[row], values.failures[row]
+            if "dataset" not in record:
+                raise EvalstatsError(
+                    f"{record['model']!r} has {text!r} in {self.where(row)}, which is not a number. "
+                    "Correct the cell, or leave the model out.",
+                    code="not_a_number",
+                    offers=[{"models": others}] if len(others := list(self.models.drop(record["model"]))) > 1 else [],
+                )
+            found.setdefault(record["dataset"], {}).setdefault(record["model"], text)
+        return found
+
+    def table(self, read: Values, metric: str) -> pd.DataFrame:
+        """One metric's values. A score may be missing only where a model lacks a whole data set, or failed on it."""
+        failed = self._on_failed_dataset(pd.notna(read.failures))
+        numbers = np.where(failed, np.nan, read.numbers)
         values = self._spread(numbers)
-        bad = np.isinf(numbers) | (np.isnan(numbers) & self._required(values)[self.rows, self.columns])
+        bad = np.isinf(numbers) | (np.isnan(numbers) & self._required(values)[self.rows, self.columns] & ~failed)
         if bad.any():
             row = first(bad)
             problem = f"no {metric}" if np.isnan(numbers[row]) else f"an infinite {metric}"
@@ -182,6 +221,12 @@ class Pairing:
         cells[self.rows, self.columns] = numbers
         return pd.DataFrame(cells, self.index, self.models)
 
+    def _on_failed_dataset(self, failed: BoolArray) -> BoolArray:
+        """A model that failed in one split has failed on that data set: its other splits alone would flatter it."""
+        if "dataset" not in self.keys or not failed.any():
+            return np.zeros(len(failed), dtype=bool)
+        return pd.Series(failed).groupby([self.keys["dataset"].to_numpy(), self.columns]).transform("any").to_numpy()
+
     def _required(self, values: pd.DataFrame) -> BoolArray:
         """The cells that need a score: all, except where a model lacks a whole data set and has others."""
         if "dataset" not in self.index.names:
@@ -190,7 +235,7 @@ class Pairing:
         return present.groupby(level="dataset").transform("any").to_numpy() | ~present.any().to_numpy()
 
     def _refuse_gaps(self, present: pd.DataFrame) -> None:
-        gaps = self._required(present) & present.isna().to_numpy()
+        gaps = self._required(present) & present.isna().to_numpy() & present.notna().any().to_numpy()
         if not gaps.any():
             return
         column = first(gaps.any(axis=0))

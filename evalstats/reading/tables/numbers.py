@@ -27,6 +27,9 @@ _WITH_SPREAD = re.compile(
     rf"({_NUMBER}) ?(%?)\s*(?:(?:±|\+/?-|\\pm)\s*{_NUMBER}\s*%?)?\s*(?:[(\[][\d\s.,;%±+/–−-]+[)\]])?"
 )
 _DASH = re.compile(r"[-–—−]+")
+_NOT_RUN = re.compile(r"[-–—−./\\]*|n\.?/?a\.?|none|not run", re.IGNORECASE)
+# Digits may only follow a word, as in 'OOM (32 GB)', and never with a fraction: '0.8x' and 'O.85' are mistyped numbers.
+_FAILURE = re.compile(r"(?=.{1,40}$)(?:\D+|\W*[^\W\d]{3}(?!.*[.,]\d).*)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,15 @@ def parse(cells: Iterable[str], table_mark: str | None = None) -> Numbers:
 
 def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(_bare(cell)) for pattern in _BY_DECIMAL_MARK.values())
+
+
+def is_not_run(cell: str) -> bool:
+    return cell.casefold() in MISSING or bool(_NOT_RUN.fullmatch(cell))
+
+
+def is_failure(cell: str) -> bool:
+    """Whether a cell among scores is a short text such as 'OOM' or 'timeout'."""
+    return bool(_FAILURE.fullmatch(cell)) and not is_not_run(cell) and not is_number(cell)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str | None]:

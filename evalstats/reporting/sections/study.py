@@ -1,6 +1,7 @@
 """What every kind of report says of its study: what was measured and on what, its findings, and its provenance."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
 import numpy as np
@@ -196,8 +197,18 @@ def _run_facts(run: Predictions) -> list[tuple[str, str]]:
         ("Data fingerprint", fitting.data_fingerprint),
         ("Splits", f"{run.design}; fingerprint {run.splits.fingerprint}"),
         *((f"Model {model}", fitting.by_model[model].description) for model in run.models),
+        *((f"Chosen by {model}", _chosen(own)) for model in run.models if (own := fitting.by_model[model].choices)),
         ("Fitted with", ", ".join(f"{library} {number}" for library, number in fitting.versions.items())),
     ]
+
+
+def _chosen(choices: Sequence[Mapping[str, str]]) -> str:
+    """For each parameter of a search, its most frequent values."""
+    parts = []
+    for name in dict.fromkeys(name for each in choices for name in each):
+        counts = Counter(each[name] for each in choices if name in each).most_common()
+        parts.append(f"{name} = {listing((f'{value} in {count}' for value, count in counts), 3)}")
+    return f"Of {counted(len(choices), 'iteration')}: {'; '.join(parts)}"
 
 
 def _checklist(comparison: Comparison) -> list[tuple[str, str]]:

@@ -44,6 +44,16 @@ def redacted_error(error: Exception, *models: Any) -> tuple[str, Exception | Non
     return f"{type(error).__name__}: {message}", error if message == str(error) else None
 
 
+def choices_of(fitted: Any) -> dict[str, str]:
+    """What the searches in a fitted model chose, by parameter, without text that may be secret."""
+    choices: dict[str, str] = {}
+    for search in components(fitted):
+        if isinstance(best := getattr(search, "__dict__", {}).get("best_params_"), Mapping):
+            redactor = Redactor(_options(search))
+            choices |= {name: redactor.describe(value) for name, value in best.items() if str(name).isidentifier()}
+    return choices
+
+
 class _Describer:
     def __init__(self) -> None:
         self._within: list[int] = []  # the objects being described, to stop at a cycle
@@ -103,10 +113,10 @@ class Redactor(_Describer):
     Any other text may be a key, a password or private data. It is left out, and gathered in `omitted`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, options: Set[str] = frozenset()) -> None:
         super().__init__()
         self.omitted: set[str] = set()
-        self._options: Set[str] = frozenset()  # of the object whose arguments are being described
+        self._options = options  # of the object whose arguments are being described
 
     def _compound(self, value: Any) -> str:
         if is_distribution(value):

@@ -90,18 +90,18 @@ class FitCache:
             path = self._file(check.model, number)
             try:
                 with path.open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
-                    place, names, probabilities, seconds, warnings = json.loads(entry["facts"].item())
+                    place, names, probabilities, seconds, warnings, choices = json.loads(entry["facts"].item())
                     output = ModelPredictions(**{name: entry[name] for name in names}, probabilities=probabilities)
             except Exception:  # absent or damaged, which the archive's checksums show: it is fitted again
                 continue
             if place == _place(path):
-                yield Fit(check.model, number, output, seconds, warnings)
+                yield Fit(check.model, number, output, seconds, warnings, choices)
 
     def save(self, fit: Fit) -> None:
         if fit.model not in self._folders:
             return
         path, arrays = self._file(fit.model, fit.number), fit.output.arrays
-        facts = [_place(path), list(arrays), fit.output.probabilities, fit.seconds, fit.warnings]
+        facts = [_place(path), list(arrays), fit.output.probabilities, fit.seconds, fit.warnings, fit.choices]
         with replacing(path) as stream:
             np.savez(stream, facts=json.dumps(facts).encode(), **arrays)
 

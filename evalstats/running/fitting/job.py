@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 from time import perf_counter
 from typing import Any
 
@@ -15,7 +16,7 @@ from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.redaction import redact
 from evalstats.running.data import Data, is_finite
-from evalstats.running.estimators.description import redacted_error
+from evalstats.running.estimators.description import choices_of, redacted_error
 from evalstats.running.estimators.inner_splits import DuplicatesSeparatedWarning, bind_splitters, check_duplicates
 from evalstats.running.estimators.learner import Learner
 from evalstats.running.estimators.steps import Step, for_training, state_of
@@ -41,6 +42,14 @@ class Fit:
     output: ModelPredictions
     seconds: float
     warnings: Mapping[str, str]  # the first message of each kind
+    choices: Mapping[str, str]  # of a search
+
+
+class FitError(EvalstatsError):
+    """Some models, which shared a step, failed on a split."""
+
+    models: Sequence[str]
+    reason: str  # a clause, without the models' text
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +166,8 @@ class _Fold:
             kind: message if kind == DuplicatesSeparatedWarning.__name__ else redact(message, learner.private_texts)
             for kind, message in stage.warnings.items()
         }
-        return Fit(learner.name, self.number, output, seconds, warnings)
+        choices = choices_of(model) if step.may_split or not step.pure_sklearn else {}
+        return Fit(learner.name, self.number, output, seconds, warnings, choices)
 
     def _finite(self, stage: _Stage) -> bool:
         return self.job.data.finite if stage.depth == 0 else is_finite(stage.train) and is_finite(stage.test)
@@ -210,7 +220,7 @@ class _Fold:
 
     def _failure(self, stage: _Stage, cause: str) -> EvalstatsError:
         names = listing(repr(learner.name) for learner in stage.learners)
-        remedy = "Change the model or the data, or leave the model out."
+        remedy = "Change the model or the data, or let the others finish with on_error='record' (--on-error record)."
         if len(self.trained_classes) == 1:
             only = self.trained_classes.tolist()[0]
             remedy = f"Its training rows hold a single class, {only!r}. Add rows of the others, or split differently."
@@ -219,7 +229,13 @@ class _Fold:
         summary = (f"{lines[0]} {lines[-1]}" if "Traceback" in cause else lines[0]).rstrip(".:")
         if self.job.plan.is_half(self.number):
             return NoHalvesError(f"{names} failed on a half ({summary})")
-        return EvalstatsError(f"{names} failed in {self.job.plan.name(self.number)}: {summary}. {remedy}")
+        where = f"failed in {self.job.plan.name(self.number)}"
+        error = FitError(f"{names} {where}: {summary}. {remedy}", code="fit_failed")
+        error.models = [learner.name for learner in stage.learners]
+        # This is saved, so even a message of our own must not quote the models' text.
+        summary = redact(summary, (text for learner in stage.learners for text in learner.private_texts))
+        error.reason = f"{where}: {shorten(summary, 200, placeholder=' [...]')}"
+        return error
 
 
 def _protected(features: Any, step: Step) -> Any:

@@ -2,8 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -16,14 +16,14 @@ from tqdm import tqdm
 from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
-from evalstats.core.fitting import HALVES, ModelFitting, Refit, halves_missing
+from evalstats.core.fitting import HALVES, ModelFitting, Refit, halves_missing, model_failed
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.splits import Splits
 from evalstats.running.estimators.inner_splits import DuplicatesSeparatedWarning
 from evalstats.running.fitting.cache import FitCache
 from evalstats.running.fitting.closed_form import leave_one_out
-from evalstats.running.fitting.job import Fit, Job
+from evalstats.running.fitting.job import Fit, FitError, Job
 from evalstats.running.fitting.scheduling import run_fits
 from evalstats.running.planning.split_plan import NoHalvesError
 
@@ -35,9 +35,17 @@ MAX_ROUNDING = 0.1  # of a row's sum, however many the classes
 
 class FitRunner:
     def __init__(
-        self, job: Job, metrics: Sequence[Metric], n_jobs: int | None, shortcuts: bool, progress: bool | None
+        self,
+        job: Job,
+        metrics: Sequence[Metric],
+        n_jobs: int | None,
+        shortcuts: bool,
+        progress: bool | None,
+        record: bool,
     ) -> None:
         self.job, self.n_jobs, self.shortcuts, self.progress = job, n_jobs, shortcuts, progress
+        self._record = record
+        self.failures: dict[str, str] = {}
         plan = job.plan
         self.collectors = {model: FitCollector(job, model, metrics, plan.needed_splits) for model in job.learners}
         # The halves are gathered apart, so that nothing that happens on them touches the scores or the warnings.
@@ -51,16 +59,16 @@ class FitRunner:
         """Make or fetch every fit of every model."""
         if self.shortcuts and self.job.plan.design.kind == "loo":
             for model, learner in self.job.learners.items():
-                if found := leave_one_out(learner, self.job.data, partial(self._fit_now, model)):
-                    self.collectors[model].add_left_out(*found)
-        if cache is not None:
-            checks = dict.fromkeys(self.collectors, (cache.check_number,))
-            self._fit(checks, partial(self._load_cached, cache), "Checking the cache")
-        try:
-            self._fit_missing(cache)
-        except NoHalvesError as reason:
-            self._drop_halves(str(reason))
-            self._fit_missing(cache)
+                with self._going_on():
+                    if found := leave_one_out(learner, self.job.data, partial(self._fit_now, model)):
+                        self.collectors[model].add_left_out(*found)
+        while cache and (unchecked := [each for each in self.collectors if cache.check_number in self._missing(each)]):
+            with self._going_on():
+                checks = dict.fromkeys(unchecked, (cache.check_number,))
+                self._fit(checks, partial(self._load_cached, cache), "Checking the cache")
+        while any(map(self._missing, self.collectors)):
+            with self._going_on():
+                self._fit_missing(cache)
 
     def results(self) -> tuple[dict[str, ModelPredictions], dict[str, Refit], list[Finding]]:
         """The predictions on the main splits, the refits, and what was noticed."""
@@ -76,7 +84,27 @@ class FitRunner:
         elif halves and plan.halves is not None:
             refits[HALVES] = replace(plan.halves, by_model=halves)
         noticed = [finding for collector in self.collectors.values() for finding in collector.findings()]
-        return main, refits, noticed + self._findings
+        failed = [model_failed(model, self.failures[model]) for model in self.job.learners if model in self.failures]
+        return main, refits, failed + noticed + self._findings
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        """Give up on what failed, if the run can go on without it. The fits that were made so far are kept."""
+        try:
+            yield
+        except NoHalvesError as reason:
+            self._drop_halves(str(reason))
+        except FitError as error:
+            if not self._record:
+                raise
+            for model in error.models:
+                self.failures[model] = error.reason
+                del self.collectors[model]
+                self._halves.pop(model, None)
+            if not self.collectors:
+                reasons = " ".join(f"{model!r} {reason}." for model, reason in self.failures.items())
+                message = f"Every model failed. {reasons} Change the models or the data."
+                raise EvalstatsError(message, code="fit_failed") from None
 
     def _drop_halves(self, reason: str) -> None:
         self._halves = {}
@@ -149,6 +177,7 @@ class FitCollector:
         self._warned: Counter[str] = Counter()
         self._first_warnings: dict[str, tuple[int, str]] = {}
         self._shortcut: str | None = None
+        self._choices: dict[int, Mapping[str, str]] = {}
 
     @property
     def missing(self) -> list[int]:
@@ -158,6 +187,8 @@ class FitCollector:
         position = fit.number - self._first
         self._store(slice(self._edges[position], self._edges[position + 1]), fit.output)
         self._seconds[position] = fit.seconds
+        if fit.choices:
+            self._choices[position] = fit.choices
         for kind, message in fit.warnings.items():
             self._warned[kind] += 1
             warning = fit.number, message
@@ -229,8 +260,9 @@ class FitCollector:
         return [joined.take(slice(start, end)) for start, end in pairwise(ends)]
 
     def fitting(self) -> ModelFitting:
-        description = self._learner.description
-        return ModelFitting(self._seconds[: len(self._split_sets[0])], description, self._shortcut, description)
+        description, iterations = self._learner.description, len(self._split_sets[0])
+        choices = tuple(self._choices.get(each, {}) for each in range(iterations)) if self._choices else ()
+        return ModelFitting(self._seconds[:iterations], description, self._shortcut, description, choices)
 
     def findings(self) -> list[Finding]:
         model, fits, findings = self.model, len(self._seconds), []
