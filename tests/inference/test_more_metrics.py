@@ -79,6 +79,7 @@ def test_each_is_compared_gated_and_planned_in_every_design(name, design):
     assert pair["ci_low"] < pair["difference"] < pair["ci_high"]
     assert ("biased_metric" in [finding.code for finding in comparison.findings]) == (name == "ece")
     assert es.gate(predictions, "new", "old", margin={name: 0.4}).status == "pass"
+    assert es.gate(predictions, "new", require={name: own["mean"]}).status == "inconclusive"
     assert es.plan(predictions, metric=name, difference=0.1).detectable > 0
 
 
@@ -121,6 +122,12 @@ def test_the_p_value_of_ece_agrees_with_its_interval(rows):
         assert min(abs(pair["ci_low"]), abs(pair["ci_high"])) == pytest.approx(0, abs=1e-8)
     pair = es.compare(predictions, metric="ece").pairs.iloc[0]
     assert (p_value < 0.05) == (pair["ci_low"] > 0 or pair["ci_high"] < 0)
+
+
+def test_a_calibrated_model_does_not_fail_a_floor_that_its_measured_ece_misses():
+    predictions = es.read_predictions(calibrated(1000), models=["sharp", "bold"])
+    assert es.gate(predictions, "sharp", require={"ece": 0.005}).status == "inconclusive"
+    assert es.gate(predictions, "bold", require={"ece": 0.005}).status == "fail"
 
 
 def test_models_are_not_ranked_by_their_measured_ece():

@@ -34,6 +34,12 @@ def test_pass_at_k_is_the_share_of_draws_with_a_right_sample_whatever_their_numb
     assert means(es.read_items(table, metric="pass@3"))["varied"] == pytest.approx(by_item.mean())
 
 
+@pytest.mark.parametrize("column", ["correct", "passed", "accuracy", "score"])
+def test_pass_at_k_is_computed_from_a_line_per_model_and_sample(column):
+    long = sampled().melt(["id", "sample"], var_name="model", value_name=column)
+    assert means(es.read_items(long, metric="pass@5")) == means(es.read_items(sampled(), metric="pass@5"))
+
+
 def test_one_gate_holds_several_k():
     items = es.read_items(sampled(200), metric="pass@5")
     assert es.gate(items, "varied", "steady", margin={"pass@5": 0.01}).status == "pass"

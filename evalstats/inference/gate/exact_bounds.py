@@ -51,7 +51,7 @@ def disagreements(method: Method, a: str, b: str | None) -> Disagreements | None
 
     Without b, they are a's disagreements with the truth.
     """
-    evidence = method.evidence
+    method, evidence = method.plain, method.evidence
     if evidence.predictions is None:
         return None
     if isinstance(method, DatasetMean):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.metrics.table import recognise
+from evalstats.core.metrics.table import plain_name, recognise
 from evalstats.core.spelling import match_name
 from evalstats.reading import names
 from evalstats.reading.names import preferring
 from evalstats.reading.options import Options
-from evalstats.reading.rules.metrics import UNNAMED, choose_metric
+from evalstats.reading.rules.metrics import UNNAMED, choose_metric, matching_metrics
 from evalstats.reading.rules.model_names import declared_headers, left_out, runs_in_names
 from evalstats.reading.rules.row_keys import is_row_number
 from evalstats.reading.schema import RUN_KEYS, Column, Input, Origin, Role
@@ -55,7 +55,7 @@ def with_item_columns(each: Input, options: Options, *, alone: bool) -> Input:
         return _with_metric(each, each.roles[Role.VALUE])
     if each.export:
         metrics = each.export.metrics
-        name = choose_metric(list(metrics), options.metric or each.export.default_metric)
+        name = choose_metric(list(metrics), _wanted(list(metrics), options) or each.export.default_metric)
         return replace(each, metric=name).add(Column(metrics[name], Role.VALUE, Origin.TOOL))
     kinds = {header: kind for header in each.free if (kind := kind_of_numbers(each.table, header))}
     has_model_columns = any(map(each.table.find, options.models)) or (alone and not all(map(_names_metric, kinds)))
@@ -74,7 +74,13 @@ def _column_of_scores(each: Input, numeric: list[str], options: Options) -> str:
         offers = [{"columns": {"value": header}} for header in numeric[:3]]
         raise EvalstatsError(f"{each.table.name} has no scores. Name their column.", code="no_scores", offers=offers)
     metrics = {_metric_of(header): header for header in reversed(preferring(headers, _names_metric))}
-    return metrics[choose_metric(list(metrics), options.metric)]
+    return metrics[choose_metric(list(metrics), _wanted(list(metrics), options))]
+
+
+def _wanted(held: list[str], options: Options) -> str | None:
+    """The metric to pick. Where the table holds no pass@k, that is computed from its usual scores."""
+    asked = options.metric or ""
+    return None if plain_name(asked).startswith("pass@") and not matching_metrics(held, asked) else options.metric
 
 
 def _with_metric(each: Input, header: str) -> Input:
@@ -101,7 +107,7 @@ def _with_lines_of_one_metric(each: Input, options: Options) -> Input:
     if Role.METRIC not in each.roles:
         return each
     metrics = each.table.filled(each.roles[Role.METRIC])
-    chosen = choose_metric(list(metrics.values), options.metric)
+    chosen = choose_metric(list(metrics.values), _wanted(list(metrics.values), options))
     return replace(each, table=each.table.take(metrics.where(chosen.__eq__)), metric=chosen)
 
 
