@@ -7,6 +7,7 @@ from .inference.compare.compare import compare as compare
 from .inference.compare.comparison import Comparison as Comparison
 from .inference.gate.decision import Decision as Decision
 from .inference.gate.gate import gate as gate
+from .inference.gate.labelling import rows_to_label as rows_to_label
 from .inference.plan.plan import plan as plan
 from .inference.plan.result import Plan as Plan
 from .inference.rank.rank import rank as rank

@@ -47,6 +47,7 @@ def read(
     where: Mapping[str, object] | None = None,
     dataset: str | None = None,
     labels: Mapping[Label, Label] | None = None,
+    unlabelled: str | None = None,
     positive: Label | None = None,
     threshold: float | Mapping[str, float] | None = None,
     higher_is_better: bool | None = None,
@@ -104,6 +105,10 @@ def read(
         Picks one of several data sets.
     labels : mapping, optional
         The true class that each predicted label stands for, as in ``{1: "Yes", 0: "No"}``.
+    unlabelled : {"drop", "random"}, optional
+        What to do with rows whose truth is blank, or that a file of truths lacks. ``"drop"`` leaves them out.
+        ``"random"`` keeps them for `gate`, and declares that the labelled rows are a random sample of those with the
+        same pair of predictions, as after `rows_to_label`. It needs no labels at all.
     positive : str, number or bool, optional
         The class that high scores stand for and that binary metrics are about. 1 and True need no naming.
     threshold : float or mapping of model name to float, optional

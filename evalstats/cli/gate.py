@@ -8,6 +8,7 @@ import click
 import evalstats as es
 from evalstats.cli import options
 from evalstats.cli.outputs import Outputs
+from evalstats.cli.to_label import next_rows_file
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -33,6 +34,9 @@ def _distance_option(name: str, meaning: str) -> options.Decorator:
 @_distance_option("--slice-margin", "A looser margin for the slices.")
 @click.option("--require-slices", is_flag=True, help="An undecided slice blocks a pass.")
 @click.option("--looks", type=int, default=1, metavar="N", help="How often the test set may be judged as it grows.")
+@click.option(
+    "--to-label", type=Path, metavar="FILE.csv", help="With --unlabelled random: write the rows to label next."
+)
 @options.alpha
 @options.input_options
 @options.output_options
@@ -43,7 +47,7 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str | None, metric: 
     """
     from evalstats.core.metrics.table import recognise
 
-    outputs = Outputs.take(flags, files)
+    outputs, to_label = Outputs.take(flags, files), flags.pop("to_label")
     names = ("margin", "min_gain", "require", "slice_margin", "require_slices", "looks", "alpha")
     settings = {name: flags.pop(name) for name in names}
     metrics: list[Any] = [options.metric_from(text) for text in metric]
@@ -55,5 +59,6 @@ def gate(files: tuple[Path, ...], candidate: str, baseline: str | None, metric: 
     flags["models"] = flags["models"] or list(dict.fromkeys(filter(None, [baseline, candidate])))
     results = options.read(files, first_metric, flags)
     decision = es.gate(results, candidate, baseline, metric=metrics, by=flags["by"], **settings)
-    outputs.deliver(decision)
+    next_rows = None if to_label is None else next_rows_file(decision, to_label, outputs)
+    outputs.deliver(decision, others=next_rows)
     return EXIT_CODES[decision.status]

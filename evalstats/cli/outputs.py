@@ -1,6 +1,6 @@
 """Checking where results go before the work, and sending them there after it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,8 +57,8 @@ class Outputs:
     def saved_runs(self) -> list[Path]:
         return [path for path in self.outputs if path.suffix.lower() == SAVED_RUN]
 
-    def deliver(self, *results: "Result") -> None:
-        """Print the results, and write all of their reports or none."""
+    def deliver(self, *results: "Result", others: Mapping[Path, bytes] | None = None) -> None:
+        """Print the results, and write all of their reports and the `others`, or none."""
         from evalstats.reporting.display import as_text
         from evalstats.reporting.formats.data import as_json
         from evalstats.reporting.report import render
@@ -71,12 +71,12 @@ class Outputs:
         try:
             _print(text)
         finally:  # a closed pipe must not cost the reports of a long run
-            files: dict[Path, bytes | None] = {}
+            files: dict[Path, bytes | None] = dict(others or {})
             for path in self.outputs:
                 if path not in self.saved_runs:
                     files |= render(results if many else results[0], path, self.title, self.template_dir)
             replace_all(files)
-        for path in self.outputs:
+        for path in [*self.outputs, *(others or ())]:
             _print(f"Wrote {path}", err=self.as_json)
 
 

@@ -20,7 +20,7 @@ class Target:
     """Each row's true class, as a position in `classes`, and its weight."""
 
     classes: NDArray[Any]  # the user's own labels, sorted; empty for items, whose codes are all 0
-    codes: IntArray
+    codes: IntArray  # -1 for an unlabelled row
     positive: int | None = None
     weights: FloatArray | None = None
     invalid: int | None = None  # the stand-in class of answers that are no class; no row has it
@@ -36,7 +36,13 @@ class Target:
     @property
     def counts(self) -> IntArray:
         """The number of rows in each class."""
-        return np.bincount(self.codes, minlength=len(self.classes))
+        return np.bincount(
+            self.codes[self.codes >= 0] if self.has_unlabelled else self.codes, minlength=len(self.classes)
+        )
+
+    @property
+    def has_unlabelled(self) -> bool:
+        return bool(self.codes.min(initial=0) < 0)
 
     @property
     def has_every_class(self) -> bool:

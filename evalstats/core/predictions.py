@@ -155,7 +155,7 @@ class Predictions:
     @property
     def row_count(self) -> int:
         """The number of distinct rows that were tested."""
-        return int(self.class_counts.sum())
+        return len(self.target.codes) if self.splits is None else int(self.class_counts.sum())
 
     @property
     def group_size(self) -> float:

@@ -42,6 +42,13 @@ class Evidence:
     @classmethod
     def of(cls, results: Results, metric: Metric) -> "Evidence":
         """On one data set, whether or not it is enough for a test."""
+        if results.per_row is not None and results.per_row.target.has_unlabelled:
+            raise EvalstatsError(
+                "With unlabelled='random' (--unlabelled random), a model's own score is unknown, and only gate can "
+                "use the rows. If the labelled ones are a random sample of all rows, pass unlabelled='drop'.",
+                code="needs_labels",
+                offers=[{"unlabelled": "drop"}],
+            )
         values = results.values(metric)
         if results.per_row is None or results.design.over_seeds:  # seeds share their rows, so none is left out
             return cls(results, metric, values, [])

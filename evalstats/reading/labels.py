@@ -50,6 +50,10 @@ class Classes:
         order = sorted(spellings, key=lambda key: (float(key), natural(key)) if numeric else spellings[key])
         return type(self)(self.key, {key: spellings[key] for key in order}, self.findings)
 
+    def at_least_two(self) -> Self:
+        """Where labels are too few to show it, scores are taken to be about the classes 0 and 1."""
+        return self.including(["0", "1"]) if set(self.spellings) <= {"0", "1"} else self
+
     def __len__(self) -> int:
         return len(self.spellings)
 
@@ -63,7 +67,7 @@ class Classes:
     def labels(self) -> NDArray[Any]:
         """Booleans or numbers where all are, and otherwise text."""
         typed = list(self.spellings.values())
-        if all(label.casefold() in BOOLEANS for label in typed) and self.key is loose:
+        if typed and all(label.casefold() in BOOLEANS for label in typed) and self.key is loose:
             return np.array([key == "1" for key in self.spellings])
         padded = any(re.match(r"0\d", label) for label in typed)
         if self.key is loose and not padded and all(re.fullmatch(r"-?[0-9]{1,18}", key) for key in self.spellings):
@@ -81,14 +85,14 @@ class Classes:
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """The true label of each row, and the classes."""
+    """The true label of each row, and the classes. An unlabelled row is blank, and has the code -1."""
 
     text: Text
     classes: Classes
 
     @classmethod
     def of(cls, text: Text) -> Self:
-        return cls(text, Classes.of(text))
+        return cls(text, Classes.of(text if all(text.values) else text[~text.blank]))
 
     def take(self, rows: IntArray) -> Self:
         """The truth of these rows, with all the classes."""
@@ -137,6 +141,15 @@ def read_labels(table: Table, header: str) -> Text:
             code="bad_truth",
         )
     return text
+
+
+def unlabelled_error(problem: str) -> EvalstatsError:
+    return EvalstatsError(
+        f"{problem}. Leave out such rows with unlabelled='drop' (--unlabelled drop). Or, if the labelled rows were "
+        "chosen at random, let a gate use all rows with unlabelled='random'.",
+        code="unlabelled_rows",
+        offers=[{"unlabelled": "random"}, {"unlabelled": "drop"}],
+    )
 
 
 def _refuse_gaps(table: Table, header: str, text: Text) -> None:

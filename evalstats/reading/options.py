@@ -30,7 +30,7 @@ _ROWS: tuple[Kind, ...] = ("predictions", "items")
 # The arguments that only some kinds of results take.
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     **dict.fromkeys(["folds", "paired_seeds"], ("scores",)),
-    **dict.fromkeys(["truth", "threshold", "labels"], ("predictions",)),
+    **dict.fromkeys(["truth", "threshold", "labels", "unlabelled"], ("predictions",)),
     **dict.fromkeys(["dataset", "test_size", "drop", "use", "where", "tool"], _TABLES),
     "keep": _ROWS,
     "positive": ("predictions", "runs"),
@@ -51,6 +51,7 @@ class Options:
     use: tuple[str, ...] = ()
     where: Mapping[str, list[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    unlabelled: str | None = None
     infer: bool = True
     tool: str | None = None
     metric: str | None = None
@@ -96,6 +97,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.higher_is_better not in (None, True, False):
             raise _wrong("higher_is_better", "True or False")
+        if self.unlabelled not in (None, "drop", "random"):
+            raise _wrong("unlabelled", f"'drop' or 'random', not {self.unlabelled!r}")
         if not isinstance(self.metric, str | None):
             raise _wrong("metric", "the name of a metric")
         if self.folds is not None and not (isinstance(self.folds, Integral) and int(self.folds) >= 2):

@@ -81,7 +81,7 @@ def _items_schema(inputs: list[Input], options: Options) -> list[Input]:
 
 def _predictions_schema(inputs: list[Input], options: Options) -> list[Input]:
     inputs = with_truth(inputs, options)
-    classes = classes_of(inputs)
+    classes = classes_of(inputs, options)
     if options.infer:
         could_predict = partial(could_be_labels, classes=classes, labels=options.labels)
         inputs = with_shared_ids([with_row_keys(each, options, "predictions", could_predict) for each in inputs])

@@ -92,7 +92,7 @@ WRONG = {
     "NaN score": ({"truth": TRUTH, "new": changed(GOOD, "nan")}, "missing_prediction"),
     "infinite score": ({"truth": TRUTH, "new": changed(GOOD, "-inf")}, "missing_prediction"),
     "scores of many classes": ({"truth": ANIMALS, "new": GOOD}, "no_predictions"),
-    "empty truth": ({"truth": changed(TRUTH, ""), "new": NEW}, "empty_cell"),
+    "empty truth": ({"truth": changed(TRUTH, ""), "new": NEW}, "unlabelled_rows"),
     "NA among numbers": ({"truth": changed(TRUTH, "NA"), "new": NEW}, "bad_truth"),
     "NA among words": ({"truth": changed(WORDS, "NA"), "new": WORDS}, "bad_truth"),
     "row of units": ({"truth": ["-", *WORDS], "new": ["-", *WORDS]}, "bad_truth"),

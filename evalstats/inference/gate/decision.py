@@ -34,6 +34,10 @@ class Decision(Result):
         undecided check whose rows alone show a loss beyond its margin, which blocks a pass. The check of a ``floor``
         has that level; its gain is over the floor, and its threshold is 0. ``groups`` counts the groups, and
         ``datasets`` the data sets that the scores are a mean over.
+        With unlabelled rows the scores are unknown, and a check has the number of ``disagreements``, the ``labels`` on
+        them that it used, and the further ``labels_needed``.
+    labels_needed : int or None
+        With unlabelled rows: how many more from `rows_to_label` would decide every check that blocks a pass.
     rows_needed : int or None
         The size of test set that would decide every check that blocks a pass, where there is one.
     unchanged : bool
@@ -117,6 +121,18 @@ class Decision(Result):
         # A slice gets only its share of the rows that are added.
         return ceil((blocking["rows_needed"] / blocking["rows"]).max() * self.checks["rows"].iloc[0] - 1e-6)
 
+    @cached_property
+    def labels_needed(self) -> int | None:
+        blocking = self.checks[self.blocking]
+        if self.status != "inconclusive" or blocking["labels_needed"].isna().any():
+            return None
+        predictions = self.evidence[0].per_row
+        first, second = (own.labels for own in predictions.by_model.values())
+        unlabelled = np.count_nonzero((first != second) & (predictions.target.codes < 0))
+        # A slice gets only its share of the rows that are drawn.
+        share = (blocking["labels_needed"] / (blocking["disagreements"] - blocking["labels"])).max()
+        return ceil(share * unlabelled - 1e-6)
+
     @property
     def worst_first(self) -> pd.DataFrame:
         """Failures, losses on the rows, undecided checks, passes; all rows before slices; then by shortfall."""
@@ -176,4 +192,7 @@ class Decision(Result):
             "checks",
         )
         keys += ("rows_needed", "unchanged")
-        return {"input": facts, **{key: getattr(self, key) for key in keys}}
+        contents = {"input": facts, **{key: getattr(self, key) for key in keys}}
+        if self.checks["labels"].notna().any():
+            return contents | {"labels_needed": self.labels_needed}
+        return contents | {"checks": self.checks.drop(columns=["disagreements", "labels", "labels_needed"])}

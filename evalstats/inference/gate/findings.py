@@ -40,17 +40,19 @@ def _advice(decision: Decision) -> Iterator[Finding]:
         text = f"With {POWER:.0%} power, these data can decide only a {what} about {gap} or more from the {where}."
         yield Finding("detectable", text, {"detectable": size, "power": POWER}, level="detail")
     if decision.rows_needed:
-        yield _next_look(decision.looks)
+        yield _next_look(decision.looks, "rows")
+    if decision.labels_needed and decision.checks["labels"].any():  # without labels, the gate has taken no look
+        yield _next_look(decision.looks, "labels")
 
 
-def _next_look(looks: int) -> Finding:
+def _next_look(looks: int, added: str) -> Finding:
     again = next_looks(looks)
     if looks > 1:
         remedy = (
-            f"If you add rows, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
+            f"If you add {added}, keep looks={looks} (--looks {looks}), and run the gate at most {looks} times in all."
         )
     else:
-        remedy = f"If you add rows, run the gate just once more, with looks={again} (--looks {again})."
+        remedy = f"If you add {added}, run the gate just once more, with looks={again} (--looks {again})."
     text = "Each further look at a growing test set is another chance of a false pass, so the looks must share α."
     return Finding("next_look", text, {"looks": again}, remedy=remedy, level="assumption")
 

@@ -16,6 +16,7 @@ from evalstats.inference.arguments import check_alpha, check_distance, check_flo
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.gate.check import Check, ThresholdCheck
 from evalstats.inference.gate.decision import Decision
+from evalstats.inference.gate.few_labels import LabelCheck, refuse_unknowable
 from evalstats.inference.gate.findings import gate_findings
 from evalstats.inference.gate.floor import Floor
 from evalstats.inference.gate.requirements import (
@@ -26,6 +27,7 @@ from evalstats.inference.gate.requirements import (
 )
 from evalstats.inference.gate.unchanged import is_unchanged
 from evalstats.inference.inputs import Results, as_results
+from evalstats.inference.methods.few_labels import DoubleSampling, has_unlabelled, partly_labelled
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select, select_for_fixed_models
 from evalstats.inference.slices import column_names
@@ -35,9 +37,20 @@ Distance = float | Mapping[Named, float]
 _COLUMNS = [
     "metric", "slice", "gain", "low", "high", "threshold", "status", "rows_needed", "by", "rows", "test",
     "candidate_score", "baseline_score", "positives", "rows_needed_low", "rows_needed_high", "detectable",
-    "worse_on_rows", "floor", "groups", "datasets",
+    "worse_on_rows", "floor", "groups", "datasets", "disagreements", "labels", "labels_needed",
 ]  # fmt: skip
-_COUNTS = ["rows", "positives", "rows_needed", "rows_needed_low", "rows_needed_high", "groups", "datasets"]
+_COUNTS = [
+    "rows",
+    "positives",
+    "rows_needed",
+    "rows_needed_low",
+    "rows_needed_high",
+    "groups",
+    "datasets",
+    "disagreements",
+    "labels",
+    "labels_needed",
+]
 _OVERALL = ["metric", "gain", "low", "high", "p_value", "better"]
 
 
@@ -118,9 +131,15 @@ def gate(
     candidate = find_model(candidate, results.models)
     baseline = None if baseline is None else find_model(baseline, results.models)
     results = _gated_models(results, candidate, baseline)
+    if has_unlabelled(results):
+        refuse_unknowable(
+            results, baseline, columns, has_floors=bool(floors), names_metric=not wanted or wanted[0][0] is not None
+        )
     requirements = []
     for named, distance in wanted:
-        evidence = gather(results, named)
+        evidence = (
+            partly_labelled(results, results.find_metric(named)) if has_unlabelled(results) else gather(results, named)
+        )
         requirements.append(
             whole_requirement(evidence, sign * check_distance(distance, argument, evidence.metric) + 0.0)
         )
@@ -129,7 +148,8 @@ def gate(
         requirements.append(whole_requirement(evidence, 0.0, check_floor(level, evidence.metric)))
     if len({(each.metric, each.floor is None) for each in requirements}) < len(requirements):
         raise EvalstatsError("A metric has two margins or two floors. Give each metric once.", code="bad_argument")
-    methods = tuple({each.metric: select(each.evidence) for each in requirements if each.evidence}.values())
+    method_for = DoubleSampling if has_unlabelled(results) else select
+    methods = tuple({each.metric: method_for(each.evidence) for each in requirements if each.evidence}.values())
     requirements += [
         each for column in columns for each in slice_requirements(results, column, requirements, slice_margin)
     ]
@@ -279,6 +299,9 @@ def _record(
         return Check(method, candidate, baseline, requirement.threshold, *tails, looks)
 
     record = _facts(requirement)
+    if requirement.evidence is not None and has_unlabelled(requirement.results):
+        method = DoubleSampling(requirement.evidence)
+        return record | LabelCheck(method, candidate, requirement.threshold, *tails, looks).record()
     if requirement.evidence is not None:
         record |= check(select(requirement.evidence)).record()
     if requirement.on_rows and record["status"] != "fail":

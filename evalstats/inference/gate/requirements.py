@@ -14,6 +14,7 @@ from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_distance
 from evalstats.inference.evidence import Evidence, rare_class
 from evalstats.inference.inputs import Results
+from evalstats.inference.methods.few_labels import partly_labelled
 from evalstats.inference.slices import slice_evidence, slices_of
 
 
@@ -39,7 +40,7 @@ class Requirement:
     @property
     def positives(self) -> int | None:
         predictions = self.results.per_row
-        if predictions is None or predictions.target.positive is None:
+        if predictions is None or predictions.target.positive is None or predictions.target.has_unlabelled:
             return None
         return int(predictions.class_counts[predictions.target.positive])
 
@@ -116,6 +117,8 @@ def rare_class_requirement(whole: Requirement, margin: object) -> Requirement | 
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
     if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
         return None
+    if evidence.per_row.target.has_unlabelled:  # the gate has refused those with a rare class
+        return None
     results = evidence.per_row
     if evidence.by_dataset:  # the others would only dilute the loss
         rare = [name for name, dataset in evidence.by_dataset.items() if rare_class(dataset) is not None]
@@ -138,7 +141,7 @@ def _share_right(part: Predictions, threshold: float, by: str, value: str) -> Re
 
 def _are_the_classes(predictions: Predictions, slices: Mapping[str, Predictions]) -> bool:
     pure = all(np.count_nonzero(part.target.counts) == 1 for part in slices.values())
-    return pure and len(slices) == np.count_nonzero(predictions.target.counts)
+    return pure and len(slices) == np.count_nonzero(predictions.target.counts) and not predictions.target.has_unlabelled
 
 
 def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
@@ -155,7 +158,7 @@ def _margins(margin: object, metrics: Sequence[str]) -> dict[str, object]:
 def _requirement(
     name: str, threshold: float, part: Predictions, metric: Metric, by: str | None = None, value: str | None = None
 ) -> Requirement:
-    evidence = slice_evidence(part, metric)
+    evidence = partly_labelled(part, metric) if part.target.has_unlabelled else slice_evidence(part, metric)
     return Requirement(name, threshold, part, evidence, by, value, on_rows=_on_rows(part, metric, evidence))
 
 

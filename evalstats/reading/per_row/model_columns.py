@@ -141,7 +141,7 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
         message = f"{header!r} holds whole numbers that are not the classes, so they were read as scores."
         finding = Finding("grades_read_as_scores", message, {"column": header}, level="assumption")
         return RawPredictions(score=_read_score(table, header), findings=(finding,))
-    invalid = invalid_answers(text, unknown, truth)
+    invalid = invalid_answers(text, unknown, truth, few_labels=options.unlabelled == "random")
     if invalid is None:
         raise EvalstatsError(
             f"{name} predicts {listing(quoted(sorted(text[unknown].values)), 4)} (first on "
@@ -248,7 +248,7 @@ def _read_class_scores(
     keys = set(map(classes.key, scored))
     if len(keys) < len(columns):
         raise EvalstatsError(f"{table.name} has two columns of scores for one class. Remove one.", code="bad_header")
-    present = np.bincount(truth.codes, minlength=len(classes)) > 0
+    present = np.bincount(truth.codes[truth.codes >= 0], minlength=len(classes)) > 0
     lacking = [name for (key, name), n in zip(classes.spellings.items(), present, strict=True) if n and key not in keys]
     if lacking and not (len(columns) == 1 and len(classes) == 2):
         in_order = dict(zip(sorted(named.values, key=natural), classes.spellings.values(), strict=False))

@@ -20,6 +20,7 @@ from evalstats.reading.per_row.alignment import Alignment, Block, align
 from evalstats.reading.per_row.assembly import assemble, headers_of
 from evalstats.reading.per_row.model_columns import INVALID, RawPredictions, read_block
 from evalstats.reading.per_row.rows import Rows
+from evalstats.reading.per_row.unlabelled import read_truth, settle_unlabelled
 from evalstats.reading.schema import Input, Role
 from evalstats.reading.tables.text import first, quoted, spell
 
@@ -29,7 +30,7 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     rows = alignment.rows
     pairing = _check_pairing(rows, options)
     alignment.check()
-    known = Truth.of(rows.text(headers_of(list(rows.of_lines), Role.TRUTH)))
+    known = Truth.of(read_truth(rows, headers_of(list(rows.of_lines), Role.TRUTH), options))
     raw = {
         block: read_block(block, known.take(rows.of_lines[block.input][block.lines]), options)
         for series in alignment.each_series()
@@ -38,14 +39,17 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     predicted = sorted({label for own in raw.values() for label in own.classes})
     _refuse_unpredicted_gaps(rows, predicted)
     classes = known.classes.including(predicted)
+    classes = classes.at_least_two() if options.unlabelled == "random" else classes
     own_positive = next((each.export.positive for each in inputs if each.export), None)
     codes = compact(classes.codes(known.text), len(classes) + 1)
     target, findings = _target(classes, codes, options.positive, own_positive)
     findings += [*pairing, *(finding for own in raw.values() for finding in own.findings), *_invalid_findings(raw)]
     by_model = {model: _gather(model, alignment, raw, classes, target.positive) for model in alignment.series}
-    target, by_model = _count_invalid_as_wrong(target, by_model, alignment)
+    target, by_model = _count_invalid_as_wrong(target, by_model, alignment, options)
     predictions = assemble(alignment, options, target, by_model, findings)
-    return predictions if options.threshold is None else _with_thresholds(predictions, options.threshold)
+    if options.threshold is not None:
+        predictions = _with_thresholds(predictions, options.threshold)
+    return settle_unlabelled(predictions, options)
 
 
 def _check_pairing(rows: Rows, options: Options) -> list[Finding]:
@@ -84,7 +88,7 @@ def _refuse_unpredicted_gaps(rows: Rows, predicted: Iterable[str]) -> None:
     known = set(map(loose, predicted))
     for each, header in headers_of(list(rows.of_lines), Role.TRUTH).items():
         text = each.table.text(header)
-        if gaps := {label for label in text.values if text.is_missing(label) and loose(label) not in known}:
+        if gaps := {label for label in text.values if label and text.is_missing(label) and loose(label) not in known}:
             raise EvalstatsError(
                 f"{each.table.cell(header, first(text.where(gaps.__contains__)))}, which no model predicts. "
                 "Leave out the rows without a true class, or rename the class if it is one.",
@@ -107,7 +111,7 @@ def _target(
         target = Target(classes.labels, codes, int(classes.positions([spell(positive)])[0]))
     else:
         target = Target(classes.labels, codes, find_positive(classes.labels, positive))
-    if absent := target.classes[target.counts == 0].tolist():
+    if not target.has_unlabelled and (absent := target.classes[target.counts == 0].tolist()):
         text = f"No row of the test set is of the predicted class {listing(quoted(absent), last='or')}."
         findings.append(Finding("class_not_in_test_set", text, {"classes": absent}))
     return target, findings
@@ -155,7 +159,7 @@ def _invalid_findings(raw: Mapping[Block, RawPredictions]) -> list[Finding]:
 
 
 def _count_invalid_as_wrong(
-    target: Target, by_model: Mapping[str, ModelPredictions], alignment: Alignment
+    target: Target, by_model: Mapping[str, ModelPredictions], alignment: Alignment, options: Options
 ) -> tuple[Target, dict[str, ModelPredictions]]:
     """Of two classes an invalid answer becomes the wrong one. Of more, it becomes a class that averages leave out."""
     changed = dict(by_model)
@@ -164,10 +168,11 @@ def _count_invalid_as_wrong(
         return target, changed
     count = len(target.classes)
     true = target.codes if alignment.iterations is None else target.codes[alignment.tested[1]]
+    has_wrong_one = count == 2 and not (options.unlabelled == "random" and target.has_unlabelled)
     for labels in labelled:
-        wrong = 1 - np.resize(true, len(labels)) if count == 2 else count
+        wrong = 1 - np.resize(true, len(labels)).clip(0) if has_wrong_one else count
         np.copyto(labels, wrong, where=labels == INVALID, casting="unsafe")
-    if count == 2:
+    if has_wrong_one:
         return target, changed
     for model, own in by_model.items():
         if own.scores is not None:

@@ -24,7 +24,7 @@ _FEWEST_ROWS = 10  # fewer ones and zeros could be the scores of splits
 def declared_kind(source: object, options: Options) -> Kind | None:
     roles = {Role.TRUTH, Role.PREDICTION, Role.SCORE, Role.CONFIDENCE}
     has_truth = options.truth is not None or (isinstance(source, Mapping) and TRUTH in source)
-    return "predictions" if has_truth or roles & options.columns.keys() else None
+    return "predictions" if has_truth or options.unlabelled == "random" or roles & options.columns.keys() else None
 
 
 def find_kind(inputs: Sequence[Input], options: Options) -> Kind:

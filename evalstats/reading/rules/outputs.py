@@ -243,9 +243,11 @@ def decides(table: Table, score: Output, label: Output) -> bool:
 def agreement(table: Table, model: Model, truth: str, classes: Classes, labels: Mapping[str, str]) -> float:
     """By how many standard errors a model agrees with a column more than chance would have it."""
     sample, output = table.sample(), model.first
-    true = classes.codes(sample.text(truth))
     if output.by_class or table.holds_lists(output.header):
         return np.inf
+    if sample.text(truth).blank.any():  # the labelled rows may be those on which the models are at their worst
+        return 0
+    true = classes.codes(sample.text(truth))
     if output.holds != "labels":
         is_text = not sample.holds_numbers(output.header)
         values = pd.Series(sample.codes(output.header) if is_text else sample.parsed(output.header).values)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalstats.core.errors import EvalstatsError, Offer
-from evalstats.reading.labels import Classes, read_labels
-from evalstats.reading.names import is_exact_key, names_id, names_truth, preferring
+from evalstats.reading.labels import Classes, read_labels, translate, unlabelled_error
+from evalstats.reading.names import OUTPUTS, is_exact_key, names_id, names_truth, preferring
 from evalstats.reading.options import Options
 from evalstats.reading.rules.summaries import without_totals
 from evalstats.reading.schema import Column, Input, Origin, Role
 from evalstats.reading.tables.read import VALUES
 from evalstats.reading.tables.table import Table
+from evalstats.reading.tables.text import Text, first, words
 
 TRUTH = "truth"  # the column that needs no naming
 
@@ -30,8 +31,23 @@ def with_truth(inputs: list[Input], options: Options) -> list[Input]:
             only = replace(only, table=only.table.with_columns(array.columns))
             inputs = [only.add(Column(TRUTH, Role.TRUTH, Origin.DECLARED))]
     if not any(Role.TRUTH in each.roles for each in inputs):
-        raise _no_truth(inputs, options)
-    return [_without_totals(each) for each in inputs]
+        if options.unlabelled != "random" or options.truth is not None:
+            raise _no_truth(inputs, options)
+        return inputs
+    return [_without_totals(_with_blank_gaps(each, inputs) if options.unlabelled else each) for each in inputs]
+
+
+def _with_blank_gaps(each: Input, inputs: Sequence[Input]) -> Input:
+    """'NA' and its like mark an unlabelled row, unless another column has it too, where it may be a class."""
+    if Role.TRUTH not in each.roles:
+        return each
+    text = each.table.text(each.roles[Role.TRUTH])
+    gaps = set(filter(text.is_missing, text.values)) - {""}
+    for column in (other.table.columns[header] for other in inputs for header in other.table.columns if gaps):
+        if isinstance(column, Text) and column is not text:
+            gaps -= set(column.values)
+    blanked = {each.roles[Role.TRUTH]: text.map(lambda label: "" if label in gaps else label)}
+    return replace(each, table=each.table.with_columns(blanked)) if gaps else each
 
 
 def _with_usual_truth(each: Input) -> Input:
@@ -39,9 +55,28 @@ def _with_usual_truth(each: Input) -> Input:
     return each.add(Column(header, Role.TRUTH)) if header else each
 
 
-def classes_of(inputs: Sequence[Input]) -> Classes:
-    texts = [read_labels(each.table, each.roles[Role.TRUTH]) for each in inputs if Role.TRUTH in each.roles]
-    return Classes.of(texts[0]).including(label for text in texts for label in text.values)
+def classes_of(inputs: Sequence[Input], options: Options) -> Classes:
+    texts = [_labels(each.table, each.roles[Role.TRUTH], options) for each in inputs if Role.TRUTH in each.roles]
+    classes = Classes.of(texts[0] if texts else Text.constant("", 0))
+    classes = classes.including(label for text in texts for label in text.values)
+    if options.unlabelled != "random":
+        return classes
+    # A few labels need not hold every class, so those of the columns that are named as predictions count too.
+    for each in inputs:
+        declared = [*map(each.table.find, options.models), each.roles.get(Role.PREDICTION)]
+        for header in each.table.columns:
+            if (header in declared or not OUTPUTS.isdisjoint(words(header))) and could_be_classes(each.table, header):
+                classes = classes.including(filter(None, translate(each.table.text(header), options.labels).values))
+    return classes.at_least_two()
+
+
+def _labels(table: Table, header: str, options: Options) -> Text:
+    blank = table.text(header).blank
+    if not blank.any():
+        return read_labels(table, header)
+    if options.unlabelled is None:
+        raise unlabelled_error(f"{header!r} is empty on {table.place(first(blank))}")
+    return table.text(header)[~blank] if blank.all() else read_labels(table.take(~blank), header)
 
 
 def could_be_classes(table: Table, header: str) -> bool:

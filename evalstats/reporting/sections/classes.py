@@ -161,7 +161,7 @@ def disagreements(comparison: Comparison) -> Iterator[Block]:
 
 def newly_wrong(decision: Decision) -> Iterator[Block]:
     evidence = decision.evidence[0]
-    if decision.baseline is None or not evidence.one_test_set:
+    if decision.baseline is None or not evidence.one_test_set or evidence.per_row.target.has_unlabelled:
         return
     predictions, models = evidence.per_row, [decision.baseline, decision.candidate]
     labelled = all(each.labels is not None for each in predictions.by_model.values())

@@ -143,6 +143,8 @@ def _outcome_columns(decision: Decision, checks: pd.DataFrame, scales: list[Scal
         for check, scale in zip(checks.itertuples(), scales, strict=True)
     ]
     columns = [Column(name, [row[name] for row in rows], numeric=name != "Allowed") for name in rows[0]]
+    if checks["disagreements"].notna().any():  # the models' own scores are unknown
+        columns[:2] = col.counts("Disagreements", checks["disagreements"]), col.counts("Labels", checks["labels"])
     statuses = checks["status"].mask(checks["worse_on_rows"], "worse on its rows")
     return [
         *(each for each in columns if decision.baseline or each.title not in ("Baseline", "Change")),
@@ -162,10 +164,15 @@ def _cells(metric: Metric, scale: Scale, check: Any) -> dict[str, Cell]:
         on_score, on_change, allowed = score_bounds(metric, check), none, floor_text(metric, scale, check.floor)
     if check.test == "unchanged":
         on_change = none
+    change = col.estimate(metric.sign * check.gain, on_change[0], on_change[1], scale, True)
+    if pd.isna(check.gain) and pd.notna(check.low):  # without labels there are only bounds
+        change = Cell(f"({scale.interval(*on_change)})")
     return {
         "Baseline": col.estimate(check.baseline_score, *none, scale),
         "Candidate": col.estimate(check.candidate_score, on_score[0], on_score[1], scale),
-        "Change": col.estimate(check.candidate_score - check.baseline_score, on_change[0], on_change[1], scale, True),
+        "Change": change
+        if pd.notna(check.disagreements)
+        else col.estimate(check.candidate_score - check.baseline_score, on_change[0], on_change[1], scale, True),
         "Allowed": Cell(allowed),
     }
 

@@ -92,6 +92,10 @@ def _size_needed(decision: Decision) -> Iterator[str]:
         yield f"About {needed} would decide it; there are {present}."
     elif decision.checks["rows_needed"][decision.blocking].notna().any():
         yield "More rows would decide only some of its checks."
+    elif decision.labels_needed:
+        yield f"About {about(decision.labels_needed)} more labels on disagreements would decide it."
+    elif pd.notna(whole.disagreements):
+        yield "More labels on these rows are unlikely to decide it, so add rows."
 
 
 def _in_units(check: Any, rows: int) -> tuple[str, str]:
@@ -145,7 +149,7 @@ def details(decision: Decision) -> Iterator[str]:
 def check_sentence(decision: Decision, check: Any) -> str:
     metric = decision.metric_named(check.metric)
     name = f"{metric.label} on {check_place(check)}"
-    if pd.isna(check.candidate_score):
+    if pd.isna(check.candidate_score) and pd.isna(check.disagreements):
         if check.status == "pass":
             return f"{name} is unchanged."
         return f"{name} cannot be measured on its {counted(check.rows, 'row')}, which are too few or lack a class."
@@ -163,7 +167,12 @@ def check_sentence(decision: Decision, check: Any) -> str:
 def _change(metric: Metric, scale: Scale, check: Any) -> str:
     before, after = scale.score(check.baseline_score), scale.score(check.candidate_score)
     text = f"stayed at {after}"
-    if abs(check.gain) > ROUNDING:
+    if pd.notna(check.disagreements):
+        text = "has no estimate without labels"
+        if pd.notna(check.gain):
+            size = scale.showing(check.gain).gap(abs(check.gain))
+            text = f"shows a {_direction(metric, check.gain)} of {size}" if check.gain else "shows no change"
+    elif abs(check.gain) > ROUNDING:
         verb, size = "rose" if metric.sign * check.gain > 0 else "fell", scale.showing(check.gain).gap(abs(check.gain))
         text = f"{verb} by {size}, from {before} to {after}"
     bounds = "There are no confidence bounds"
