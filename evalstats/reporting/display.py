@@ -6,7 +6,7 @@ from evalstats.core.numbers import capital
 from evalstats.inference.gate.decision import Decision
 from evalstats.inference.result import Result
 from evalstats.reporting import escaping
-from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, ReportTable, Verdict
+from evalstats.reporting.document import Alerts, Block, Column, Heading, Items, Paragraph, ReportTable, Verdict
 from evalstats.reporting.sections.assemble import assemble, verdict_of
 from evalstats.reporting.sections.gate_verdict import check_sentence
 from evalstats.reporting.templating import Templates
@@ -45,6 +45,8 @@ def _lines(block: Block) -> Iterator[str]:
             yield from [block.title, *(f"  ! {item}" for item in block.items)]
         case Heading():
             yield block.text
+        case Paragraph():
+            yield "".join(part for part in block.parts if isinstance(part, str))
         case Items():
             yield from (f"  - {item}" for item in block.items)
         case ReportTable():
@@ -58,6 +60,8 @@ def _lines(block: Block) -> Iterator[str]:
 def _padded(column: Column) -> list[str]:
     cells = column.cells[:MOST_ROWS]
     texts = [f"{cell.text} *" if column.starred and cell.bold else cell.text for cell in cells]
+    if column.starred and column.numeric:  # the digits stay in line
+        texts = [text if cell.bold else f"{text}  " for text, cell in zip(texts, cells, strict=True)]
     if column.marked:
         texts = [f"{text} {cell.mark or ' '}" for text, cell in zip(texts, cells, strict=True)]
     texts.insert(0, column.title)

@@ -36,8 +36,8 @@ def test_the_textbook_test_can_be_checked_by_hand():
 def test_strategies_stand_side_by_side_and_k_fold_gives_the_verdict():
     strategies = [es.Resubstitution(), es.Holdout(), None, es.LeaveOneOut(), es.Bootstrap(10)]
     comparisons = [es.compare(cancer_run(strategy)) for strategy in strategies]
-    titles = table(comparisons, "strategies").titles
-    assert titles == ["Model", "Resubstitution", "Holdout", "K-fold", "Leave-one-out", "Bootstrap", ".632+"]
+    titles = [row[0].text for row in table(comparisons, "strategies").rows]
+    assert titles == ["Resubstitution", "Holdout", "K-fold", "Leave-one-out", "Bootstrap", "Bootstrap, .632+"]
     assert verdict(comparisons).headline == verdict(comparisons[2]).headline
     assert len(es.plots.strategies(comparisons).get_legend().get_texts()) == 5
 

@@ -15,11 +15,18 @@ from evalstats.core.scores import Scores
 from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
 from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.compare.findings import comparison_findings, majority_score
-from evalstats.inference.compare.summary import MOST_MODELS_IN_ALL_PAIRS, contenders, joint_errors, summarise
+from evalstats.inference.compare.summary import (
+    MOST_MODELS_IN_ALL_PAIRS,
+    contenders,
+    joint_errors,
+    summarise,
+    with_t_intervals,
+)
 from evalstats.inference.evidence import gather
 from evalstats.inference.inputs import as_results
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
+from evalstats.inference.methods.textbook import PairedT
 from evalstats.inference.methods.time_series import differences_over_time
 from evalstats.inference.pairs import leading, tested_pairs, with_verdicts
 from evalstats.inference.slices import column_names, dataset_table, slice_table
@@ -56,6 +63,7 @@ def compare(
         The rate of false verdicts to allow. Intervals have the level 1 − alpha.
     test : str, default "auto"
         A test in place of the one that the design and the metric pick. One that does not fit is an error.
+        With "paired_t", each model's own interval is the textbook's t interval too.
     correction : str, default "holm"
         How p-values allow for the number of pairs: "holm", "shaffer", "hochberg", "bonferroni",
         "benjamini_hochberg" or "none".
@@ -94,8 +102,9 @@ def compare(
     joint = joint_errors(method)
     pairs, correction = _all_pairs(method, joint, alpha, correction, baseline, rope)
     named = list(zip(pairs["a"].tolist(), pairs["b"].tolist(), strict=True))
+    textbook = isinstance(method, PairedT) and method is not default
     comparison = Comparison(
-        summary=summarise(default, joint, alpha),
+        summary=with_t_intervals(summarise(method if textbook else default, joint, alpha), evidence, alpha, textbook),
         pairs=pairs,
         contenders=contenders(method, pairs, baseline, alpha),
         slices=slice_table(evidence, column_names(by), named, alpha),

@@ -5,10 +5,11 @@ from math import comb, isnan, nan
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from evalstats.core.fitting import ALL_ROWS
 from evalstats.core.predictions import Predictions
+from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Method
 from evalstats.stats.cross_validation import no_information_rate, point632, point632_plus
 from evalstats.stats.multiplicity import JointErrors, picked_levels
@@ -30,6 +31,17 @@ def summarise(method: Method, joint: JointErrors | None, alpha: float) -> pd.Dat
     picked = picked_interval(method, joint, alpha, (summary["ci_high"] - summary["ci_low"]).to_dict())
     for column, bound in zip(["picked_low", "picked_high"], picked, strict=True):
         summary[column] = np.where(summary.index == evidence.best_first[0], bound, nan)
+    return summary
+
+
+def with_t_intervals(summary: pd.DataFrame, evidence: Evidence, alpha: float, shown: bool) -> pd.DataFrame:
+    """Add the textbook's interval, which is not cut to the metric's range. If `shown`, it is each model's own too."""
+    sizes = np.array([len(values) for values in evidence.values.values()])
+    half_width = stdtrit(sizes - 1, 1 - alpha / 2) * summary["sd"] / np.sqrt(sizes)
+    summary = summary.assign(t_low=summary["mean"] - half_width, t_high=summary["mean"] + half_width)
+    if shown:
+        known = summary["ci_low"].notna() & summary["sd"].notna()  # scores that never vary still get no interval
+        summary.loc[known, ["ci_low", "ci_high"]] = summary.loc[known, ["t_low", "t_high"]].to_numpy()
     return summary
 
 

@@ -19,6 +19,7 @@ from evalstats.reporting.formats.request import Files, Request
 from evalstats.reporting.labels import check_place
 from evalstats.reporting.sections.gate import title
 from evalstats.reporting.sections.gate_verdict import check_sentence
+from evalstats.reporting.table import Table
 
 
 def as_json(results: Sequence[Result], many: bool) -> str:
@@ -31,6 +32,10 @@ def render_json(request: Request) -> Files:
 
 
 def render_csv(request: Request) -> Files:
+    if any(isinstance(result, Table) for result in request.results):
+        if len(request.results) > 1:
+            raise EvalstatsError("A CSV file holds one table. Write it to a file of its own.", code="bad_output")
+        return {request.path: table_csv(request.document().tables[0])}
     return {request.path: to_csv(pd.concat([_main_table(result) for result in request.results]))}
 
 

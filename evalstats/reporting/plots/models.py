@@ -83,6 +83,8 @@ def scores(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
 def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> Axes:
     """Plot the same models' scores under several resampling strategies.
 
+    A line is the confidence interval, and a shaded bar the textbook's t interval.
+
     Parameters
     ----------
     comparisons : sequence of Comparison
@@ -113,6 +115,7 @@ def strategies(comparisons: Sequence[Comparison], *, ax: Axes | None = None) -> 
     for number, comparison in enumerate(comparisons):
         summary, colour = comparison.summary.loc[models] * factor, COLOURS[number % len(COLOURS)]
         places = rows + 0.6 * (number - (len(names) - 1) / 2)
+        ax.hlines(places, summary["t_low"], summary["t_high"], color=colour, linewidth=6, alpha=0.3)
         ax.hlines(places, summary["ci_low"], summary["ci_high"], color=colour, linewidth=1.3)
         handles += ax.plot(summary["mean"], places, MARKERS[number % len(MARKERS)], color=colour, markersize=4.5)
     ax.set_yticks((rows[1:] + rows[:-1]) / 2, minor=True)

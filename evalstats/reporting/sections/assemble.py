@@ -9,17 +9,10 @@ from evalstats.inference.gate.decision import Decision
 from evalstats.inference.plan.result import Plan
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Document, Figure, Heading, Items, ReportTable, Verdict
+from evalstats.reporting.document import Block, Document, Figure, Heading, ReportTable, Verdict
 from evalstats.reporting.sections import comparison, gate, plan, ranking
-from evalstats.reporting.sections.methods import comparison_methods
-from evalstats.reporting.sections.several import (
-    Judged,
-    combined_table,
-    differ_only_in_strategy,
-    result_names,
-    strategies_overview,
-)
-from evalstats.reporting.sections.study import notes
+from evalstats.reporting.sections.handout import differ_only_in_strategy, handout, handout_title
+from evalstats.reporting.sections.several import Judged, combined_table, result_names
 from evalstats.reporting.selection import main_comparison
 from evalstats.reporting.table import Table
 
@@ -36,9 +29,7 @@ def assemble(results: Sequence[Result], title: str | None = None, brief: bool = 
         numbered = [replace(each, key=f"{number}-{each.key}") for number, each in enumerate(tables, start=1)]
         return replace(rest, blocks=[*(numbered if len(tables) > 1 else tables), *rest.blocks])
     if alike := differ_only_in_strategy(results):
-        main = main_comparison(alike)
-        details = notes(main) if brief else _in_depth(main, alike)
-        return Document(title or comparison.title(main), [*strategies_overview(alike, with_figure=not brief), *details])
+        return Document(title or handout_title(alike), list(handout(alike, brief)))
     if len(results) == 1:
         return Document(title or _SECTIONS[type(results[0])].title(results[0]), _blocks(results[0], brief))
     return Document(title or "Classifier comparisons", list(_in_parts(results, brief)))
@@ -63,18 +54,6 @@ def headline_numbers(results: Sequence[Result]) -> list[tuple[list[str], str]]:
 
 def _without_tables(results: Sequence[Result]) -> list[Result]:
     return [result for result in results if not isinstance(result, Table)]
-
-
-def _in_depth(main: Comparison, comparisons: Sequence[Comparison]) -> Iterator[Block]:
-    yield Heading(f"In depth: {main.evidence.design}", part=True)
-    for block in comparison.full(main):
-        yield replace(block, understood="") if isinstance(block, Verdict) else block
-    yield Heading("The other strategies", part=True)
-    for other in comparisons:
-        if other is not main:
-            yield from comparison_methods(other, brief=True)
-            if own := [note for note in other.notes if note not in main.notes]:
-                yield Items(own)
 
 
 def _in_parts(results: Sequence[Result], brief: bool) -> Iterator[Block]:

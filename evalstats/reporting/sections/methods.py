@@ -15,7 +15,7 @@ from evalstats.inference.compare.summary import joint_errors
 from evalstats.inference.gate.decision import Decision
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
-from evalstats.inference.methods.textbook import CorrectedT
+from evalstats.inference.methods.textbook import CorrectedT, PairedT
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Paragraph
 from evalstats.reporting.labels import ranking_scale, rope_text
@@ -194,7 +194,12 @@ def _tests(comparison: Comparison) -> Prose:
     if method is not default or not len(comparison.pairs):
         prose += [" The design's default test is ", *default.description(), ".", *_own_terms([default])]
     prose += [f" Error bars and brackets are {level(comparison.alpha)} confidence intervals."]
-    prose += [" Each model's own interval ", *default.interval_description(), "."]
+    if isinstance(method, PairedT) and method is not default:
+        prose += [f" Each model's own interval for {method.evidence.metric.label} is Student's t interval of the mean."]
+        if len(comparison.scorecard_metrics) > 1:
+            prose += [" For other metrics, it ", *default.interval_description(), "."]
+    else:
+        prose += [" Each model's own interval ", *default.interval_description(), "."]
     if comparison.omnibus:
         prose += [" Whether any models differ was tested with Cochran's Q", works.COCHRAN, "."]
     if "point632" in comparison.summary:

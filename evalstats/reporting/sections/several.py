@@ -1,7 +1,7 @@
-"""Several results in one report: a table of them all, or the same models under several strategies."""
+"""Several results in one report: their names, and a table of them all."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,15 +9,13 @@ import pandas as pd
 from evalstats.core.errors import listing
 from evalstats.core.numbers import MISSING, capital, level
 from evalstats.inference.compare.comparison import Comparison
-from evalstats.inference.compare.headline import headline, scale_of
+from evalstats.inference.compare.headline import scale_of
 from evalstats.inference.gate.decision import Decision
 from evalstats.inference.rank.ranking import Ranking
-from evalstats.inference.result import Result
-from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Items, ReportTable, Verdict
-from evalstats.reporting.labels import check_place, ranking_scale, scale_of_check, strategy_names
+from evalstats.reporting.document import Cell, Column, ReportTable
+from evalstats.reporting.labels import check_place, ranking_scale, scale_of_check
 from evalstats.reporting.sections import columns as col
-from evalstats.reporting.sections.study import understood
-from evalstats.reporting.selection import MOST_SIDE_BY_SIDE, main_comparison, main_evidence
+from evalstats.reporting.selection import main_evidence
 
 Judged = Comparison | Ranking | Decision
 MOST_MODELS_ACROSS = 4
@@ -153,48 +151,3 @@ def _model_names(result: Judged) -> str:
     if isinstance(result, Decision):
         return f"against {result.baseline}" if result.baseline else "alone"
     return listing(sorted(result.order), 2)
-
-
-# The same models and data under several strategies, side by side.
-
-
-def differ_only_in_strategy(results: Sequence[Result]) -> list[Comparison] | None:
-    """The results, if they are runs that differ only in their splits."""
-    comparisons = [result for result in results if isinstance(result, Comparison)]
-    subjects, splits = set(), []
-    for comparison in comparisons:
-        run = comparison.evidence.predictions
-        if run and run.fitting and run.splits:
-            subjects.add((run.fitting.data_fingerprint, frozenset(run.models), comparison.metric, comparison.alpha))
-            splits.append(run.splits.fingerprint)
-    return comparisons if len(subjects) == 1 and 1 < len(set(splits)) == len(results) else None
-
-
-def strategies_overview(comparisons: Sequence[Comparison], with_figure: bool = False) -> Iterator[Block]:
-    main, names = main_comparison(comparisons), strategy_names(comparisons)
-    scale, label = scale_of(main), main.evidence.metric.label
-    lines = [f"That verdict is from {main.evidence.design}."]
-    if trained_on := next((each for each in comparisons if each.test is None), None):
-        optimism = main.evidence.metric.sign * (trained_on.summary["mean"] - main.summary["mean"])
-        model = optimism.idxmax()
-        if optimism[model] > 0:
-            seen, real = (scale.score(each.summary.loc[model, "mean"]) for each in (trained_on, main))
-            lines.append(
-                f"Resubstitution is most optimistic for {model}: "
-                f"{label} {seen} on its training rows, and {real} on others."
-            )
-    description = understood(main.evidence, designs=names)
-    yield Verdict(headline(main), lines, "good" if len(main.contenders) < len(main.summary) else "open", description)
-    yield Heading("Strategies side by side")
-    if with_figure:
-        caption = f"Each model's {label} under each strategy, with {level(main.alpha)} confidence intervals."
-        caption += col.first_of(MOST_SIDE_BY_SIDE, len(main.summary), "model")
-        yield Figure("strategies", caption, "strategies", tuple(comparisons), wide=True)
-    columns = [col.words("Model", main.order)]
-    for name, comparison in zip(names, comparisons, strict=True):
-        for key, heading in (("mean", capital(name)), ("point632_plus", ".632+")):
-            if key in comparison.summary:
-                columns.append(col.scaled(heading, comparison.summary.loc[main.order, key], scale))
-    caption = f"Each model's {label}{scale.score_unit} under each strategy."
-    yield ReportTable("strategies", caption, columns)
-    yield Items([f"{capital(name)}: {headline(each)}" for name, each in zip(names, comparisons, strict=True)])
