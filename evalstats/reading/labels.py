@@ -16,7 +16,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.spelling import BOOLEANS, PLAIN_NUMBER, loose
 from evalstats.reading.tables.numbers import MISSING, is_number
 from evalstats.reading.tables.table import Table
-from evalstats.reading.tables.text import Text, first, natural, quoted
+from evalstats.reading.tables.text import Text, first, natural, quoted, spell
 
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
 _CODE = re.compile(r"[0-9]+(\.0*[1-9][0-9]*)?")
@@ -50,9 +50,14 @@ class Classes:
         order = sorted(spellings, key=lambda key: (float(key), natural(key)) if numeric else spellings[key])
         return type(self)(self.key, {key: spellings[key] for key in order}, self.findings)
 
-    def at_least_two(self) -> Self:
-        """Where labels are too few to show it, scores are taken to be about the classes 0 and 1."""
-        return self.including(["0", "1"]) if set(self.spellings) <= {"0", "1"} else self
+    def at_least_two(self, positive: object) -> Self:
+        """Where labels are too few to show two classes, they are 0 and 1, or the positive one and another."""
+        if len(self) > 1:
+            return self
+        known = self if positive is None else self.including([spell(positive)])
+        if set(known.spellings) <= {"0", "1"}:
+            return known.including(["0", "1"])
+        return known if len(known) > 1 or positive is None else known.including([f"not {spell(positive)}"])
 
     def __len__(self) -> int:
         return len(self.spellings)

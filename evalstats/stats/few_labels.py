@@ -12,7 +12,7 @@ from scipy.special import gammainc, gammaincinv, ndtr, poch
 from evalstats.stats.estimate import Estimate, Floats
 
 _ORDERS = np.array([[1], [2], [3]])  # of the moments
-_LEAST_SKEW = 1e-3  # as good as normal, and spares a division by zero
+_LEAST_VARIANCE, _LEAST_SKEW = 1e-100, 1e-3  # as good as none, and they spare a division by zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +93,17 @@ class DoubleSample(Estimate):
         Such weights are gamma variables over their sum, which is independent of them, so the moments are exact.
         """
         counts, factorials = self.counts + np.array([1, 0, 0]), np.array([[1], [1], [2]])
-        sums = factorials * (counts * self.values ** _ORDERS[..., None]).sum(axis=2)
+        mean = (self.sizes @ ((counts * self.values).sum(axis=1) / (self.labels + 1)) - self.span) / (self.rows + 1)
+        # About the mean, since rounding would otherwise swallow a small variance.
+        sums = factorials * (counts * (self.values - mean) ** _ORDERS[..., None]).sum(axis=2)
         means = _moments(sums) / poch(self.labels + 1, _ORDERS)
         total = _cumulants(means * poch(self.sizes, _ORDERS)).sum(axis=1, keepdims=True)
-        total += factorials * (-self.span) ** _ORDERS
-        mean, variance, third = _cumulants(_moments(total) / poch(self.rows + 1, _ORDERS)).ravel().tolist()
-        return _PearsonIII(mean, sqrt(variance), copysign(max(abs(third / variance**1.5), _LEAST_SKEW), third))
+        total += factorials * ((-self.span - mean) ** _ORDERS + (self.rows - self.sizes.sum()) * (-mean) ** _ORDERS)
+        _, variance, third = (_moments(total) / poch(self.rows + 1, _ORDERS)).ravel().tolist()
+        skew = third / variance**1.5 if variance > 0 else 0.0
+        return _PearsonIII(
+            float(mean), sqrt(max(variance, _LEAST_VARIANCE)), copysign(max(abs(skew), _LEAST_SKEW), skew)
+        )
 
 
 class _PearsonIII(NamedTuple):

@@ -164,3 +164,10 @@ def test_every_format(tmp_path, labels, suffix):
         assert json.loads(path.read_text())["checks"][0]["labels"] == labels
     elif suffix in ("md", "xml", "tex"):
         assert " nan" not in path.read_text()
+
+
+@pytest.mark.parametrize("metric", ["error", "cost:0:1"])
+def test_models_that_never_agree_may_differ_by_anything(metric):
+    labels = np.arange(100_000) % 2
+    check = gate(es.read({"old": labels, "new": 1 - labels}, unlabelled="random"), metric=metric).checks.iloc[0]
+    assert [-check.low, check.high] == pytest.approx([1 if metric == "error" else 0.5] * 2, abs=0.003)

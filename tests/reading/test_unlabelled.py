@@ -120,3 +120,16 @@ def test_other_designs_are_refused(role):
 def test_the_argument_is_checked():
     assert code_of(table(), unlabelled="keep") == "bad_argument"
     assert es.compare(es.read(table(), unlabelled="random")).pairs.equals(es.compare(es.read(table())).pairs)
+
+
+def test_few_labels_do_not_shift_the_classes_of_an_array():
+    truth = np.arange(500) % 5
+    scores = {model: np.eye(5)[truth] / 2 + 0.1 for model in ("old", "new")}
+    few = np.where((np.arange(500) < 50) & (truth > 0) & (truth < 4), truth, np.nan)
+    assert es.read(scores, truth=few, unlabelled="random").target.classes.tolist() == [0, 1, 2, 3, 4]
+    assert code_of(scores, truth=few + 1, unlabelled="random") == "unknown_labels"
+
+
+def test_the_positive_class_needs_no_label():
+    results = es.read({"old": [0.1, 0.6], "new": [0.7, 0.4]}, unlabelled="random", threshold=0.5, positive="yes")
+    assert results.target.classes[results.by_model["new"].labels][0] == "yes"

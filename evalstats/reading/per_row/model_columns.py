@@ -242,7 +242,7 @@ def _read_class_scores(
             place = table.place(first(~np.isfinite(matrix).all(axis=1)))
             raise EvalstatsError(f"A score on {place} is not finite. Correct it.", code="missing_prediction")
         matrix = matrix.astype(float, copy=False)
-        return _classes_in_order(table, matrix.shape[1], classes), _as_typed(matrix) if len(classes) == 2 else matrix
+        return _classes_in_order(table, matrix, truth), _as_typed(matrix) if len(classes) == 2 else matrix
     named = Text.of(np.array([column.label for column in columns], dtype=object))
     scored = list(translate(named, labels).cells)
     keys = set(map(classes.key, scored))
@@ -280,13 +280,18 @@ def _softmax(logits: FloatArray) -> FloatArray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-def _classes_in_order(table: Table, count: int, classes: Classes) -> list[str]:
+def _classes_in_order(table: Table, matrix: FloatArray, truth: Truth) -> list[str]:
     """The columns of an array are the sorted classes, or the classes 0, 1, 2, ..."""
+    count, classes = matrix.shape[1], truth.classes
     if count == len(classes):
         return list(classes.spellings.values())
     numbers = [str(number) for number in range(count)]
     if count > len(classes) and set(classes.spellings) <= set(numbers):
-        return numbers
+        known = truth.codes >= 0
+        offsets = classes.labels[truth.codes[known]].astype(int) - matrix[known].argmax(axis=1)
+        # A few labels may lack the last of the classes 1, 2, 3, ...
+        if known.all() or "0" in classes or (offsets == 0).sum() >= (offsets == 1).sum():
+            return numbers
     raise EvalstatsError(
         f"{table.name} has {count} scores for each row, but the truth holds {classes}. Give one per class, in sorted "
         "order; for several seeds, a mapping of seed to array.",

@@ -39,7 +39,7 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     predicted = sorted({label for own in raw.values() for label in own.classes})
     _refuse_unpredicted_gaps(rows, predicted)
     classes = known.classes.including(predicted)
-    classes = classes.at_least_two() if options.unlabelled == "random" else classes
+    classes = classes.at_least_two(options.positive) if options.unlabelled == "random" else classes
     own_positive = next((each.export.positive for each in inputs if each.export), None)
     codes = compact(classes.codes(known.text), len(classes) + 1)
     target, findings = _target(classes, codes, options.positive, own_positive)

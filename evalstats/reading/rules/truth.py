@@ -65,9 +65,10 @@ def classes_of(inputs: Sequence[Input], options: Options) -> Classes:
     for each in inputs:
         declared = [*map(each.table.find, options.models), each.roles.get(Role.PREDICTION)]
         for header in each.table.columns:
-            if (header in declared or not OUTPUTS.isdisjoint(words(header))) and could_be_classes(each.table, header):
+            is_named = not OUTPUTS.isdisjoint(words(header))
+            if (header in declared or (is_named and not any(declared))) and could_be_classes(each.table, header):
                 classes = classes.including(filter(None, translate(each.table.text(header), options.labels).values))
-    return classes.at_least_two()
+    return classes.at_least_two(options.positive)
 
 
 def _labels(table: Table, header: str, options: Options) -> Text:
