@@ -102,7 +102,7 @@ def _gain_bounds(decision: Decision, methods: Sequence[Method]) -> Prose:
     for description, labels in metrics.items():
         prose += [f" Confidence bounds on the gain in {listing(labels)} come from ", *description, "."]
     prose += _own_terms(methods)
-    if methods and decision.evidence[0].predictions is not None:
+    if methods and decision.evidence[0].predictions is not None and decision.checks["labels"].isna().all():
         prose += [" Where the models seldom disagree, bounds are widened to exact binomial ones", works.CLOPPER, "."]
         if any(each.evidence.metric.traits.punishes_confidence for each in methods):
             prose += [" The lower bound in log loss allows for confident mistakes too rare to be among the test rows."]
