@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-Level = Literal["note", "detail", "assumption", "warning"]
+Level = Literal["background", "note", "detail", "assumption", "warning"]
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,10 @@ class Finding:
         The names and numbers in the statement.
     remedy : str
         What the user can do about it, in whole sentences, or ``""``. A paper never prints it.
-    level : {"note", "detail", "assumption", "warning"}
+    level : {"background", "note", "detail", "assumption", "warning"}
         How the finding bears on the verdict, which decides where reports show it.
 
+        - ``"background"``: it is true, but could not change what the reader does. Only full reports and JSON hold it.
         - ``"note"``: it does not bear on the verdict. Reports list it at the end.
         - ``"detail"``: it adds to the verdict and is no reason to doubt it, such as the smallest detectable difference.
         - ``"assumption"``: the verdict rests on it or is limited by it. Reports show it right after the verdict.
@@ -52,4 +53,4 @@ class Finding:
     @property
     def in_verdict(self) -> bool:
         """Whether reports show it with the verdict, and not among the notes."""
-        return self.level != "note"
+        return self.level not in ("note", "background")

@@ -1,9 +1,13 @@
 """What the three kinds of result share: strict JSON, and showing themselves."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from copy import copy
+from functools import wraps
+from inspect import signature
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -61,6 +65,32 @@ class Result(ABC):
         from evalstats.reporting.display import as_html
 
         return as_html(self)
+
+
+Arguments = ParamSpec("Arguments")
+Made = TypeVar("Made", bound=Result)
+
+
+def repeatable(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+    """Makes a function's result remember the call, so that a report can repeat it under display names."""
+
+    @wraps(function)
+    def remembering(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Made:
+        result, call = function(*args, **kwargs), signature(function).bind(*args, **kwargs)
+        call.apply_defaults()
+        arguments = {
+            name: copy(each) if isinstance(each, list | dict) else each for name, each in call.arguments.items()
+        }
+        vars(result)["_call"] = remembering, arguments
+        return result
+
+    return remembering
+
+
+def call_of(result: Result) -> tuple[Callable[..., Result], dict[str, Any]]:
+    """The function that made the result, and its arguments."""
+    function, arguments = vars(result)["_call"]
+    return function, arguments
 
 
 def _plain(value: object) -> Any:

@@ -169,19 +169,32 @@ def _plain_means(part: Predictions, metric: Metric) -> dict[str, float]:
 def _worse(
     code: str, model: str, table: pd.DataFrame, places: pd.Series, metric: Metric, label: str = ""
 ) -> Iterator[Finding]:
-    lost = table[((table["a"] == model) | (table["b"] == model)) & table["better"].notna() & (table["better"] != model)]
-    for rival, rows in lost.groupby("better", sort=False):
-        rows = rows.sort_values("difference", key=abs, ascending=False, kind="stable")
-        own, theirs = ("mean_a", "mean_b") if rows["a"].iloc[0] == model else ("mean_b", "mean_a")
-        scale = Scale.of(metric, rows["ci_high"] - rows["ci_low"])
-        where = [
-            f"{places[row]} ({scale.score(rows[own][row])} against {scale.score(rows[theirs][row])})"
-            for row in rows.index
-        ]
+    own = table[(table["a"] == model) | (table["b"] == model)]
+    for rival, lost in own[own["better"].notna() & (own["better"] != model)].groupby("better", sort=False):
+        lost = _largest_first(lost)
         text = (
-            f"{model} is significantly worse than {rival} in {label or metric.label} on {listing(where, MOST_NAMED)}."
+            f"{model} is significantly worse than {rival} in {label or metric.label} "
+            f"on {_places_with_scores(lost, places, model, metric)}"
         )
-        yield Finding(code, text, {"model": model, "rival": rival, "where": list(places[rows.index])}, level="warning")
+        if label:  # one class's loss is usually another's gain, and the reader must weigh the two
+            ahead = own[own["difference"] * np.where(own["a"] == model, 1, -1) > 0]
+            won = ahead[ahead["better"] == model]
+            if len(shown := _largest_first(won) if len(won) else _largest_first(ahead).head(1)):
+                side = "significantly better" if len(won) else "ahead, though not significantly,"
+                text += f", and {side} on {_places_with_scores(shown, places, model, metric)}"
+        values = {"model": model, "rival": rival, "where": list(places[lost.index])}
+        yield Finding(code, f"{text}.", values, level="warning")
+
+
+def _largest_first(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sort_values("difference", key=abs, ascending=False, kind="stable")
+
+
+def _places_with_scores(rows: pd.DataFrame, places: pd.Series, model: str, metric: Metric) -> str:
+    own, theirs = ("mean_a", "mean_b") if rows["a"].iloc[0] == model else ("mean_b", "mean_a")
+    scale = Scale.of(metric, rows["ci_high"] - rows["ci_low"])
+    scores = (f"{scale.score(rows[own][row])} against {scale.score(rows[theirs][row])}" for row in rows.index)
+    return listing((f"{places[row]} ({both})" for row, both in zip(rows.index, scores, strict=True)), MOST_NAMED)
 
 
 def _groups(predictions: Predictions, pairs: int) -> dict[tuple[str, str], Predictions]:

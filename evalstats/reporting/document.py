@@ -32,6 +32,7 @@ class Alerts:
 
     title: str
     items: Sequence[str]
+    shared: bool = False  # by the several results that the title names
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     parts: Sequence[str | Reference]  # a reference is cited where it stands
+    explains: str = ""  # the family of the table or figure without which it is left out
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,11 @@ class Figure:
 
 Block = Verdict | Alerts | Heading | Paragraph | Items | Facts | ReportTable | Figure
 Float = ReportTable | Figure  # what a paper lets float
+
+
+def family(block: Float) -> str:
+    """The block's key without its numbers: "confusion" for "2-confusion-1"."""
+    return block.key.strip("0123456789-")
 
 
 def block_kind(block: Block) -> str:

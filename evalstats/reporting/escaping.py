@@ -48,12 +48,13 @@ _TEXT = (
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0326\u0327\u0328\u0331",
                     [*"`'^~=u.\"rHvd", "textcommabelow", *"ckb"], strict=True))  # fmt: skip
 LONG_WORD = 20
+NAME_MARK = "\N{INVISIBLE SEPARATOR}"  # around a display name that has markup, until a LaTeX file is written
 _RELATION = re.compile(r"\b([pαFQ]|χ²) ([=<>]) ")  # a line should not break inside "p = 0.03"
 
 
 def printable(text: str) -> str:
     """The text with spaces for control characters, which could break a line, an XML file or a terminal."""
-    return _CONTROL.sub(" ", text)
+    return _CONTROL.sub(" ", text).replace(NAME_MARK, "")
 
 
 def html(text: str) -> str:

@@ -15,7 +15,7 @@ from evalstats.core.source import fingerprint
 from evalstats.inference.arguments import find_model
 from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.rank.ranking import Ranking
-from evalstats.inference.result import Result
+from evalstats.inference.result import Result, repeatable
 from evalstats.reporting import escaping
 from evalstats.reporting.document import ReportTable
 from evalstats.reporting.sections.main_table import SUMMARIES, Style, of_comparison, of_ranking
@@ -128,6 +128,7 @@ class Table(Result):
         return str(self)
 
 
+@repeatable
 def table(
     result: Comparison | Ranking,
     *,

@@ -119,7 +119,8 @@ def test_a_rare_class_and_the_majority_rate_stop_the_reader():
 
 def test_probabilities_divided_by_three_stop_the_reader():
     table = noisy_scores(2000)
-    assert "poor_calibration" in shown(es.compare(es.read_predictions(table.assign(new=table["new"] / 3))))
+    results = es.read_predictions(table.assign(old=table["old"] / 3, new=table["new"] / 3))
+    assert "poor_calibration" in shown(es.compare(results, metric="brier"))
 
 
 def test_the_scorecard_and_the_picked_interval_are_the_comparisons():

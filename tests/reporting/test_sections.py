@@ -20,12 +20,12 @@ def test_a_difference_is_told_from_the_winners_side(order):
     scores = errors(**dict([("forest", FOREST), ("knn", KNN)][::order]))
     for baseline in (None, "forest", "knn"):
         headline = verdict(es.compare(scores, baseline=baseline)).headline
-        assert headline.startswith("forest") and re.findall(r"\d\.\d", headline) == ["2.7", "0.6", "4.8"]
+        assert headline.startswith("forest") and re.findall(r"\d\.\d\b", headline) == ["2.7", "0.6", "4.8"]
 
 
 def test_a_difference_that_is_not_significant_comes_with_its_confidence_interval():
     found = verdict(es.compare(errors(forest=FOREST, knn=np.array(KNN) + 0.02)))
-    assert found.headline.startswith("No ") and {"2.8", "1.4"} <= set(re.findall(r"\d\.\d", found.headline))
+    assert found.answer.startswith("No ") and {"2.8", "1.4"} <= set(re.findall(r"\d\.\d", found.headline))
 
 
 def test_the_textbook_test_can_be_checked_by_hand():

@@ -12,6 +12,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.inference.compare.scorecard import calibration_curves, scorecard, suited_metrics
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Claim, Method, Scope
+from evalstats.inference.methods.select import published_test
 from evalstats.inference.result import Result
 
 
@@ -46,6 +47,9 @@ class Comparison(Result):
     calibration : DataFrame or None
         For probabilities of two classes, the calibration curves: ``model``, and for each bin the mean ``predicted``
         probability, the ``observed`` share and its interval, ``low`` to ``high``. It is computed when first used.
+    published : DataFrame or None
+        Where the test is one of evalstats' own, each pair's unadjusted ``p_value`` by the published ``test`` for the
+        design, with ``a`` and ``b``. It is computed when first used.
     order : list of str
         The models, best mean first.
     test : str or None
@@ -138,6 +142,22 @@ class Comparison(Result):
     def calibration(self) -> pd.DataFrame | None:
         return calibration_curves(self.evidence, self.order, self.alpha)
 
+    @cached_property
+    def published_method(self) -> Method | None:
+        """The test behind `published`.
+
+        :meta private:
+        """
+        return published_test(self.method)
+
+    @cached_property
+    def published(self) -> pd.DataFrame | None:
+        if (method := self.published_method) is None or self.pairs.empty:
+            return None
+        pairs = self.pairs[["a", "b"]]
+        p_values = method.differences(list(zip(pairs["a"], pairs["b"], strict=True))).p_value
+        return pairs.assign(test=method.name, p_value=p_values)
+
     @property
     def inputs(self) -> tuple[Path, ...]:
         return self.evidence.results.source.paths
@@ -150,4 +170,5 @@ class Comparison(Result):
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in ("pairs", "contenders", "omnibus", "majority_score")},
             **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "over_time", "calibration")},
+            "published": self.published,
         }

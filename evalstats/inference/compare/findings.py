@@ -31,7 +31,8 @@ def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
     method, default = comparison.method, comparison.default_method
     if comparison.test:
         yield from _verdict_findings(comparison)
-    yield from evidence_findings(default)
+    for finding in evidence_findings(default):
+        yield replace(finding, level="background") if _is_moot(finding, comparison) else finding
     if method is not default:
         text = f"In place of the default, {default.title}, the verdict uses {method.title}. {method.risk}"
         yield Finding("chosen_test", text.strip(), {"test": method.name, "default": default.name}, level="assumption")
@@ -43,6 +44,13 @@ def comparison_findings(comparison: Comparison) -> Iterator[Finding]:
             "against_best_only",
             "With so many models, each is tested against the best only; the adjustment still counts all pairs.",
         )
+
+
+def _is_moot(finding: Finding, comparison: Comparison) -> bool:
+    """Intervals that may be too narrow matter only to a claim. That seeds keep one test set, the verdict says."""
+    pairs = comparison.pairs
+    claims = pairs.empty or pairs["better"].notna().any() or is_equivalent(pairs).any()
+    return finding.code == "seeds_only" or (finding.code == "scores_only" and not claims)
 
 
 def _verdict_findings(comparison: Comparison) -> Iterator[Finding]:
@@ -100,16 +108,18 @@ def majority_score(evidence: Evidence) -> float | None:
 
 def imbalance_findings(comparison: Comparison) -> Iterator[Finding]:
     evidence = comparison.evidence
+    # Whoever chose F1 or an AUC has allowed for the rare class already.
+    level: Level = "assumption" if evidence.metric.traits.share_of else "background"
     if rare := [name for name, dataset in evidence.by_dataset.items() if rare_class(dataset) is not None]:
-        text = f"A class is rare in {some_names(rare)}, so one metric alone can mislead."
-        yield Finding("rare_class", text, {"datasets": rare}, level="assumption")
+        text = f"A class is rare in {some_names(rare)}, so {evidence.metric.label} alone can mislead."
+        yield Finding("rare_class", text, {"datasets": rare}, level=level)
     if (rarest := rare_class(evidence)) is None:
         return
     predictions = evidence.per_row
     label, share = predictions.target.classes.tolist()[rarest], predictions.class_counts[rarest] / predictions.row_count
     size = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-    text = f"The rarest class, {label}, is {size} of the rows, so one metric alone can mislead."
-    yield Finding("rare_class", text, {"class": label, "share": share}, level="assumption")
+    text = f"The rarest class, {label}, is {size} of the rows, so {evidence.metric.label} alone can mislead."
+    yield Finding("rare_class", text, {"class": label, "share": share}, level=level)
     if _has_majority_rate(evidence):
         yield _majority_finding(evidence, comparison.alpha)
     for metric in (METRICS["balanced_accuracy"], METRICS["roc_auc"]):
@@ -143,7 +153,7 @@ def _majority_finding(evidence: Evidence, alpha: float) -> Finding:
         text = (
             f"{'Every' if beating else 'No'} model is significantly better than always predicting the majority class."
         )
-    level: Level = "assumption" if evidence.best_first[0] in others else "note"
+    level: Level = "assumption" if evidence.best_first[0] in others else "note" if others else "background"
     return Finding("majority_rate", text, {"beat_majority": beating}, level=level)
 
 
@@ -154,7 +164,7 @@ def _other_metric(comparison: Comparison, evidence: Evidence) -> Iterator[Findin
         text = f"By {evidence.metric.label}, {best} is significantly better than {some_names(beaten)}."
         values = {"metric": evidence.metric.name, "best": best, "beaten": beaten, "means": evidence.means}
         contradicts = any(model in comparison.contenders for model in beaten)
-        yield Finding("other_metric", text, values, level="assumption" if contradicts else "note")
+        yield Finding("other_metric", text, values, level="assumption" if contradicts else "background")
 
 
 def _significant_against(evidence: Evidence, model: str, alpha: float, winners: bool) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.errors import counted, listing
-from evalstats.core.numbers import Scale, level, p_is
+from evalstats.core.numbers import Scale, capital, level, p_is
 from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.pairs import Pairwise, is_adjusted, is_equivalent, leading, oriented, with_gains
 
@@ -24,13 +24,13 @@ def headline(comparison: Comparison) -> str:
     scale = scale_of(comparison)
     if comparison.test is None:
         return (
-            f"No verdict: resubstitution rewards overfitting. On its own training rows, {best} has "
+            f"No verdict: resubstitution rewards overfitting. On its own training rows, {best} had "
             f"{metric.label} {scale.score(own['mean'])}."
         )
     if len(comparison.summary) == 1:
         ends = f"{scale.score(own['ci_low'])} to {scale.score(own['ci_high'])}"
-        interval = "" if pd.isna(own["ci_low"]) else f" ({level(comparison.alpha)} confidence interval {ends})"
-        return f"{best} has {metric.label} {scale.score(own['mean'])}{interval}."
+        interval = "" if pd.isna(own["ci_low"]) else f" ({level(comparison.alpha)} CI {ends})"
+        return f"{best} had {metric.label} {scale.score(own['mean'])}{interval}."
     if len(comparison.summary) == 2:
         return pair_sentence(comparison, next(with_gains(oriented(comparison), metric.sign).itertuples()))
     extreme = "highest" if metric.higher_is_better else "lowest"
@@ -59,48 +59,53 @@ def standing(result: Pairwise, distinction: str) -> str:
     others = pairs["b"]
     if ahead.all():
         beaten = others.iloc[0] if len(others) == 1 else "every other model"
-        return f"{best} has {distinction} and is better than {beaten}."
+        return f"{best} had {distinction} and was significantly better than {beaten}."
     if undecided.all():
         if pairs["p_value"].isna().all():
-            return f"No verdict: {best} has {distinction}, but cannot be tested against {_names(others, 'or')}."
-        return f"No significant difference between {best}, which has {distinction}, and {_names(others, 'or')}."
-    parts = [f"{best} has {distinction}" + (f" and is better than {_names(others[ahead])}." if ahead.any() else ".")]
+            return f"No verdict: {best} had {distinction}, but could not be tested against {_names(others, 'or')}."
+        return f"No significant difference between {best}, which had {distinction}, and {_names(others, 'or')}."
+    wins = f" and was significantly better than {_names(others[ahead])}" if ahead.any() else ""
+    parts = [f"{best} had {distinction}{wins}."]
     if equivalent.any():
-        parts.append(f"It is practically equivalent to {_names(others[equivalent])}.")
+        parts.append(f"It was practically equivalent to {_names(others[equivalent])}.")
     if behind.any():
-        parts.append(f"Head to head it loses to {_names(others[behind])}.")
+        parts.append(f"Head to head it lost to {_names(others[behind])}.")
     if undecided.any():
-        parts.append(f"It does not differ significantly from {_names(others[undecided], 'or')}.")
+        parts.append(f"It did not differ significantly from {_names(others[undecided], 'or')}.")
     return " ".join(parts)
 
 
-def pair_sentence(comparison: Comparison, pair: Any, opening: bool = True) -> str:
-    """For a row of `with_gains`. Without the `opening`, it does not repeat that the difference is not significant."""
+def pair_sentence(comparison: Comparison, pair: Any) -> str:
+    """For a row of `with_gains`, as a paper would put it."""
     metric = comparison.evidence.metric
     a, b, gain, low, high = pair.a, pair.b, pair.gain, pair.low, pair.high
     if gain < 0:
         a, b, gain, low, high = b, a, -gain, -high, -low
     scale = Scale.of(metric, [high - low]).showing(low, high)
-    joint = "joint " if pair.joint and is_adjusted(comparison) else ""
-    bounds = f"{joint}{level(comparison.alpha)} confidence interval {scale.interval(low, high)}"
-    interval = "" if pd.isna(low) else f" ({bounds})"
+    facts = [f"difference {scale.showing(gain).gap(gain)}"]
+    if pd.notna(low):
+        joint = "simultaneous " if pair.joint and is_adjusted(comparison) else ""
+        facts.append(f"{joint}{level(comparison.alpha)} CI {scale.interval(low, high)}")
+    if pd.notna(pair.p_adjusted):
+        facts.append(adjusted_p(comparison, pair.p_adjusted, comparison.alpha))
+    numbers, lead = ", ".join(facts), f"{'higher' if metric.higher_is_better else 'lower'} {metric.label}"
     if getattr(pair, "equivalent", False):
-        lead = f"{a} leads by only {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
-        return f"{a} and {b} are practically equivalent: {lead}{interval}."
+        return f"{a} and {b} were practically equivalent in {metric.label} ({numbers})."
     if pd.notna(pair.better):
-        if metric.traits.share_of == "wrong":
-            return f"{a} makes {scale.gap(gain)} fewer errors than {b}{interval}."
-        return f"{a} is better than {b} by {scale.gap(gain)} in {metric.label}{interval}."
+        return f"{a} had {lead} than {b} ({numbers})."
     if pd.isna(pair.p_value):
-        gap = scale.showing(gain).gap(gain)
-        return f"No verdict: {a} leads {b} by {gap}, but a difference that never varies cannot be tested."
-    start = f"No significant difference between {a} and {b}:" if opening else f"Against {b},"
+        return f"No verdict: {a} had {lead} than {b} ({numbers}), but a difference that never varies cannot be tested."
     if low == high:
-        return f"{start} their scores are identical." if opening else f"{a} and {b} have identical scores."
-    if pd.isna(low):
-        return f"{start} {a} leads by {scale.gap(gain)}, but {p_is(pair.p_adjusted, comparison.alpha)}."
-    lead = f"{a} leads by {scale.showing(gain).gap(gain)}" if gain else "their scores are equal"
-    return f"{start} {lead}{interval}."
+        return f"No significant difference between {a} and {b}: their scores were identical."
+    favour = f" in favour of {a}" if gain > 1e-12 else ""
+    numbers = ", ".join([facts[0] + favour, *facts[1:]])
+    return f"{a} and {b} did not differ significantly in {metric.label} ({numbers})."
+
+
+def adjusted_p(result: Pairwise, p_value: float, alpha: float) -> str:
+    """Such as "Holm-adjusted p = 0.02"."""
+    method = "–".join(map(capital, result.correction.split("_")))
+    return (f"{method}-adjusted " if is_adjusted(result) else "") + p_is(p_value, alpha)
 
 
 def _names(models: pd.Series, last: str = "and") -> str:

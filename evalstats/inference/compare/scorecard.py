@@ -11,7 +11,7 @@ import pandas as pd
 
 from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
-from evalstats.core.findings import Finding
+from evalstats.core.findings import Finding, Level
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS
 from evalstats.core.numbers import fixed
@@ -41,6 +41,12 @@ def suited_metrics(evidence: Evidence) -> dict[str, Metric]:
     if with_probabilities(evidence, evidence.models):
         metrics += CALIBRATION
     return {metric.name: next(each for each in metrics if each.name == metric.name) for metric in metrics}
+
+
+def is_about(evidence: Evidence, needs: str) -> bool:
+    """Whether the chosen metric, or one that was named for the run, needs these: labels, scores or probabilities."""
+    named = () if evidence.predictions is None else evidence.predictions.metrics
+    return any(metric.needs == needs for metric in (evidence.metric, *named))
 
 
 def scorecard(evidence: Evidence, summary: pd.DataFrame, alpha: float) -> pd.DataFrame:
@@ -107,7 +113,9 @@ def calibration_curves(evidence: Evidence, models: Sequence[str], alpha: float) 
 
 
 def calibration_findings(evidence: Evidence, models: Sequence[str], alpha: float) -> Iterator[Finding]:
-    """Poor calibration stands in the verdict for the first of the models, and among the notes for the others."""
+    """Where probabilities matter, it stands in the verdict for the first model, and among the notes for the others."""
+    first: Level = "assumption" if is_about(evidence, "probabilities") else "background"
+    others: Level = "note" if is_about(evidence, "probabilities") else "background"
     for model in with_probabilities(evidence, models):
         slope, intercept = slope_and_intercept(evidence, model)
         probabilities, outcomes, weights, _ = _arrays(evidence, model)
@@ -131,7 +139,7 @@ def calibration_findings(evidence: Evidence, models: Sequence[str], alpha: float
                 f"The probabilities of {model} are {' and '.join(faults)}.",
                 {"model": model, "slope": slope.value, "intercept": intercept.value},
                 remedy="Recalibrate them before using them as risks.",
-                level="assumption" if model == models[0] else "note",
+                level=first if model == models[0] else others,
             )
 
 

@@ -30,6 +30,7 @@ from evalstats.inference.inputs import Results, as_results
 from evalstats.inference.methods.few_labels import DoubleSampling, has_unlabelled, partly_labelled
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select, select_for_fixed_models
+from evalstats.inference.result import repeatable
 from evalstats.inference.slices import column_names
 
 Named = str | Metric
@@ -54,6 +55,7 @@ _COUNTS = [
 _OVERALL = ["metric", "gain", "low", "high", "p_value", "better"]
 
 
+@repeatable
 def gate(
     results: Predictions | Scores | Sequence[Predictions],
     candidate: str,

@@ -1,6 +1,7 @@
 """Which test a design and a metric get. docs/methods.md has the same table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.inference.evidence import Evidence
@@ -20,6 +21,8 @@ from evalstats.inference.methods.textbook import (
     is_five_by_two,
 )
 from evalstats.inference.methods.time_series import SerialT
+
+_OWN_TESTS = (HalfSampleT, GuardedT, CrossedT, SerialT)
 
 
 def select(evidence: Evidence, test: str = "auto") -> Method:
@@ -80,6 +83,24 @@ def _on_one_test_set(evidence: Evidence) -> Iterator[type[Method]]:
     if evidence.has_plain_rows and evidence.metric.traits.share_of_pairs:
         yield DeLongTest
     yield PairedBootstrap
+
+
+def is_own(method: Method) -> bool:
+    """Whether the test is one of evalstats, calibrated by simulation, and not a published one."""
+    plain = method.plain
+    parts = plain.by_dataset.values() if isinstance(plain, DatasetMean) else [plain]
+    return any(isinstance(each, _OWN_TESTS) for each in parts)
+
+
+def published_test(method: Method) -> Method | None:
+    """For one of our own tests, the published one that a paper would otherwise use, if any fits."""
+    if not is_own(method):
+        return None
+    for kind in suitable_tests(method.evidence.each_dataset[0]):
+        if kind.name and not issubclass(kind, _OWN_TESTS):
+            with suppress(EvalstatsError):  # it does not fit every data set
+                return select(method.evidence, kind.name)
+    return None
 
 
 def select_for_fixed_models(evidence: Evidence) -> Method:

@@ -24,6 +24,7 @@ from evalstats.inference.rank.holes import by_shared_datasets, hole_findings, wi
 from evalstats.inference.rank.intervals import IMPROVEMENT_COLUMNS, RankIntervals
 from evalstats.inference.rank.methods import RankTest, find_rank_test
 from evalstats.inference.rank.ranking import MOST_GROUPS, Ranking
+from evalstats.inference.result import repeatable
 from evalstats.stats import bayesian_signed_rank as bayesian
 from evalstats.stats.dataset_scores import correlated_p_value
 from evalstats.stats.multiplicity import adjust
@@ -34,6 +35,7 @@ from evalstats.stats.ties import merge_ties, tied_differences
 _NO_P_VALUES = {"p_value": np.nan, "f_p_value": np.nan}
 
 
+@repeatable
 def rank(
     results: Scores | Predictions | Mapping[str, Predictions] | Sequence[Predictions],
     *,

@@ -145,6 +145,11 @@ def _pairs_table(comparison: Comparison, key: str, pairs: pd.DataFrame, with_tex
     if joint.any():
         caption += f" {JOINT}"
     caption += col.first_of(len(pairs), len(comparison.pairs), "pair", "best model's")
+    if not with_textbook and comparison.published is not None:
+        published = oriented(comparison, comparison.published.assign(better=None)).set_index(["a", "b"])["p_value"]
+        p_values = published.loc[list(zip(pairs["a"], pairs["b"], strict=True))]
+        columns.append(col.p_values("Published p", p_values, comparison.alpha))
+        caption += " The published p is that of the standard test, unadjusted; the verdict does not use it."
     if with_textbook and "p_paired_t" in pairs and comparison.method.textbook_column != "p_paired_t":
         columns.append(col.p_values("Textbook p", pairs["p_paired_t"], comparison.alpha))
         caption += " The textbook paired t-test ignores that iterations share rows, so the verdict does not use it."
@@ -179,7 +184,7 @@ def comparison_verdict(comparison: Comparison) -> Verdict:
     lines = []
     if comparison.test and len(comparison.summary) > 2:
         pairs = with_gains(selection.spoken(comparison), comparison.evidence.metric.sign)
-        lines = [pair_sentence(comparison, pair, opening=False) for pair in pairs.itertuples()]
+        lines = [pair_sentence(comparison, pair) for pair in pairs.itertuples()]
     if comparison.rope is not None:
         lines += _rope_sentences(comparison, comparison.rope)
         if _has_conservative_probabilities(comparison):

@@ -17,7 +17,7 @@ from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, P
 from evalstats.reporting.labels import iteration_noun
 from evalstats.reporting.sections import columns as col
 
-MODELS_IN_A_TABLE = 3
+MODELS_IN_A_TABLE = 4
 _NO_INTERVAL = f" ({MISSING})"
 _IDEALS = {"calibration_slope": "(ideal 1)", "calibration_intercept": "(ideal 0)"}
 MOST_IN_BRIEF = 10

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from math import isinf
+from typing import Any
 
 import pandas as pd
 
 from evalstats.core.errors import counted, listing
 from evalstats.core.numbers import MISSING, Scale, capital, chance, fixed, level, p_is
-from evalstats.inference.compare.headline import standing
+from evalstats.inference.compare.headline import adjusted_p, standing
 from evalstats.inference.pairs import is_adjusted, leading, oriented
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Block, Cell, Column, Figure, Heading, Paragraph, ReportTable, Verdict
@@ -183,12 +184,7 @@ def _run_by_run(ranking: Ranking) -> Iterator[Block]:
 
 def ranking_verdict(ranking: Ranking) -> Verdict:
     collection, pairs = ranking.collection, leading(ranking)
-    adjusted = "adjusted " if is_adjusted(ranking) else ""
-    lines = [
-        f"Against {pair.b}, {pair.a} wins on {counted(pair.wins, 'data set')}, ties on {pair.ties} and loses on "
-        f"{pair.losses} ({adjusted}{p_is(pair.p_adjusted, ranking.alpha)})."
-        for pair in spoken(ranking).itertuples()
-    ]
+    lines = [_pair_sentence(ranking, pair) for pair in spoken(ranking).itertuples()]
     if ranking.rope is not None:
         lines += _rope_sentences(ranking)
     # That the data sets are too few for any verdict goes first.
@@ -208,6 +204,18 @@ def _basis(ranking: Ranking) -> str:
     """What means and mean ranks rest on, where that is not every data set."""
     ranked, datasets = len(ranking.ranked_on), len(ranking.scores)
     return f" on {ranked} of {datasets} data sets" if ranked < datasets else ""
+
+
+def _pair_sentence(ranking: Ranking, pair: Any) -> str:
+    tied = f", tied on {pair.ties}" if pair.ties else ""
+    facts = [adjusted_p(ranking, pair.p_adjusted, ranking.alpha)]
+    if pd.notna(pair.difference):
+        gain = ranking_scale(ranking).gap(ranking.collection.metric.sign * pair.difference)
+        facts.insert(0, f"mean gain {gain}")
+    return (
+        f"{pair.a} beat {pair.b} on {counted(pair.wins, 'data set')}{tied} and lost on {pair.losses} "
+        f"({', '.join(facts)})."
+    )
 
 
 def _omnibus_sentence(ranking: Ranking) -> str:

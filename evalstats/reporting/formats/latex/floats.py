@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from itertools import chain, groupby, pairwise
 from math import ceil
 
-from evalstats.reporting.document import Block, Cell, Column, Figure, Float, ReportTable, block_kind, opens_a_part
+from evalstats.reporting.document import (
+    Block,
+    Cell,
+    Column,
+    Figure,
+    Float,
+    ReportTable,
+    block_kind,
+    family,
+    opens_a_part,
+)
 from evalstats.reporting.escaping import LONG_WORD
 
 _SUBJECTS = {
@@ -58,11 +68,6 @@ FIGURE_LINES, PAGE_LINES = 18, 44
 FEW_FLOATS = 4
 
 
-def family(block: ReportTable | Figure) -> str:
-    """The block's key without its numbers: "confusion" for "2-confusion-1"."""
-    return block.key.strip("0123456789-")
-
-
 def subject(block: ReportTable | Figure) -> str:
     return _SUBJECTS[family(block)]
 
@@ -76,7 +81,11 @@ class Layout:
     wraps: list[int | None]  # for each column, the width in characters at which its cells wrap
     title_wraps: list[int | None]
     parts: list[list[tuple[Cell, ...]]]  # the rows of each float
-    lines: int
+    body_lines: int
+
+    @property
+    def lines(self) -> int:
+        return self.body_lines + CAPTION_LINES * len(self.parts)
 
 
 def layout(table: ReportTable) -> Layout:
@@ -94,7 +103,7 @@ def layout(table: ReportTable) -> Layout:
         parts.setdefault(int(above / even_share), []).append(row)
         above += height
     wide = sum(widths) + 2 * len(widths) > COLUMN_WIDTH
-    return Layout(wide, wraps, title_wraps, list(parts.values()), above + CAPTION_LINES * len(parts))
+    return Layout(wide, wraps, title_wraps, list(parts.values()), above)
 
 
 def _lines(cell: Cell) -> int:

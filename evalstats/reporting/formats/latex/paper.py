@@ -21,9 +21,10 @@ from evalstats.reporting.document import (
     ReportTable,
     Verdict,
     cut_before,
+    family,
     opens_a_part,
 )
-from evalstats.reporting.formats.latex.floats import family, subject
+from evalstats.reporting.formats.latex.floats import subject
 from evalstats.reporting.selection import main_evidence
 
 Section = list[Block]
