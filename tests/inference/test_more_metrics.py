@@ -130,6 +130,11 @@ def test_a_calibrated_model_does_not_fail_a_floor_that_its_measured_ece_misses()
     assert es.gate(predictions, "bold", require={"ece": 0.005}).status == "fail"
 
 
+def test_ece_has_no_posterior():
+    with refused("argument_does_not_apply"):
+        es.compare(es.read_predictions(calibrated(300)), metric="ece", rope=0.01)
+
+
 def test_models_are_not_ranked_by_their_measured_ece():
     table = calibrated(1200).assign(dataset=np.arange(1200) % 8)
     with refused("biased_metric"):

@@ -24,10 +24,12 @@ _ALLOWANCE = (
 class AllowingForBias(Method):
     """The two models' biases need not cancel: the better calibrated one has more."""
 
+    has_posterior = False  # the bias has bounds, and no distribution
+
     def __init__(self, test: Method) -> None:
         super().__init__(test.evidence)
         self.test, self.name, self.title, self.risk = test, test.name, test.title, test.risk
-        self.has_posterior, self.adds_resolution = test.has_posterior, test.adds_resolution
+        self.adds_resolution = test.adds_resolution
 
     @property
     def plain(self) -> Method:
@@ -40,7 +42,7 @@ class AllowingForBias(Method):
         low, high = self.test.interval(model, alpha)
         # An interval that keeps clear of the range's end is too short below, where the truth may be that very end.
         low = min(low, self.evidence.mean(model) - (high - low) / 2)
-        return max(low - self._biases[model], self.evidence.metric.bounds[0]), high
+        return max(low - self._biases[model], float(self.evidence.metric.bounds[0])), high
 
     def description(self) -> Prose:
         return [*self.test.description(), f". Its bounds are widened by {_ALLOWANCE}"]

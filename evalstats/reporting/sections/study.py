@@ -56,7 +56,7 @@ def input_line(data: Sequence[str], models: Sequence[str], metrics: str, design:
 def one_study(evidence: Evidence, metrics: str) -> Paragraph:
     """For a comparison or a gate."""
     predictions, models = evidence.predictions, len(evidence.models)
-    text = f"We {'compared' if models > 1 else 'evaluated'} {_models(evidence.models, predictions)} by {metrics}"
+    text = f"We {'compared' if models > 1 else 'evaluated'} {counted(models, 'model')} by {metrics}"
     traits = evidence.metric.traits
     if predictions and predictions.target.positive is not None and (traits.about_positive or traits.share_of_pairs):
         text += f" (positive class {predictions.truth.positive_label})"
@@ -72,7 +72,7 @@ def one_study(evidence: Evidence, metrics: str) -> Paragraph:
 def several_datasets(ranking: Ranking) -> Paragraph:
     collection, facts = ranking.collection, ranking.datasets
     rows = [each.per_row for each in collection.results.values() if each.per_row is not None]
-    models = _models(ranking.order, rows[0] if rows else None)
+    models = counted(len(ranking.order), "model")
     text = f"We compared {models} by {collection.metric.label} on {len(facts)} data sets"
     if facts["seeds"].notna().all():
         sentences = [f"{text}, using {seeds_of_ranking(ranking)} per model and data set."]
@@ -89,10 +89,6 @@ def several_datasets(ranking: Ranking) -> Paragraph:
 def seeds_of_ranking(ranking: Ranking) -> str:
     seeds = np.count_nonzero(~np.isnan(ranking.collection.runs), axis=1)
     return _seeds(seeds[seeds > 0].tolist())
-
-
-def _models(names: Sequence[str], predictions: Predictions | None) -> str:
-    return counted(len(names), "model" if _are_items(predictions) else "classifier")
 
 
 def _are_items(predictions: Predictions | None) -> bool:
