@@ -92,6 +92,9 @@ def compare(
     method = default if test in ("auto", default.name) else select(evidence, test)
     if rope is not None:
         rope = check_distance(rope, "rope= (--rope)", evidence.metric)
+        if not default.has_posterior and evidence.metric.traits.biased_upward:
+            message = f"{evidence.metric.name} is biased, and gives no probabilities for rope= (--rope). Leave it out."
+            raise EvalstatsError(message, code="argument_does_not_apply", offers=[{"rope": None}])
         if not method.has_posterior:
             raise EvalstatsError(
                 f"{test} gives no probabilities for rope= (--rope). Use the default test.",

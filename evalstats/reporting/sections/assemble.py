@@ -32,7 +32,7 @@ def assemble(results: Sequence[Result], title: str | None = None, brief: bool = 
         return Document(title or handout_title(alike), list(handout(alike, brief)))
     if len(results) == 1:
         return Document(title or _SECTIONS[type(results[0])].title(results[0]), _blocks(results[0], brief))
-    return Document(title or "Classifier comparisons", list(_in_parts(results, brief)))
+    return Document(title or "Model comparisons", list(_in_parts(results, brief)))
 
 
 def verdict_of(result: Result) -> Verdict:
