@@ -24,7 +24,7 @@ calibration: $(VENV)/installed-dev
 
 gallery: $(VENV)/installed
 	for script in reports/*.py; do $(BIN)/python $$script reports/output; done
-	cp $(addprefix reports/output/,comparison.html fraud.html gate.html gate.md ranking.html) reports/gallery/
+	cp $(addprefix reports/output/,comparison.html fraud.html gate.html gate.md handout.html ranking.html) reports/gallery/
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
