@@ -56,7 +56,12 @@ def test_the_interface_page_names_everything_public():
 
 @pytest.mark.parametrize(
     ("script", "output"),
-    [("script_report", "comparison.pdf"), ("ci_gate", "gate.md"), ("paper_appendix", "appendix.tex")],
+    [
+        ("script_report", "comparison.pdf"),
+        ("ci_gate", "gate.md"),
+        ("handout", "handout.pdf"),
+        ("paper_appendix", "appendix.tex"),
+    ],
 )
 def test_the_example_scripts_run(script, output, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", [script, str(tmp_path)])

@@ -114,6 +114,17 @@ def test_a_score_tables_other_metrics_are_shown():
     assert found["bold"].tolist() == [True, False, False, True]
 
 
+def test_failed_and_missing_cells_are_printed():
+    scores = dataset_table(["a", "b", "c"], datasets=6).astype(object)
+    scores.loc[1, "a"], scores.loc[2, "b"] = "OOM", np.nan
+    table = es.table(ranked(scores), summary=("mean", "wins"))
+    frame = table.to_frame()
+    assert (frame.loc["set001", "a"], frame.loc["set002", "b"], frame.loc["Mean", "a"]) == ("OOM", "–", "–")
+    assert frame.loc["Wins"].astype(int).sum() == 5
+    assert "OOM" in table.caption
+    assert not cells(table).loc[[("set001", "a"), ("set002", "b")], "bold"].any()
+
+
 def test_only_latex_objects_are_markup(tmp_path):
     names = {"a": KNN_NAME, "b": "$k$ & <b>", "set000": es.Latex(r"\textsc{Iris}", text="=Iris")}
     table = es.table(ranked(baseline="a"), names=names, caption=es.Latex(r"\emph{Main}.", text="Main."))

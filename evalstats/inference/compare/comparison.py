@@ -25,7 +25,8 @@ class Comparison(Result):
     summary : DataFrame
         By model: ``mean``, ``sd`` over iterations, and the interval ``ci_low`` to ``ci_high``. A bootstrap's error
         or accuracy also has ``point632`` and ``point632_plus``. The best model has ``picked_low`` and ``picked_high``,
-        bounds that allow for its having been picked.
+        bounds that allow for its having been picked. ``t_low`` to ``t_high`` is the textbook's t interval of the mean
+        over iterations, which takes them to be independent.
     pairs : DataFrame
         A row per pair: ``a``, ``b``, ``difference`` (a − b), ``ci_low``, ``ci_high``, ``statistic``, ``df``,
         ``p_value``, ``p_adjusted``, and ``better``, which is missing unless ``p_adjusted`` is below alpha.
@@ -72,7 +73,8 @@ class Comparison(Result):
     rope : float or None
         As given to `compare`.
     method, default_method : Method
-        The test behind `pairs`, and the design's default test, which is behind `summary`.
+        The test behind `pairs`, and the design's default test, which is behind `summary` unless the test is
+        "paired_t".
     findings : tuple of Finding
         What the reader should know.
     notes : tuple of str

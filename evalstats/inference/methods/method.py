@@ -109,7 +109,7 @@ class Method(ABC):
     """A statistical test, applied to some evidence.
 
     Each model's own interval and the design's findings always come from the design's default test, whichever test
-    the pairs use.
+    the pairs use. The one exception is the paired t-test, which brings the textbook's t interval.
     """
 
     name: str | None  # for test=
