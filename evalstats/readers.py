@@ -47,6 +47,7 @@ def read(
     where: Mapping[str, object] | None = None,
     dataset: str | None = None,
     labels: Mapping[Label, Label] | None = None,
+    missing: str | None = None,
     unlabelled: str | None = None,
     positive: Label | None = None,
     threshold: float | Mapping[str, float] | None = None,
@@ -105,6 +106,9 @@ def read(
         Picks one of several data sets.
     labels : mapping, optional
         The true class that each predicted label stands for, as in ``{1: "Yes", 0: "No"}``.
+    missing : {"drop", "worst"}, optional
+        What to do with rows or items that some model lacks, or leaves blank: leave them out for all models, or count
+        them as that model's worst. By default they are an error. `gate` does not let a candidate gain by either.
     unlabelled : {"drop", "random"}, optional
         What to do with rows whose truth is blank, or that a file of truths lacks. ``"drop"`` leaves them out.
         ``"random"`` keeps them for `gate`, and declares that the labelled rows are a random sample of those with the

@@ -1,6 +1,6 @@
 """Several data sets' results, brought to one table of means."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,20 +9,18 @@ import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import FloatArray
-from evalstats.core.combining import are_runs, combine, fitting_of
-from evalstats.core.errors import EvalstatsError, counted, listing
+from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.core.source import Source
 from evalstats.inference.evidence import Evidence
-from evalstats.inference.inputs import Results, as_results, findings_by_dataset, with_shared_items
+from evalstats.inference.inputs import Results, as_results, findings_by_dataset
 from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
-
-Runs = Mapping[str, Predictions] | Sequence[Predictions]
+from evalstats.inference.separate_runs import Runs, runs_by_name, shared_metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +122,8 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
         found, source, findings = results.find_metric(metric), results.source, results.findings
         by_dataset, whole = results.by_dataset(found), results.per_row
     else:
-        named = _runs_by_name(results)
-        by_dataset, whole = dict(zip(named, with_shared_items(list(named.values())), strict=True)), None
-        found = _shared_metric(by_dataset, metric)
+        by_dataset, whole = runs_by_name(results), None
+        found = shared_metric(by_dataset, metric)
         source = Source("runs", tuple(path for run in by_dataset.values() for path in run.source.paths))
         findings = tuple(
             # The ranking itself says which models failed, so their messages are notes.
@@ -214,44 +211,3 @@ def _facts(evidence: Evidence) -> dict[str, object]:
         "design": None if design.kind == "unknown" else str(design),
         "seeds": max(map(len, evidence.all_values.values())) if design.over_seeds else None,
     }
-
-
-def _runs_by_name(results: Runs) -> dict[str, Predictions]:
-    runs = list(results.values()) if isinstance(results, Mapping) else results
-    read = isinstance(results, Mapping) and runs and all(isinstance(run, Predictions) for run in runs)
-    if not (read or are_runs(runs)):
-        raise EvalstatsError(
-            f"A {type(results).__name__} cannot be ranked as it is. Pass a mapping of data set name to Run, "
-            "a list of runs, or what a reader returns for a table with a dataset column.",
-            code="wrong_kind",
-        )
-    if any(run.datasets for run in runs):
-        raise EvalstatsError(
-            "These predictions cover several data sets already. Pass them to rank as they are.", code="wrong_kind"
-        )
-    if any(run.design.tests_on_training_rows for run in runs):
-        raise EvalstatsError(
-            "Resubstitution rewards overfitting, so it cannot rank models. Use cross-validation.", code="resubstitution"
-        )
-    if isinstance(results, Mapping):
-        return {str(name): run for name, run in results.items()}
-    by_data: dict[str, list[Predictions]] = {}
-    for run in runs:
-        by_data.setdefault(fitting_of(run).data_fingerprint, []).append(run)
-    named: dict[str, Predictions] = {}
-    for fingerprint, alike in by_data.items():
-        name = alike[0].name or next((path.stem for path in alike[0].source.paths), fingerprint)
-        named[f"{name} ({fingerprint[:6]})" if name in named else name] = combine(alike)
-    return named
-
-
-def _shared_metric(runs: Mapping[str, Results], metric: str | Metric | None) -> Metric:
-    found = {each.name: each for each in (run.find_metric(metric) for run in runs.values())}
-    if len(found) > 1:
-        raise EvalstatsError(
-            f"The runs have {counted(len(found), 'default metric')}: {listing(found)}. "
-            "Choose one with metric= (--metric).",
-            code="ambiguous_metric",
-            offers=[{"metric": name} for name in found],
-        )
-    return next(iter(found.values()))

@@ -33,6 +33,7 @@ _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     **dict.fromkeys(["truth", "threshold", "labels", "unlabelled"], ("predictions",)),
     **dict.fromkeys(["dataset", "test_size", "drop", "use", "where", "tool"], _TABLES),
     "keep": _ROWS,
+    "missing": _ROWS,
     "positive": ("predictions", "runs"),
     "higher_is_better": ("scores", "items"),
 }
@@ -52,6 +53,7 @@ class Options:
     where: Mapping[str, list[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     unlabelled: str | None = None
+    missing: str | None = None
     infer: bool = True
     tool: str | None = None
     metric: str | None = None
@@ -99,6 +101,11 @@ class Options:
             raise _wrong("higher_is_better", "True or False")
         if self.unlabelled not in (None, "drop", "random"):
             raise _wrong("unlabelled", f"'drop' or 'random', not {self.unlabelled!r}")
+        if self.missing not in (None, "drop", "worst"):
+            raise _wrong("missing", f"'drop' or 'worst', not {self.missing!r}")
+        if self.missing == "worst" and self.unlabelled == "random":
+            message = "missing='worst' (--missing worst) needs each row's truth, which unlabelled rows lack."
+            raise EvalstatsError(message, code="bad_argument", offers=[{"missing": "drop"}])
         if not isinstance(self.metric, str | None):
             raise _wrong("metric", "the name of a metric")
         if self.folds is not None and not (isinstance(self.folds, Integral) and int(self.folds) >= 2):

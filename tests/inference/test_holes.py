@@ -113,6 +113,15 @@ def test_a_failure_among_the_folds_of_one_data_set_is_an_error():
     assert error.value.code == "not_a_number"
 
 
+def test_a_table_from_a_paper_with_mostly_failures():
+    printed = table().map(lambda score: f"{100 * score:.1f} ± 0.3")
+    printed = with_cells(printed, {(row, "c"): "OOM" for row in range(8)} | {(0, "a"): "OOT", (9, "b"): "–"})
+    for layout in (printed, printed.T.rename_axis("model")):
+        ranking = ranked(layout)
+        assert ranking.failures.count().to_dict() == {"a": 1, "b": 0, "c": 8}
+        assert ranking.ranks.loc["set00"].tolist() == [2.5, 1, 2.5]
+
+
 @pytest.mark.parametrize("suffix", ["html", "md", "tex", "json"])
 def test_reports_print_a_failure_as_written(suffix, tmp_path):
     cells = {(1, "a"): "OOM<b>", (2, "b"): "diverged", (3, "c"): "diverged", (4, "c"): None}

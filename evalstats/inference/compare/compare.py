@@ -1,6 +1,6 @@
 """Which of several models is better on one data set, by how much, and how sure that is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import comb
 
@@ -23,12 +23,12 @@ from evalstats.inference.compare.summary import (
     with_t_intervals,
 )
 from evalstats.inference.evidence import gather
-from evalstats.inference.inputs import as_results
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
 from evalstats.inference.methods.textbook import PairedT
 from evalstats.inference.methods.time_series import differences_over_time
 from evalstats.inference.pairs import leading, tested_pairs, with_verdicts
+from evalstats.inference.separate_runs import as_compared
 from evalstats.inference.slices import column_names, dataset_table, slice_table
 from evalstats.stats.multiplicity import JointErrors, adjust, joint_level
 
@@ -36,7 +36,7 @@ MOST_PAIRS_OVER_TIME = 4
 
 
 def compare(
-    results: Predictions | Scores | Sequence[Predictions],
+    results: Predictions | Scores | Mapping[str, Predictions] | Sequence[Predictions],
     *,
     metric: str | Metric | None = None,
     baseline: str | None = None,
@@ -51,8 +51,9 @@ def compare(
 
     Parameters
     ----------
-    results : Run, Predictions, Scores or list of Run
-        What `evaluate` or a reader returned. Several runs must share their data and splits.
+    results : Run, Predictions, Scores, list of Run, or mapping of str to Run
+        What `evaluate` or a reader returned. Runs on the same data must share their splits. A mapping holds
+        the results on each of several data sets, as for `rank`: the models are compared by their mean over these.
     metric : str or Metric, optional
         By default, the results' own: a run's first metric, a table's scores, or the error of predicted labels.
     baseline : str, optional
@@ -87,7 +88,7 @@ def compare(
     """
     check_alpha(alpha)
     correction = find_correction(correction, baseline)
-    evidence = gather(as_results(results, positive), metric)
+    evidence = gather(as_compared(results, positive), metric)
     default = select(evidence)
     method = default if test in ("auto", default.name) else select(evidence, test)
     if rope is not None:

@@ -12,13 +12,14 @@ from evalstats.core.metrics.table import plain_name
 from evalstats.core.outcomes import Label
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, check_floor, check_looks, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, check_floor, check_looks
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.gate.check import Check, ThresholdCheck
 from evalstats.inference.gate.decision import Decision
 from evalstats.inference.gate.few_labels import LabelCheck, refuse_unknowable
 from evalstats.inference.gate.findings import gate_findings
 from evalstats.inference.gate.floor import Floor
+from evalstats.inference.gate.missing import refuse_gain_by_omission
 from evalstats.inference.gate.requirements import (
     Requirement,
     rare_class_requirement,
@@ -26,7 +27,7 @@ from evalstats.inference.gate.requirements import (
     whole_requirement,
 )
 from evalstats.inference.gate.unchanged import is_unchanged
-from evalstats.inference.inputs import Results, as_results
+from evalstats.inference.inputs import Results, as_results, find_scored_model
 from evalstats.inference.methods.few_labels import DoubleSampling, has_unlabelled, partly_labelled
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select, select_for_fixed_models
@@ -130,13 +131,14 @@ def gate(
     argument, sign = ("margin= (--margin)", -1) if min_gain is None else ("min_gain= (--min-gain)", 1)
     wanted, floors = _per_metric(metric, min_gain if margin is None else margin, require)
     results = as_results(results, positive)
-    candidate = find_model(candidate, results.models)
-    baseline = None if baseline is None else find_model(baseline, results.models)
+    candidate = find_scored_model(candidate, results)
+    baseline = None if baseline is None else find_scored_model(baseline, results)
     results = _gated_models(results, candidate, baseline)
     if has_unlabelled(results):
         refuse_unknowable(
             results, baseline, columns, has_floors=bool(floors), names_metric=not wanted or wanted[0][0] is not None
         )
+    refuse_gain_by_omission(results, candidate, [results.find_metric(named) for named, _ in (*wanted, *floors)])
     requirements = []
     for named, distance in wanted:
         evidence = (

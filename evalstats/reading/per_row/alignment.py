@@ -1,7 +1,7 @@
 """Lining up every model's lines on the same rows, seed by seed or split by split."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +17,8 @@ from evalstats.reading.row_values import read_key
 from evalstats.reading.schema import RUN_KEYS, SPLIT_KEYS, Column, Input, Role
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import first, natural
+
+MISSING_OFFERS: list[Offer] = [{"missing": "drop"}, {"missing": "worst"}]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,14 +127,38 @@ class Alignment:
         numbers = self._numbers(blocks)
         return numbers if self._slots is None else np.searchsorted(self._slots, numbers)
 
-    def check(self, *, repeats_allowed: bool = False) -> None:
-        """Refuse a model that lacks a row or a split that another has, or that has one twice."""
+    def check(self, *, repeats_allowed: bool = False, gaps_allowed: bool = False) -> None:
+        """Refuse a model that lacks a row or a split that another has, or that has one twice.
+
+        Without ids there can be no gaps, since nothing says which rows a shorter table lacks.
+        """
         for blocks in self.each_series():
             counts = np.bincount(self.slots(blocks), minlength=self.size)
             if counts.max() > 1 and not repeats_allowed:
                 raise self._repeated(blocks, first(counts > 1))
-            if not counts.all():
+            if not counts.all() and not (gaps_allowed and self.rows.ids is not None):
                 raise self._lacking(blocks, counts == 0)
+
+    def narrowed(self, keep: Callable[[Block], BoolArray]) -> Self:
+        """With only some lines of each block. A series keeps its lines if it would otherwise have none."""
+        split_of_lines = dict(self._split_of_lines)
+
+        def narrow(block: Block, lines: BoolArray) -> Block:
+            if lines.all():
+                return block
+            part = replace(block, lines=np.arange(len(block.input.table))[block.lines][lines])
+            if block in split_of_lines:
+                split_of_lines[part] = split_of_lines[block][lines]
+            return part
+
+        series = {
+            model: {
+                seed: [narrow(block, lines) for block in blocks if (lines := keep(block)).any()] or blocks
+                for seed, blocks in by_seed.items()
+            }
+            for model, by_seed in self.series.items()
+        }
+        return replace(self, series=series, _split_of_lines=split_of_lines)
 
     def describe_iteration(self, iteration: int) -> str:
         assert self.iterations is not None
@@ -192,6 +218,7 @@ class Alignment:
             f"{who} lacks {counted(int(lacking.sum()), noun)} that {other} has, starting with {what}"
             f"{f' ({places[0]})' if places else ''}. Score every model on the same rows and splits.{hint}",
             code="missing_rows",
+            offers=[] if self.rows.ids is None else MISSING_OFFERS,
         )
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import isfinite
+from typing import Self
 
 import numpy as np
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding, Level
 from evalstats.core.metrics.items import PassAtK, item_metric
@@ -15,35 +17,83 @@ from evalstats.core.metrics.table import METRICS, from_name, plain_name, recogni
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.reading.options import Options
-from evalstats.reading.per_row.alignment import Alignment, Block, align, key_offers
+from evalstats.reading.per_row.alignment import MISSING_OFFERS, Alignment, Block, align, key_offers
 from evalstats.reading.per_row.assembly import assemble
+from evalstats.reading.per_row.missing import sample_findings, settle_missing
 from evalstats.reading.rules.item_columns import as_numbers
 from evalstats.reading.rules.metrics import UNNAMED, identify, matching_metrics
 from evalstats.reading.schema import Input, Role
+from evalstats.reading.tables.numbers import is_failure, is_not_run
 from evalstats.reading.tables.text import first
 
 # The built-in metrics that are a mean over rows, and whose value on one row a tool may log.
 _MEANS = ("accuracy", "error", "log_loss", "brier")
 
 
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """One model's scores under one seed, by item."""
+
+    sums: FloatArray
+    read: IntArray  # the number of samples with a score
+    lines: IntArray  # and of all samples
+    range: tuple[float, float]
+    right_or_wrong: bool
+
+    @classmethod
+    def of(cls, series: Sequence[Block], alignment: Alignment, options: Options) -> Self:
+        parts = [_read(block) for block in series]
+        scores, slots, size = np.concatenate(parts), alignment.slots(series), alignment.size
+        readable = ~np.isnan(scores)
+        scores, lines, read = (
+            scores[readable],
+            np.bincount(slots, minlength=size),
+            np.bincount(slots[readable], minlength=size),
+        )
+        if lines.max() > 1:
+            _refuse_hidden_key(series[0].input)
+        for block, own in zip(series, parts, strict=True) if options.missing is None or not len(scores) else ():
+            if (lost := np.isnan(own) & (read[alignment.slots([block])] == 0)).any():
+                raise EvalstatsError(
+                    f"{block.who} has no score on {block.table().place(first(lost))}. "
+                    "Fill it in, or say what to do with such items.",
+                    code="missing_score",
+                    offers=MISSING_OFFERS,
+                )
+        sums = np.bincount(slots[readable], scores, size).astype(float)
+        return cls(sums, read, lines, (scores.min(), scores.max()), bool(np.isin(scores, (0, 1)).all()))
+
+    @property
+    def known_means(self) -> FloatArray:
+        return self.sums[self.read > 0] / self.read[self.read > 0]
+
+
 def to_items(inputs: Sequence[Input], options: Options) -> Predictions:
     alignment = align(inputs, options.models)
     _refuse_pairing_by_position(alignment)
-    alignment.check(repeats_allowed=True)
-    values, sample_counts, right_or_wrong = {}, {}, True
-    for model, by_seed in alignment.series.items():
-        means, sizes = [], []
-        for series in by_seed.values():
-            scores, slots = np.concatenate([_read(block) for block in series]), alignment.slots(series)
-            counts = np.bincount(slots)
-            if counts.max() > 1:
-                _refuse_hidden_key(series[0].input)
-            means.append(np.bincount(slots, scores) / counts)
-            sizes.append(counts)
-            right_or_wrong &= bool(np.isin(scores, (0, 1)).all())
-        values[model], sample_counts[model] = np.concatenate(means), np.concatenate(sizes)
-    samples = max(int(each.max()) for each in sample_counts.values())
-    metric, findings = _metric(inputs[0], options, values, right_or_wrong=right_or_wrong)
+    alignment.check(repeats_allowed=True, gaps_allowed=options.missing is not None)
+    tallies = {
+        model: [_Tally.of(series, alignment, options) for series in by_seed.values()]
+        for model, by_seed in alignment.series.items()
+    }
+    every = [tally for own in tallies.values() for tally in own]
+    samples, right_or_wrong = max(int(each.lines.max()) for each in every), all(each.right_or_wrong for each in every)
+    known = {model: np.concatenate([each.known_means for each in own]) for model, own in tallies.items()}
+    metric, findings = _metric(inputs[0], options, known, right_or_wrong=right_or_wrong)
+    side = 0 if metric.higher_is_better else 1
+    exact = isfinite(worst := metric.bounds[side])
+    worst = worst if exact else (min, max)[side](each.range[side] for each in every)
+    values, sample_counts, unreadable = {}, {}, {}
+    lacking: dict[str, BoolArray] = {}
+    for model, own in tallies.items():
+        sums, read, lines = (
+            np.concatenate([getattr(each, part) for each in own]) for part in ("sums", "read", "lines")
+        )
+        sample_counts[model] = np.where(read == 0, samples, lines if options.missing == "worst" else read)
+        values[model] = (sums + worst * (sample_counts[model] - read)) / sample_counts[model]
+        unreadable[model] = int((lines - read)[read > 0].sum())
+        lacking |= {} if read.all() else {model: read == 0}
+    findings += sample_findings(unreadable, options.missing, exact)
     computed = None if _is_in_table(metric.name, alignment) else _computed(metric.name, samples)
     if samples > 1:
         text = f"Lines with the same id, up to {counted(samples, 'line')}, were taken as samples of one item."
@@ -58,9 +108,12 @@ def to_items(inputs: Sequence[Input], options: Options) -> Predictions:
         for model, own in values.items()
     }
     predictions = assemble(alignment, options, Target.of_items(alignment.rows.count), by_model, findings)
+    stand_in = f"{worst:g}, the worst {'possible score' if exact else 'score that occurs'}"
+    predictions = settle_missing(predictions, lacking, options.missing, stand_in, exact)
     if computed:
         predictions.values(computed)  # so that too few samples are refused while reading
-    return replace(predictions, metrics=(computed or item_metric(_as_mean(metric), values.values()),))
+    kept = (own.item_values for own in predictions.by_model.values() if own.item_values is not None)
+    return replace(predictions, metrics=(computed or item_metric(_as_mean(metric), kept),))
 
 
 def _is_in_table(name: str, alignment: Alignment) -> bool:
@@ -93,13 +146,16 @@ def _as_mean(metric: Metric) -> Metric:
 
 
 def _read(block: Block) -> FloatArray:
+    """NaN for a blank, or a word such as 'timeout'. A mistyped number is an error."""
     header = block.columns[0].header
     table = as_numbers(block.table(), header)
+    if table.holds_numbers(header) and table.parsed(header).foreign.any():
+        cells = table.text(header).map(lambda cell: "" if is_failure(cell) or is_not_run(cell) else cell)
+        table = table.with_columns({header: cells})
     values = table.fractions(header)
-    if not np.isfinite(values).all():
+    if np.isinf(values).any():
         raise EvalstatsError(
-            f"{block.who} has no finite score on {table.place(first(~np.isfinite(values)))}. "
-            "Fill it in, or remove the item for all models.",
+            f"{block.who} has no finite score on {table.place(first(np.isinf(values)))}. Correct it.",
             code="missing_score",
         )
     return values

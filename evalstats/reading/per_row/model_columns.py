@@ -12,7 +12,7 @@ from evalstats.core.outcomes import ModelPredictions
 from evalstats.reading.labels import Classes, Truth, translate
 from evalstats.reading.names import names_truth
 from evalstats.reading.options import Options
-from evalstats.reading.per_row.alignment import Block
+from evalstats.reading.per_row.alignment import MISSING_OFFERS, Block
 from evalstats.reading.per_row.unknown_labels import invalid_answers, label_offers
 from evalstats.reading.schema import Column, Origin, Role
 from evalstats.reading.tables.table import Table, blank
@@ -120,8 +120,9 @@ def _read_column(block: Block, table: Table, header: str, truth: Truth, options:
         whose = "" if block.model == header and block.seed is None else f" {block.who} needs one for every row."
         raise EvalstatsError(
             f"{name} has no prediction on {table.place(first(gaps))}.{whose} "
-            "Fill it in, write [invalid] to count it as wrong, or remove the row for all models.",
+            "Fill it in, write [invalid] to count it as wrong, or say what to do with such rows.",
             code="missing_prediction",
+            offers=MISSING_OFFERS,
         )
     if _holds_scores(table, header, classes):
         if len(classes) > 2:
@@ -219,6 +220,7 @@ def _read_score(table: Table, header: str) -> FloatArray:
             f"{table.cell(header, first(~np.isfinite(values)))}, which is not a finite score. "
             "Correct it, or remove the row for all models.",
             code="missing_prediction",
+            offers=MISSING_OFFERS if blank(table.columns[header]).any() else [],
         )
     return _as_typed(values)
 

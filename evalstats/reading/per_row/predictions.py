@@ -18,6 +18,7 @@ from evalstats.reading.names import names_truth
 from evalstats.reading.options import Options
 from evalstats.reading.per_row.alignment import Alignment, Block, align
 from evalstats.reading.per_row.assembly import assemble, headers_of
+from evalstats.reading.per_row.missing import fill, find_lacking, settle_missing
 from evalstats.reading.per_row.model_columns import INVALID, RawPredictions, read_block
 from evalstats.reading.per_row.rows import Rows
 from evalstats.reading.per_row.unlabelled import read_truth, settle_unlabelled
@@ -29,7 +30,7 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     alignment = align(inputs, options.models)
     rows = alignment.rows
     pairing = _check_pairing(rows, options)
-    alignment.check()
+    alignment, lacking = find_lacking(alignment, options.missing)
     known = Truth.of(read_truth(rows, headers_of(list(rows.of_lines), Role.TRUTH), options))
     raw = {
         block: read_block(block, known.take(rows.of_lines[block.input][block.lines]), options)
@@ -45,10 +46,14 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     target, findings = _target(classes, codes, options.positive, own_positive)
     findings += [*pairing, *(finding for own in raw.values() for finding in own.findings), *_invalid_findings(raw)]
     by_model = {model: _gather(model, alignment, raw, classes, target.positive) for model in alignment.series}
+    true = codes if alignment.iterations is None else codes[alignment.tested[1]]
+    for model, slots in lacking.items():
+        fill(by_model[model], slots, true, options.missing)
     target, by_model = _count_invalid_as_wrong(target, by_model, alignment, options)
     predictions = assemble(alignment, options, target, by_model, findings)
     if options.threshold is not None:
         predictions = _with_thresholds(predictions, options.threshold)
+    predictions = settle_missing(predictions, lacking, options.missing, "a wrong answer", exact=len(classes) == 2)
     return settle_unlabelled(predictions, options)
 
 

@@ -14,6 +14,7 @@ from evalstats.reading.row_values import which_part
 from evalstats.reading.rules.item_columns import kind_of_numbers
 from evalstats.reading.rules.truth import TRUTH, could_be_classes, truth_offers
 from evalstats.reading.schema import Input, Role
+from evalstats.reading.tables.numbers import first_number, is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, plain, quoted, words
 
@@ -62,7 +63,10 @@ def refuse_test_rows(each: Input, options: Options) -> None:
     if any(kinds[header] == "right or wrong" and table.distinct(header) > 1 for header in results):
         problem = "has only ones and zeros for scores, so its rows seem to be test items"
         raise _test_rows(each, problem, [{"items": True}])
-    if not results:
+    as_printed = (
+        table.sample().text(header).map(first_number).where(is_number) for header in each.free if header not in kinds
+    )
+    if not results and not any(own.mean() > 0.5 for own in as_printed):  # 85.3 ± 0.4
         raise _test_rows(each, "holds words and no scores, so they seem to be answers", [{"items": True}])
 
 

@@ -15,7 +15,7 @@ from evalstats.reading.declared import INDEX, with_column, with_joined_key
 from evalstats.reading.options import Options
 from evalstats.reading.rules.summaries import without_summaries
 from evalstats.reading.schema import LEVELS, RUN_KEYS, SPLIT_KEYS, Column, Input, Role
-from evalstats.reading.tables.numbers import first_number, is_number
+from evalstats.reading.tables.numbers import first_number, is_failure, is_number
 from evalstats.reading.tables.table import Table
 from evalstats.reading.tables.text import Text, natural, plain, quoted, words
 
@@ -49,11 +49,9 @@ def _with_plain_numbers(each: Input) -> Table:
         if is_key or not isinstance(column, Text) or not table.parsed(header).foreign.any():
             continue
         bare = column.map(first_number)
-        # A few marks for failures may fill most cells.
-        if (
-            bare.where(is_number).sum() > (~bare.blank).sum() / 2
-            or sum(map(is_number, bare.values)) > len(bare.values) / 2
-        ):
+        is_mostly_numbers = bare.where(is_number).sum() > (~bare.blank).sum() / 2
+        others = [cell for cell in bare.values if cell and not is_failure(cell)]
+        if is_mostly_numbers or (others and all(is_number(cell) and not cell.isdecimal() for cell in others)):
             columns[header] = bare
             spreads += [header] if column.where(re.compile(r"[±(\[]|\+/?-|\\pm").search).any() else []
     if not spreads:

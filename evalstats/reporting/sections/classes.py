@@ -27,6 +27,7 @@ MOST_ROWS_LISTED = 25
 def class_sections(comparison: Comparison) -> Iterator[Block]:
     predictions = selection.with_classes(comparison)
     if predictions is None:
+        yield from _classes_by_dataset(comparison)
         return
     if len(predictions.target.classes) <= MOST_CLASSES_DRAWN and (scored := selection.scored_models(comparison)):
         yield Heading("Curves")
@@ -37,6 +38,20 @@ def class_sections(comparison: Comparison) -> Iterator[Block]:
         yield _class_table(predictions, labelled)
         if len(labelled) > 2 and len(predictions.target.classes) <= selection.MOST_CLASSES_COUNTED:
             yield _confusion_table(predictions, labelled)
+
+
+def _classes_by_dataset(comparison: Comparison) -> Iterator[Block]:
+    tables = []
+    by_dataset = comparison.evidence.by_dataset
+    for number, (name, each) in enumerate(list(by_dataset.items())[: selection.MOST_IN_A_FIGURE], start=1):
+        if labelled := [model for model in comparison.order if each.per_row.by_model[model].labels is not None]:
+            table = _class_table(each.per_row, labelled, f" on {name}")
+            tables.append(replace(table, key=f"classes-{number}", folded=table.folded or len(by_dataset) > 3))
+    if tables:
+        yield Heading("Classes")
+        if remark := col.first_of(selection.MOST_IN_A_FIGURE, len(by_dataset), "data set", "first"):
+            yield Paragraph([remark.strip()])
+        yield from tables
 
 
 def _curves(comparison: Comparison, predictions: Predictions, scored: list[str]) -> Iterator[Figure]:
@@ -97,7 +112,7 @@ def _confusion_table(predictions: Predictions, models: list[str]) -> ReportTable
     return ReportTable("confusion", caption, [*_keys(shown, predictions), *columns], folded=True)
 
 
-def _class_table(predictions: Predictions, models: list[str]) -> ReportTable:
+def _class_table(predictions: Predictions, models: list[str], where: str = "") -> ReportTable:
     real = predictions.target.real_classes
     shown = models[: max(MOST_TABLE_ROWS // len(real), 1)]
     scores = pd.concat([_mean_class_scores(predictions, model).loc[real] for model in shown])
@@ -106,7 +121,7 @@ def _class_table(predictions: Predictions, models: list[str]) -> ReportTable:
         col.counts("Rows", np.tile(predictions.class_counts[real], len(shown))),
         *(col.decimals(name.capitalize(), scores[name], 3) for name in scores),
     ]
-    caption = f"Results per class{_per_pass(predictions)}." + col.first_of(len(shown), len(models), "model")
+    caption = f"Results per class{where}{_per_pass(predictions)}." + col.first_of(len(shown), len(models), "model")
     return ReportTable("classes", caption, columns, folded=len(scores) > col.FOLD_ABOVE)
 
 

@@ -18,6 +18,7 @@ from evalstats.inference.methods.time_series import time_text
 from evalstats.inference.plan.result import Plan
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result
+from evalstats.inference.separate_runs import SeparateRuns
 from evalstats.reporting.document import Block, Facts, Heading, Items, Paragraph
 from evalstats.reporting.labels import directed
 from evalstats.reporting.selection import main_evidence
@@ -43,7 +44,7 @@ def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence
             data.append(counted(predictions.unit_count, "group"))
         if predictions.truth.positive is not None:
             data.append(f"positive class {predictions.truth.positive_label}")
-    design = "; ".join(designs) or str(evidence.design)
+    design = "; ".join(designs or _designs(evidence))
     return input_line([results.source.layout, *data], evidence.models, metrics or directed(evidence.metric), design)
 
 
@@ -64,7 +65,9 @@ def one_study(evidence: Evidence, metrics: str) -> Paragraph:
     if predictions and predictions.fitting:
         shared = "All models saw the same splits, and the" if models > 1 else "The"
         sentences.append(f"{shared} random seed was {predictions.fitting.seed}.")
-    if predictions is not None:
+    if isinstance(predictions, SeparateRuns):
+        sentences += _row_keys(list(predictions.parts.values()), with_period=False)
+    elif predictions is not None:
         sentences += _row_keys([predictions])
     return Paragraph([" ".join(sentences)])
 
@@ -118,8 +121,16 @@ def _data(evidence: Evidence) -> str:
     return f" on {size} with {listing(facts)}" if facts else f" on {size}"
 
 
+def _designs(evidence: Evidence) -> list[str]:
+    parts = evidence.results.parts.values() if isinstance(evidence.results, SeparateRuns) else [evidence.results]
+    return list(dict.fromkeys(str(each.design) for each in parts))
+
+
 def _design(evidence: Evidence) -> str:
     design, studies = evidence.design, list(evidence.by_dataset.values()) or [evidence]
+    if len(designs := _designs(evidence)) > 1:
+        return listing(designs, last="or")
+    design = studies[0].design if isinstance(evidence.results, SeparateRuns) else design
     each = " in each" if evidence.by_dataset else ""
     if design.kind == "holdout":
         kind = "stratified random split" if design.stratified else "random split"
@@ -172,14 +183,16 @@ def verdict_findings(result: Result) -> list[str]:
 
 def provenance(result: Comparison | Ranking | Decision | Plan) -> Iterator[Block]:
     if isinstance(result, Ranking):
-        facts = [*_ranking_checklist(result), *_ranking_facts(result)]
+        facts = [*_ranking_checklist(result), *_dataset_facts(result.collection.by_dataset, result.collection.source)]
     elif isinstance(result, Plan):
         facts = _files(result.source)
     else:
         evidence = main_evidence(result)
         run = evidence.predictions
         facts = _checklist(result) if isinstance(result, Comparison) else []
-        facts += _run_facts(run) if run and run.fitting else _files(evidence.results.source)
+        facts += (
+            _run_facts(run) if run and run.fitting else _dataset_facts(evidence.by_dataset, evidence.results.source)
+        )
     yield Heading("Provenance", folded=True)
     yield Facts([*facts, _analysed_with()])
 
@@ -236,20 +249,20 @@ def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
     ]
 
 
-def _ranking_facts(ranking: Ranking) -> list[tuple[str, str]]:
-    runs = {name: each.per_row for name, each in ranking.collection.results.items() if each.per_row and each.fitting}
+def _dataset_facts(by_dataset: Mapping[str, Evidence], source: Source) -> list[tuple[str, str]]:
+    runs = {name: each.per_row for name, each in by_dataset.items() if each.results.fitting}
     if not runs:
-        return _files(ranking.collection.source)
+        return _files(source)
     places: dict[tuple[str, str], list[str]] = {}
-    for name in ranking.scores.index:
-        for fact in [("Design", str(runs[name].design)), *_run_facts(runs[name])]:
+    for name, run in runs.items():
+        for fact in [("Design", str(run.design)), *_run_facts(run)]:
             if fact[0] not in ("Data fingerprint", "Splits"):
                 places.setdefault(fact, []).append(name)
     settings = [
-        (key, value if len(names) == len(ranking.scores) else f"{value} (on {listing(names, len(names))})")
+        (key, value if len(names) == len(by_dataset) else f"{value} (on {listing(names, len(names))})")
         for (key, value), names in places.items()
     ]
-    fingerprints = "; ".join(f"{name} {fitting_of(runs[name]).data_fingerprint}" for name in ranking.scores.index)
+    fingerprints = "; ".join(f"{name} {fitting_of(run).data_fingerprint}" for name, run in runs.items())
     return [*settings, ("Data fingerprints", fingerprints)]
 
 
