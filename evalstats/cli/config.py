@@ -174,7 +174,7 @@ def declarations(results: Any, command: click.Command) -> list[Settings]:
         declared: Settings = {"infer": False, "tool": tool}
         return [declared, declared | {"use": _used(schemas)}]
     declared = {"infer": False, "use": _used(schemas)}
-    if command.name != "gate":  # which names its own
+    if command.name not in ("gate", "table"):  # a gate names its own, and in a table they would set the order
         declared["models"] = [name.replace(",", r"\,") for name in results.models]
     # Data sets stay inferred, because declaring them tells a gate to judge only their mean.
     roles = {str(role): header for role, header in results.source.inferred_roles().items() if role != "dataset"}

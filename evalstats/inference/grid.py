@@ -14,6 +14,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.scores import Scores
 from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.compare.scorecard import CALIBRATION, suited_metrics
+from evalstats.inference.datasets import failed_models
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
@@ -45,6 +46,13 @@ class Line:
             return []
         merits = merge_ties(self.metric.sign * np.array([[self.values[model] for model in scored]]))[0]
         return [model for model, merit in zip(scored, merits, strict=True) if merit == merits.max()]
+
+
+def all_models(result: Comparison | Ranking) -> list[str]:
+    """Best first. A comparison leaves out the models that failed, and a table shows them last."""
+    if isinstance(result, Ranking):
+        return result.order
+    return list(dict.fromkeys([*result.order, *failed_models(result.evidence.results, result.evidence.metric)]))
 
 
 def dataset_lines(ranking: Ranking, with_intervals: bool) -> Iterator[Line]:
@@ -89,13 +97,16 @@ def metric_lines(comparison: Comparison, with_intervals: bool) -> Iterator[Line]
         intervals={model: (low, high) for model, low, high in summary[["ci_low", "ci_high"]].dropna().itertuples()},
         wins=_verdicts(comparison.pairs),
         test=comparison.method.title if comparison.test else "",
+        failures=failed_models(evidence.results, evidence.metric),
     )
     for metric, models in _other_metrics(evidence):
         with suppress(EvalstatsError):  # too few rows of some class to define it
             other = gather(evidence.results.select_models(models), metric)
             sd = {model: values.std(ddof=1) for model, values in other.values.items() if len(values) > 1}
             intervals = _intervals(select(other), comparison.alpha) if with_intervals else {}
-            yield Line(metric.name, metric, other.means, sd, intervals)
+            yield Line(
+                metric.name, metric, other.means, sd, intervals, failures=failed_models(evidence.results, metric)
+            )
 
 
 def _other_metrics(evidence: Evidence) -> Iterator[tuple[Metric, list[str]]]:

@@ -14,6 +14,7 @@ from evalstats.core.numbers import MOST_DECIMALS
 from evalstats.core.source import fingerprint
 from evalstats.inference.arguments import find_model
 from evalstats.inference.compare.comparison import Comparison
+from evalstats.inference.grid import all_models
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import Result, repeatable
 from evalstats.reporting import escaping
@@ -193,8 +194,9 @@ def table(
     names = {} if names is None else names
     if not (isinstance(names, Mapping) and all(isinstance(name, str) for name in names.values())):
         raise _bad("names= must map each name to a string, as in {'knn': 'k-NN'}.")
-    shown = [find_model(model, result.order) for model in _listed(models or ())]
-    shown = list(dict.fromkeys(shown)) or sorted(result.order, key=lambda model: model != result.baseline)
+    known = all_models(result)
+    shown = [find_model(model, known) for model in _listed(models or ())]
+    shown = list(dict.fromkeys(shown)) or sorted(known, key=lambda model: model != result.baseline)
     style = Style(shown, names, decimals, spread, summary, transpose, caption, label)
     block = of_ranking(result, style) if isinstance(result, Ranking) else of_comparison(result, style)
     return Table(block, result, result.findings)

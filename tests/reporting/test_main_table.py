@@ -125,6 +125,12 @@ def test_failed_and_missing_cells_are_printed():
     assert not cells(table).loc[[("set001", "a"), ("set002", "b")], "bold"].any()
 
 
+def test_a_comparison_keeps_the_row_of_a_model_that_failed():
+    table = es.table(es.compare(fold_scores({"large": ["OOM"] * 10, "forest": FOREST, "knn": KNN})), spread=None)
+    assert table.to_frame().iloc[:, 0].to_dict() == {"forest": "90.5", "knn": "87.8 †", "large": "OOM"}
+    assert "OOM" in table.caption
+
+
 def test_only_latex_objects_are_markup(tmp_path):
     names = {"a": KNN_NAME, "b": "$k$ & <b>", "set000": es.Latex(r"\textsc{Iris}", text="=Iris")}
     table = es.table(ranked(baseline="a"), names=names, caption=es.Latex(r"\emph{Main}.", text="Main."))
@@ -194,3 +200,11 @@ def test_the_command_makes_the_same_tables(tmp_path, monkeypatch, capsys):
     capsys.readouterr()
     assert main(["table", "run.evalstats", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["cells"] == es.table(es.compare(run)).to_dict()["cells"]
+
+
+def test_a_saved_set_up_gives_the_same_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    by_seed(gap=-0.02).to_csv("many.csv", index=False)
+    assert main("table many.csv --name knn=k-NN --label tab:main --save-config table.toml -o one.tex".split()) == 0
+    assert main("table --config table.toml -o two.tex".split()) == 0
+    assert (tmp_path / "one.tex").read_text() == (tmp_path / "two.tex").read_text()

@@ -111,14 +111,12 @@ def handout(comparisons: Sequence[Comparison], brief: bool) -> Iterator[Block]:
 
 def _each_finding_once(main: Comparison, comparisons: Sequence[Comparison], names: Sequence[str]) -> Iterator[Finding]:
     """Those that bear on the verdict, and what went wrong only while fitting another strategy."""
-    about_probabilities = main.evidence.metric.needs != "labels"
-    for finding in main.findings:
-        if finding.level != "detail" and (about_probabilities or finding.code != "poor_calibration"):
-            yield finding
+    yield from (finding for finding in main.findings if finding.level not in ("background", "detail"))
     said = {(finding.code, finding.values.get("model")) for finding in main.findings}
     for name, comparison in zip(names, comparisons, strict=True):
         for finding in comparison.evidence.results.findings:
-            if (subject := (finding.code, finding.values.get("model"))) not in said:
+            subject = (finding.code, finding.values.get("model"))
+            if subject not in said and finding.level != "background":
                 said.add(subject)
                 yield replace(finding, statement=f"{capital(name)}: {finding.statement}")
 

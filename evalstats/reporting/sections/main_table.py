@@ -61,7 +61,8 @@ def of_ranking(ranking: Ranking, style: Style) -> ReportTable:
         adjusted = "unadjusted" if ranking.baseline else "Holm-adjusted" if len(ranking.order) > 2 else ""
         tests.append(f"on a data set by {listing(titles, last='or')}" + (f" ({adjusted})" if adjusted else ""))
     if "rank" in style.summary:
-        tests.append(f"beside the mean rank by {_test(ranking)} over the data sets")
+        marked = any(cell.mark for cell in rows[len(lines) + style.summary.index("rank")][1])
+        tests.append(f"over the data sets by {_test(ranking)}" + (", marked at the mean rank" if marked else ""))
     key = [
         f"the best value{_among(ranking, style)}.",
         *_marks_key(ranking, style, cells, ", and ".join(tests)),
@@ -91,6 +92,10 @@ def of_comparison(comparison: Comparison, style: Style) -> ReportTable:
     key = [f"the best value{_among(comparison, style)}.", *_marks_key(comparison, style, cells, test)]
     if test and len(rows) > 1:
         key += [" Only ", style.name(comparison.metric, evidence.metric.label), " was tested."]
+    if texts := dict.fromkeys(cell.value for cell in cells if isinstance(cell.value, str)):
+        key.append(f" {listing(texts, len(texts))}: the model gave no result.")
+    if evidence.design.tests_on_training_rows:
+        key.append(" The models were tested on their training rows.")
     if any(cell.text == MISSING for cell in cells):
         key.append(f" {MISSING}: not available.")
     arrows = {"↑: higher" if title.endswith("↑") else "↓: lower": None for title, _ in rows}
@@ -162,7 +167,7 @@ def _spread_key(style: Style, cells: Sequence[Cell], over: str, alpha: float) ->
 
 
 def _among(result: Comparison | Ranking, style: Style) -> str:
-    return " of the models shown" if len(style.models) < len(result.order) else ""
+    return " of the models shown" if set(result.order) - set(style.models) else ""
 
 
 def _test(result: Comparison | Ranking) -> str:
@@ -192,9 +197,8 @@ def _ranking_key(ranking: Ranking, style: Style) -> Iterator[str]:
     if ranking.gaps[list(style.models)].to_numpy().any():
         yield f" {MISSING}: not run."
     if style.summary and len(ranking.ranked_on) < len(ranking.scores):
-        covered = listing([SUMMARIES[kind].lower() for kind in style.summary])
         datasets = counted(len(ranking.ranked_on), "data set")
-        yield f" {capital(covered)}: over the {datasets} on which all models were run."
+        yield f" The summaries cover the {datasets} on which all models were run."
     if "rank" in style.summary and len(style.models) < len(ranking.order):
         yield f" Ranks are among all {len(ranking.order)} models."
     if "wins" in style.summary:
