@@ -133,7 +133,7 @@ def collect(results: Results | Runs, metric: str | Metric | None) -> Collection:
     names = sorted(by_dataset, key=lambda name: str(name).casefold())
     # Each saved run has its own copy of a custom metric.
     evidence = {name: _of_scored_models(by_dataset[name], metric) for name in names}
-    failed = {name: _failed(each, found) for name, each in by_dataset.items()}
+    failed = {name: failed_models(each, found) for name, each in by_dataset.items()}
     models = list(dict.fromkeys(model for name, each in by_dataset.items() for model in (*each.models, *failed[name])))
     moments = np.array([[_moments(evidence[name].all_values.get(model)) for model in models] for name in names])
     means, spread = (pd.DataFrame(moments[..., part], pd.Index(names, name="dataset"), models) for part in (0, 1))
@@ -160,7 +160,7 @@ def _of_scored_models(results: Results, metric: str | Metric | None) -> Evidence
     return replace(evidence, all_values={model: own for model, own in evidence.all_values.items() if len(own)})
 
 
-def _failed(results: Results, metric: Metric) -> Mapping[str, str]:
+def failed_models(results: Results, metric: Metric) -> Mapping[str, str]:
     if isinstance(results, Scores):
         return results.failed(metric)
     return dict.fromkeys(results.fitting.failures if results.fitting else (), "failed")

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.naive_bayes import GaussianNB
 
 import evalstats as es
 from evalstats.cli.main import main
 from tests.core.errors import refused
-from tests.samples import AWKWARD_NAMES, FOREST, KNN, cancer_run, dataset_table, fold_scores, ranked
+from tests.samples import AWKWARD_NAMES, FOREST, KNN, cancer, cancer_run, dataset_table, fold_scores, ranked
 
 KNN_NAME = es.Latex("$k$-NN", text="k-NN")
 
@@ -126,9 +127,14 @@ def test_failed_and_missing_cells_are_printed():
 
 
 def test_a_comparison_keeps_the_row_of_a_model_that_failed():
-    table = es.table(es.compare(fold_scores({"large": ["OOM"] * 10, "forest": FOREST, "knn": KNN})), spread=None)
-    assert table.to_frame().iloc[:, 0].to_dict() == {"forest": "90.5", "knn": "87.8 †", "large": "OOM"}
-    assert "OOM" in table.caption
+    models = {"broken": GaussianNB(priors=[1.0]), "bayes": GaussianNB()}
+    run = es.evaluate(models, *cancer(), strategy=es.KFold(3), on_error="record")
+    table = es.table(es.compare(run), spread=None, decimals=1)
+    assert table.to_frame().iloc[:, 0].to_dict() == {
+        "bayes": f"{100 * run.errors()['bayes'].mean():.1f}",
+        "broken": "failed",
+    }
+    assert "failed" in table.caption
 
 
 def test_only_latex_objects_are_markup(tmp_path):
@@ -205,6 +211,7 @@ def test_the_command_makes_the_same_tables(tmp_path, monkeypatch, capsys):
 def test_a_saved_set_up_gives_the_same_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     by_seed(gap=-0.02).to_csv("many.csv", index=False)
-    assert main("table many.csv --name knn=k-NN --label tab:main --save-config table.toml -o one.tex".split()) == 0
-    assert main("table --config table.toml -o two.tex".split()) == 0
+    flags = "--name knn=k-NN --label tab:main --save-config table.toml"
+    assert main(f"table many.csv {flags} -o one.tex".split()) == 0
+    assert main(["table", "--config", "table.toml", "-o", "two.tex"]) == 0
     assert (tmp_path / "one.tex").read_text() == (tmp_path / "two.tex").read_text()
