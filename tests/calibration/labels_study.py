@@ -215,5 +215,28 @@ def main(samples=SAMPLES):
     pd.DataFrame(rows).to_csv(RESULTS, index=False, float_format="%.5g")
 
 
+def tables():
+    parts = dict(list(pd.read_csv(RESULTS).groupby("part")))
+    errors = [
+        "| Labels | Settings | False passes: mean, highest | False failures: mean, highest |",
+        "|---|--:|--:|--:|",
+    ]
+    for name, cells in parts["errors"].groupby("sampling"):
+        rates = (f"{cells[key].mean():.1%}, {cells[key].max():.1%}" for key in ("false_passes", "false_failures"))
+        errors.append(f"| {name} | {len(cells)} | {' | '.join(rates)} |")
+    errors += [f"| two rounds, {row.sampling} | 1 | {row.false_passes:.1%} | |" for row in parts["rounds"].itertuples()]
+    saved = ["| Disagreement | Labels on disagreements | Random test rows | Times fewer |", "|--:|--:|--:|--:|"]
+    for share, cells in parts["labels"].groupby("disagreement"):
+        columns = cells["labels"], cells["test_set"], cells["test_set"] / cells["labels"]
+        spans = (" to ".join(dict.fromkeys(f"{end:,.0f}" for end in (min(own), max(own)))) for own in columns)
+        saved.append(f"| {share:.0%} | {' | '.join(spans)} |")
+    real = ["| Changes | Draws | Pass with drawn labels | Pass with random rows |", "|---|--:|--:|--:|"]
+    for kind, cells in parts["changes"].groupby("kind"):
+        draws = cells["samples"].sum()
+        shares = (f"{cells[key].sum():.0f} ({cells[key].sum() / draws:.1%})" for key in ("passes", "test_set_passes"))
+        real.append(f"| {len(cells)} {kind} | {draws} | {' | '.join(shares)} |")
+    return {"labels-errors": "\n".join(errors), "labels-saved": "\n".join(saved), "labels-changes": "\n".join(real)}
+
+
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
