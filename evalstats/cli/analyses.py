@@ -47,7 +47,14 @@ def rank(files: tuple[Path, ...], **flags: Any) -> None:
 
 
 @click.command(cls=options.Command)
-@click.option("--difference", type=float, required=True, metavar="X", help="The smallest difference that matters.")
+@click.option("--difference", type=float, metavar="X", help="The smallest difference that matters.")
+@click.option(
+    "--require",
+    multiple=True,
+    callback=options.numbers_by_name,
+    metavar="[METRIC=]X",
+    help="Or a floor that a gate should pass.",
+)
 @click.option("--power", type=float, default=0.8, metavar="P", help="How often to find it.  [default: 0.8]")
 @click.option("--metric", metavar="NAME", help="The metric to compare by.")
 @options.alpha
@@ -59,5 +66,6 @@ def plan(files: tuple[Path, ...], **flags: Any) -> None:
     FILE is a pilot: anything that compare or rank takes.
     """
     outputs = Outputs.take(flags, files)
-    settings = {name: flags.pop(name) for name in ("difference", "power", "metric", "alpha")}
-    outputs.deliver(es.plan(options.read(files, settings["metric"], flags), **settings))
+    settings = {name: flags.pop(name) for name in ("difference", "require", "power", "metric", "alpha")}
+    metric = next(iter(settings["require"])) if isinstance(settings["require"], dict) else settings["metric"]
+    outputs.deliver(es.plan(options.read(files, metric, flags), **settings))

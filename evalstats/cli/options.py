@@ -154,7 +154,7 @@ score_options = _option_group(
     click.option("--dataset", metavar="NAME", help="The data set to use, of several."),
     click.option("--test-size", type=float, metavar="F", help="The results come from holdouts of this share."),
     click.option("--folds", type=int, metavar="K", help="Scores: they come from K-fold cross-validation."),
-    click.option("--paired-seeds", is_flag=True, help="Scores: each seed is shared by the models."),
+    click.option("--paired-seeds", is_flag=True, help="Each seed is shared by the models."),
     click.option("--higher-is-better/--lower-is-better", default=None, help="Scores, items: the metric's direction."),
     click.option("--infer/--no-infer", default=True, help="With --no-infer, only declared columns are read."),
     click.option("--use", multiple=True, metavar="COLUMN", help="Read these columns and no others. Repeatable."),

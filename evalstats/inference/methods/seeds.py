@@ -7,6 +7,7 @@ from math import isnan, nan
 import numpy as np
 import pandas as pd
 
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import listing
 from evalstats.core.findings import Finding
 from evalstats.core.references import Prose, Reference
@@ -18,8 +19,9 @@ from evalstats.inference.methods.time_series import (
     TimeSeries,
     trend_findings,
 )
+from evalstats.measuring.jackknife import jackknife
 from evalstats.stats.proportions import fitted_within_range
-from evalstats.stats.seeds import CrossedEstimate, SeedSpread, crossed_t
+from evalstats.stats.seeds import CrossedEstimate, SeedSpread, crossed_t, pool_influences
 
 SATTERTHWAITE = Reference(
     "satterthwaite1946", ("Satterthwaite, F. E.",), 1946,
@@ -53,7 +55,9 @@ class CrossedT(Method):
         spreads: dict[Hashable, SeedSpread] = {
             model: self._spreads[model] for model in (a, b) if model in self._spreads
         }
-        if a in self._trained_once or b in self._trained_once:
+        if b is not None and self.evidence.design.paired:
+            spreads = {(a, b): self._paired_spread(a, b)}
+        elif a in self._trained_once or b in self._trained_once:
             spreads = {model: spread.with_single_seed_rival() for model, spread in spreads.items()}
         return crossed_t(rows, spreads)
 
@@ -71,9 +75,10 @@ class CrossedT(Method):
 
     def description(self) -> Prose:
         seeds = sorted({len(each) for each in self.evidence.values.values()})
+        over = "the differences under each seed" if self.evidence.design.paired else "each model's seeds"
         prose: Prose = [
             f"{self.title} of evalstats, on {listing(seeds, last='or')} seeds per model. Its variance is the "
-            f"jackknife's over test {self.evidence.design.units} plus that over each model's seeds, less the "
+            f"jackknife's over test {self.evidence.design.units} plus that over {over}, less the "
             "interaction that both count. Its degrees of freedom are Satterthwaite's",
             SATTERTHWAITE,
             ", lowered for few seeds by a constant that was calibrated by simulation",
@@ -113,6 +118,23 @@ class CrossedT(Method):
                 interaction = float(scatter @ scatter) / len(values)
                 spreads[model] = SeedSpread.of(self.evidence.per_row.keys.seed[model], values, interaction)
         return spreads
+
+    def _paired_spread(self, a: str, b: str) -> SeedSpread:
+        """Of the difference under each seed. The models have the same seeds, in the same order."""
+        values, influences = self.evidence.values, self._seed_influences
+        interaction = pool_influences(np.subtract(*each) for each in zip(influences[a], influences[b], strict=True))[1]
+        return SeedSpread.of(self.evidence.per_row.keys.seed[a], values[a] - values[b], interaction)
+
+    @cached_property
+    def _seed_influences(self) -> dict[str, list[FloatArray]]:
+        evidence = self.evidence
+        return {
+            model: [
+                jackknife(seed, evidence.metric, model, values[[number]]).influence
+                for number, seed in enumerate(evidence.per_row.each_seed(model))
+            ]
+            for model, values in evidence.values.items()
+        }
 
     @cached_property
     def _trained_once(self) -> list[str]:

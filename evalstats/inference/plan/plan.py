@@ -1,7 +1,7 @@
 """From a pilot to the rows, seeds or data sets that it takes to find a stated difference."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import comb, isfinite
+from math import comb, isfinite, isnan
 from numbers import Real
 from typing import Any
 
@@ -14,12 +14,13 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale, about
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, check_floor, find_model
 from evalstats.inference.datasets import collect
-from evalstats.inference.evidence import gather
-from evalstats.inference.inputs import as_results
+from evalstats.inference.evidence import Evidence, gather
+from evalstats.inference.gate.floor import Floor
+from evalstats.inference.inputs import Results, as_results, select_models
 from evalstats.inference.methods.select import select
-from evalstats.inference.plan.power import Growth, growths, over_datasets
+from evalstats.inference.plan.power import Growth, growths, over_datasets, toward_floor
 from evalstats.inference.plan.result import Plan
 
 Pilot = Predictions | Scores | Sequence[Predictions] | Mapping[str, Predictions]
@@ -29,7 +30,8 @@ _NOUNS = {"rows": "rows", "seeds": "seeds for each model", "datasets": "data set
 def plan(
     results: Pilot,
     *,
-    difference: float,
+    difference: float | None = None,
+    require: float | Mapping[str | Metric, float] | None = None,
     power: float = 0.8,
     alpha: float = 0.05,
     metric: str | Metric | None = None,
@@ -41,9 +43,12 @@ def plan(
     ----------
     results : Run, Predictions, Scores, or a list or mapping of runs
         The pilot: anything that `compare` or `rank` takes.
-    difference : float
+    difference : float, optional
         The true difference that should be found, on the metric's own scale. Give the smallest that would matter,
         not the one that the pilot happened to show.
+    require : float or mapping of one metric to float, optional
+        In place of `difference`: a floor, as in `gate`. The plan is for a test set on which the leading model would
+        pass it, if its score in the pilot is the true one.
     power : float, default 0.8
         The share of studies of the planned size that should find it.
     alpha : float, default 0.05
@@ -72,13 +77,28 @@ def plan(
         raise EvalstatsError(
             f"power= (--power) is {power!r}. Give a share from 0.5 up to but not 1, such as 0.8.", code="bad_argument"
         )
+    if require is not None and difference is None:
+        return _plan_for_floor(results, require, power, alpha, metric, models)
+    if difference is None or require is not None:
+        raise EvalstatsError(
+            "Give one of difference= (--difference), the smallest difference that matters, "
+            "and require= (--require), a level that one model must be shown to meet.",
+            code="bad_argument",
+        )
+    return _plan_for_difference(results, difference, power, alpha, metric, models)
+
+
+def _plan_for_difference(
+    results: Pilot,
+    difference: float,
+    power: float,
+    alpha: float,
+    metric: str | Metric | None,
+    models: Sequence[str] | None,
+) -> Plan:
     found: list[Growth] = []
-    if not _is_for_rank(results):
-        evidence = gather(as_results(results), metric)
-        if evidence.design.tests_on_training_rows:
-            raise EvalstatsError(
-                "Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.", code="resubstitution"
-            )
+    if not (isinstance(results, Mapping) or _is_for_rank(results)):
+        evidence = _pilot_evidence(as_results(results), metric)
         measure, source, design = evidence.metric, evidence.results.source, str(evidence.design)
         _check_difference(difference, measure)
         (a, b), pairs = _leading_pair(evidence.best_first, models)
@@ -115,7 +135,9 @@ def plan(
         sizes = {key: size for key, size in sizes.items() if not key.startswith("times")}
     least = found[0].least(1, power)
     scale = Scale.of(measure, [difference]).showing(difference)
-    aim = f"a difference of {scale.gap(difference)} in {measure.label} between {a} and {b} with {power:.0%} power"
+    aim = (
+        f"detect a difference of {scale.gap(difference)} in {measure.label} between {a} and {b} with {power:.0%} power"
+    )
     return Plan(
         **sizes,
         detectable=least,
@@ -133,10 +155,69 @@ def plan(
     )
 
 
+def _plan_for_floor(
+    pilot: Pilot, require: object, power: float, alpha: float, metric: str | Metric | None, models: Sequence[str] | None
+) -> Plan:
+    floors = require if isinstance(require, Mapping) else {None: require}
+    if len(floors) != 1 or isinstance(pilot, Mapping):
+        raise EvalstatsError("A plan takes one floor and one pilot. Plan for each in turn.", code="bad_argument")
+    ((named, level),), results = floors.items(), as_results(pilot)
+    if models:
+        results = select_models(results, [models] if isinstance(models, str) else models)
+    evidence = _pilot_evidence(results, metric if isinstance(metric, Metric) else named or metric)
+    measure, model = evidence.metric, evidence.best_first[0]
+    check = Floor(select(evidence), model, None, 0.0, alpha, alpha, floor=check_floor(level, measure))
+    scale = Scale.of(measure).showing(check.gain)
+    score, floor = scale.score(evidence.mean(model)), scale.score(check.floor)
+    if not check.gain > 0:
+        raise EvalstatsError(
+            f"In the pilot, the {measure.label} of {model!r} is {score}, which is no better than {floor}. "
+            "More rows would not show that it meets that level: improve the model, or require less.",
+            code="floor_not_met",
+        )
+    growth = toward_floor(check)
+    if isnan(least := growth.least(1, power)):
+        raise EvalstatsError(
+            f"This pilot does not show how the score of {model!r} varies. Use a larger one, or its predictions.",
+            code="no_variance",
+        )
+    sizes: dict[str, Any] = growth.needed(check.gain, power)
+    aim = f"that {model} meets the required {measure.label} of {floor} with {power:.0%} power"
+    text = f"The plan assumes that the pilot's score of {score} is the true one. The range allows for its uncertainty."
+    return Plan(
+        **sizes,
+        detectable=least,
+        curve=growth.curve(check.gain, power, sizes[growth.unit]),
+        pilot={growth.unit: growth.size},
+        models=[model],
+        difference=check.gain,
+        floor=check.floor,
+        power=float(power),
+        alpha=alpha,
+        measure=measure,
+        design=str(evidence.design),
+        source=results.source,
+        headline=_headline(f"show {aim}", [growth], sizes),
+        findings=(
+            Finding("like_the_pilot", text, {"score": evidence.mean(model)}, level="assumption"),
+            *(finding for finding in results.findings if finding.level != "note"),
+        ),
+    )
+
+
+def _pilot_evidence(results: Results, metric: str | Metric | None) -> Evidence:
+    evidence = gather(results, metric)
+    if evidence.design.tests_on_training_rows:
+        raise EvalstatsError(
+            "Resubstitution allows no test, so it cannot be a pilot. Use cross-validation.", code="resubstitution"
+        )
+    return evidence
+
+
 def _is_for_rank(results: Pilot) -> bool:
     if isinstance(results, Sequence) and are_runs(results):
         return len({fitting_of(run).data_fingerprint for run in results}) > 1
-    return isinstance(results, Mapping) or (isinstance(results, Scores) and bool(results.datasets))
+    return isinstance(results, Scores) and bool(results.datasets)
 
 
 def _check_difference(difference: float, metric: Metric) -> None:
@@ -168,8 +249,8 @@ def _headline(aim: str, found: list[Growth], sizes: Mapping[str, Any]) -> str:
         answer = f"about {about(sizes[unit])} {_NOUNS[unit]}"
         answers.append(answer if high and about(low) == about(high) else f"{answer} ({span})")
     if not answers:
-        return f"No study of a practical size would detect {aim}."
-    return f"To detect {aim} takes {', or '.join(answers)}."
+        return f"No study of a practical size would {aim}."
+    return f"To {aim} takes {', or '.join(answers)}."
 
 
 def _findings(

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import ceil, isfinite, sqrt
+from math import ceil, inf, isfinite, sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from evalstats.core.arrays import FloatArray
+from evalstats.inference.gate.floor import Floor
 from evalstats.inference.methods.method import Method
 from evalstats.stats.dataset_mean import as_t
 from evalstats.stats.estimate import Biased, StudentT, Variance, Widest
 from evalstats.stats.sample_size import (
     MOST_ROWS,
+    RANGE_TAIL,
     detectable,
     detectable_over_datasets,
     pilot_allowance,
@@ -25,6 +27,7 @@ from evalstats.stats.seeds import CrossedEstimate
 MOST_OTHERS = 10_000  # seeds, data sets, or times the pilot
 FEWEST = {"rows": 20, "seeds": 2, "datasets": 2, "times": 1}
 CURVE_POINTS = 40
+_POWERS = ("power", "power_low", "power_high")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Growth:
     detectable: Callable[[float, float], float]  # from a factor on the size, and the power
     df: float  # of the pilot's variance
     alpha: float
+    doubt: float = 0.0  # how far off the difference may be, where it is the pilot's own
 
     def least(self, factor: float, power: float) -> float:
         """What `factor` times the size would detect, allowing for error in the pilot's variance."""
@@ -42,9 +46,8 @@ class Growth:
     def needed(self, difference: float, power: float) -> dict[str, float | None]:
         """The size that would do, and its range, under their names in `Plan`."""
         most = MOST_ROWS if self.unit == "rows" else MOST_OTHERS
-        low, high = spread_factors(self.df)
-        spreads = {"": pilot_allowance(self.df, self.alpha, power), "_low": low, "_high": high}
-        distances = {self.unit + end: difference / spread for end, spread in spreads.items()}
+        ends = (self.unit + end for end in ("", "_low", "_high"))
+        distances = dict(zip(ends, self._distances(difference, power), strict=True))
         sizes = sample_sizes(
             lambda factor: self.detectable(factor, power), distances, self.size, FEWEST[self.unit], most
         )
@@ -55,16 +58,19 @@ class Growth:
         ends = self.size, needed or 30 * self.size
         grid = np.geomspace(max(min(ends) / 2, FEWEST[self.unit]), 3 * max(ends), CURVE_POINTS)
         sizes = np.unique([self._rounded(size) for size in grid])
-        low, high = spread_factors(self.df)
         powers = {
-            name: [self._power(size / self.size, difference / spread) for size in sizes]
-            for name, spread in (
-                ("power", pilot_allowance(self.df, self.alpha, power)),
-                ("power_low", high),
-                ("power_high", low),
+            name: [self._power(size / self.size, distance) for size in sizes]
+            for name, distance in zip(
+                ("power", "power_high", "power_low"), self._distances(difference, power), strict=True
             )
         }
-        return pd.DataFrame({"unit": self.unit, "size": sizes, **powers})
+        return pd.DataFrame({"unit": self.unit, "size": sizes, **{key: powers[key] for key in _POWERS}})
+
+    def _distances(self, difference: float, power: float) -> tuple[float, float, float]:
+        """The difference as the pilot's variance would see it: as planned, at best and at worst."""
+        low, high = spread_factors(self.df)
+        planned = difference / pilot_allowance(self.df, self.alpha, power)
+        return planned, (difference + self.doubt) / low, (difference - self.doubt) / high
 
     def _power(self, factor: float, difference: float) -> float:
         """What is detectable is about linear in the power's normal quantile, so two points give the curve."""
@@ -118,6 +124,16 @@ def growths(method: Method, a: str, b: str, difference: float, alpha: float) -> 
         yield Growth("seeds", size, lambda factor, power: detectable_with(1, factor, power), estimate.df, alpha)
     if bool(rows) == evidence.design.over_seeds:  # rows and seeds together, or scores from an unknown number of rows
         yield Growth("times", 1, lambda factor, power: detectable_with(factor, factor, power), estimate.df, alpha)
+
+
+def toward_floor(check: Floor) -> Growth:
+    """For a gate's floor. The pilot's own score is taken to be the true one, and the range allows for its error."""
+    evidence = check.evidence
+    unit, size = ("rows", evidence.rows) if evidence.rows else ("times", 1)
+    if not evidence.rows and evidence.design.over_seeds:
+        unit, size = "seeds", len(evidence.values[check.candidate])
+    doubt = -float(ndtri(RANGE_TAIL)) * check.estimate.standard_error
+    return Growth(unit, size, lambda factor, power: check.detectable(factor, 1, power), inf, check.low_tail, doubt)
 
 
 def over_datasets(differences: FloatArray, alpha: float) -> Growth:

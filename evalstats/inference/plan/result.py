@@ -40,7 +40,9 @@ class Plan(Result):
     pilot : dict
         The pilot's own size in each unit.
     models : list of str
-        The two models whose difference is planned for.
+        The two models whose difference is planned for, or the one that must meet the floor.
+    floor : float or None
+        The level given as ``require``. Then `difference` is the pilot's distance from it.
     difference, power, alpha : float
         As given to `plan`.
     metric : str
@@ -83,6 +85,7 @@ class Plan(Result):
     pilot: Mapping[str, int]
     models: list[str]
     difference: float
+    floor: float | None = None
     power: float
     alpha: float
     measure: Metric
@@ -102,4 +105,5 @@ class Plan(Result):
     def _contents(self) -> dict[str, object]:
         facts = {"layout": self.source.layout, "models": self.models, "design": self.design, **self.pilot}
         keys = ["metric", "difference", "power", "alpha", *SIZES, "detectable", "curve"]
+        keys += [] if self.floor is None else ["floor"]
         return {"input": facts, **{key: getattr(self, key) for key in keys}}

@@ -62,10 +62,12 @@ def assemble(
         message = "test_size= (--test-size) is for predictions on several holdouts. Leave it out."
         raise EvalstatsError(message, code="argument_does_not_apply", offers=[{"test_size": None}])
     elif seeds > 1:
-        design = Design("seeds", repeats=seeds, paired=False, ordered=keys.time is not None)
+        design = Design("seeds", repeats=seeds, paired=options.paired_seeds, ordered=keys.time is not None)
         keys = replace(keys, seed={model: tuple(own) for model, own in alignment.series.items()})
     else:
         design = Design("test_set", ordered=keys.time is not None)
+    if options.paired_seeds:
+        keys, by_model = _with_paired_seeds(keys, by_model, len(target.codes))
     datasets = {name for each in inputs for name in read_key(each, Role.DATASET).values} - {""}
     return Predictions(
         target=target,
@@ -79,6 +81,23 @@ def assemble(
         target_name=next(iter(headers_of(inputs, Role.TRUTH).values()), None),
         findings=tuple(dict.fromkeys(findings)),
     )
+
+
+def _with_paired_seeds(
+    keys: Keys, by_model: Mapping[str, ModelPredictions], rows: int
+) -> tuple[Keys, dict[str, ModelPredictions]]:
+    """Every model's seeds in one order, so that they pair by position."""
+    if len({frozenset(seeds) for seeds in keys.seed.values()}) != 1:
+        raise EvalstatsError(
+            "paired_seeds= (--paired-seeds) needs the same two or more seeds for every model. "
+            "Leave it out, or keep only the shared seeds with where= (--where).",
+            code="design_conflict",
+            offers=[{"paired_seeds": None}],
+        )
+    order = next(iter(keys.seed.values()))
+    starts = {model: rows * np.array([*map(seeds.index, order)]) for model, seeds in keys.seed.items()}
+    paired = {model: own.take(np.add.outer(starts[model], np.arange(rows)).ravel()) for model, own in by_model.items()}
+    return replace(keys, seed=dict.fromkeys(keys.seed, order)), paired
 
 
 def _row_keys(rows: Rows, inputs: Sequence[Input]) -> tuple[Keys, tuple[Finding, ...]]:

@@ -167,9 +167,12 @@ def _cells(metric: Metric, scale: Scale, check: Any) -> dict[str, Cell]:
     change = col.estimate(metric.sign * check.gain, on_change[0], on_change[1], scale, True)
     if pd.isna(check.gain) and pd.notna(check.low):  # without labels there are only bounds
         change = Cell(f"({scale.interval(*on_change)})")
+    plain = Scale.of(metric, [check.high - check.low])  # only a number that is judged may need more decimals
     return {
-        "Baseline": col.estimate(check.baseline_score, *none, scale),
-        "Candidate": col.estimate(check.candidate_score, on_score[0], on_score[1], scale),
+        "Baseline": col.estimate(check.baseline_score, *none, plain),
+        "Candidate": col.estimate(
+            check.candidate_score, on_score[0], on_score[1], plain if pd.isna(check.floor) else scale
+        ),
         "Change": change
         if pd.notna(check.disagreements)
         else col.estimate(check.candidate_score - check.baseline_score, on_change[0], on_change[1], scale, True),

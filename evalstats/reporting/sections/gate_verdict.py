@@ -175,19 +175,21 @@ def _change(metric: Metric, scale: Scale, check: Any) -> str:
     elif abs(check.gain) > ROUNDING:
         verb, size = "rose" if metric.sign * check.gain > 0 else "fell", scale.showing(check.gain).gap(abs(check.gain))
         text = f"{verb} by {size}, from {before} to {after}"
-    bounds = "There are no confidence bounds"
-    if pd.notna(check.low):
-        bounds = f"The one-sided confidence bounds run {_between(metric, scale, check.low, check.high)}"
-    return f"{text}. {bounds}, and {_requirement(metric, scale, check.threshold)}"
+    span = _between(metric, scale, check.low, check.high)
+    return f"{text}{_bounds(check, span)}, and {_requirement(metric, scale, check.threshold)}"
 
 
 def _level(metric: Metric, scale: Scale, check: Any) -> str:
-    bounds = "There are no confidence bounds"
-    if pd.notna(check.low):
-        low, high = map(scale.score, score_bounds(metric, check))
-        bounds = f"The one-sided confidence bounds run from {low} to {high}"
+    low, high = map(scale.score, score_bounds(metric, check))
+    bounds = _bounds(check, f"from {low} to {high}")
     required = floor_text(metric, scale, check.floor) + ("%" if scale.percent else "")
-    return f"is {scale.score(check.candidate_score)}. {bounds}, and the gate requires {required}"
+    return f"is {scale.score(check.candidate_score)}{bounds}, and the gate requires {required}"
+
+
+def _bounds(check: Any, span: str) -> str:
+    if pd.notna(check.low):
+        return f". The one-sided confidence bounds run {span}"
+    return "" if check.worse_on_rows else ". There are no confidence bounds"
 
 
 def score_bounds(metric: Metric, check: Any) -> list[float]:

@@ -23,19 +23,22 @@ def overview(plan: Plan) -> Iterator[Block]:
 
 def full(plan: Plan) -> Iterator[Block]:
     yield _verdict(plan)
+    aim, doubt = ("detect the difference", "variance") if plan.floor is None else ("pass the floor", "score")
     for number, unit in enumerate(plan.pilot, start=1):
         caption = (
-            f"The power to detect the difference, by the number of {PLAN_UNITS[unit]}. "
-            "The band shows the uncertainty in the pilot's variance."
+            f"The power to {aim}, by the number of {PLAN_UNITS[unit]}. "
+            f"The band shows the uncertainty in the pilot's {doubt}."
         )
         yield Figure(f"power-{number}", caption, "power", plan, (unit,), small=len(plan.pilot) > 1)
     yield _sizes(plan)
     yield Heading("Methods")
+    subject, test = ("difference between", "two-sided") if plan.floor is None else ("score of", "one-sided")
+    reference = "" if plan.floor is None else " from the floor"
     yield Paragraph(
         [
-            f"The variance of the difference between {some_names(plan.models)} was estimated from a pilot "
-            f"({plan.design}) and scaled to other sizes. The size needed is the smallest at which a two-sided test at "
-            f"α = {plan.alpha:g} would detect a true difference of {_gap(plan, plan.difference)} "
+            f"The variance of the {subject} {some_names(plan.models)} was estimated from a pilot "
+            f"({plan.design}) and scaled to other sizes. The size needed is the smallest at which a {test} test at "
+            f"α = {plan.alpha:g} would detect a true difference of {_gap(plan, plan.difference)}{reference} "
             f"with {level(1 - plan.power)} power."
         ]
     )
