@@ -29,9 +29,9 @@ _TABLES: tuple[Kind, ...] = ("scores", "predictions", "items")
 _ROWS: tuple[Kind, ...] = ("predictions", "items")
 # The arguments that only some kinds of results take.
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
-    **dict.fromkeys(["folds", "paired_seeds"], ("scores",)),
+    "folds": ("scores",),
     **dict.fromkeys(["truth", "threshold", "labels", "unlabelled"], ("predictions",)),
-    **dict.fromkeys(["dataset", "test_size", "drop", "use", "where", "tool"], _TABLES),
+    **dict.fromkeys(["dataset", "paired_seeds", "test_size", "drop", "use", "where", "tool"], _TABLES),
     "keep": _ROWS,
     "missing": _ROWS,
     "positive": ("predictions", "runs"),

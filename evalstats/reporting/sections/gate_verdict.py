@@ -89,7 +89,7 @@ def _size_needed(decision: Decision) -> Iterator[str]:
     whole = decision.checks.iloc[0]
     if decision.rows_needed:
         needed, present = _in_units(whole, decision.rows_needed)
-        yield f"About {needed} would decide it; there are {present}."
+        yield f"About {needed}, in place of these {present}, would decide it."
     elif decision.checks["rows_needed"][decision.blocking].notna().any():
         yield "More rows would decide only some of its checks."
     elif decision.labels_needed:
