@@ -176,6 +176,11 @@ prediction_options = _option_group(
         metavar="PREDICTED=CLASS",
         help="Predictions: the class that a predicted label stands for. Repeatable.",
     ),
+    click.option(
+        "--unlabelled",
+        metavar="drop|random",
+        help="Predictions: leave out rows without a truth, or let gate use them for how often the models disagree.",
+    ),
     click.option("--items", is_flag=True, help="Read a score per item, such as right or wrong, with no labels."),
     click.option("--id", metavar="COLUMN", help="Predictions, items: the column that names each row."),
     positive,
