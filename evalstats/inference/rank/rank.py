@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from evalstats.core.arrays import BoolArray, FloatArray
+from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
@@ -101,10 +101,14 @@ def rank(
     batches = by_shared_datasets(collection, a, b)
     if method.uses_critical_difference:
         batches = iter([(np.arange(len(pairs)), collection.means.index.isin(means.index))])
-    pairs = pd.concat(
-        _tested(collection, pairs.iloc[lines], shared, method, rank_gains[lines], rope, each_alpha)
-        for lines, shared in batches
-    ).sort_index()
+    sides = collection.merits.to_numpy(float).T[[a, b]]
+    covariances = np.array([collection.covariance(*pair) for pair in pairs.to_numpy()])
+    columns: dict[str, np.ndarray] = {}
+    for lines, shared in batches:
+        own = sides[:, lines][..., shared], rank_gains[lines], covariances[lines]
+        for name, values in _tested(collection, method, *own, rope, each_alpha).items():
+            columns.setdefault(name, np.empty(len(pairs), values.dtype))[lines] = values
+    pairs = pairs.assign(**columns)
     pairs.insert(list(pairs).index("p_value") + 1, "p_adjusted", adjust(pairs["p_value"].to_numpy(), correction))
     add_verdicts(pairs, pairs.pop("lead"), alpha)
     if rope is not None:
@@ -144,21 +148,19 @@ def rank(
 
 def _tested(
     collection: Collection,
-    pairs: pd.DataFrame,
-    shared: BoolArray,
     method: RankTest,
+    sides: FloatArray,
     rank_gains: FloatArray,
+    covariances: FloatArray,
     rope: float | None,
     each_alpha: float,
-) -> pd.DataFrame:
-    """These pairs on the data sets that they share. The column `lead` is positive where a is ahead."""
-    merits = collection.merits.to_numpy(float)[shared].T
-    first, second = (merits[collection.means.columns.get_indexer(pairs[side])] for side in "ab")
+) -> dict[str, np.ndarray]:
+    """The columns of some pairs, from their merits by side, pair and data set. `lead` is positive where a is ahead."""
+    first, second = sides
     scored = np.isfinite(first) & np.isfinite(second)
     first, second = with_finite_failures(first, second, rope)
-    gains, datasets = tied_differences(first, second), int(shared.sum())
-    p_values, lead = method.test(gains, rank_gains, len(merits))
-    covariances = np.array([collection.covariance(*pair) for pair in pairs.to_numpy()])
+    gains, datasets = tied_differences(first, second), first.shape[1]
+    p_values, lead = method.test(gains, rank_gains, len(collection.means.columns))
     if collection.shares_rows:  # the tests of ranks assume independent data sets
         agree = np.sign(lead) == np.sign(gains.mean(axis=1))
         p_values = np.maximum(p_values, np.where(agree, correlated_p_value(gains, covariances), 1))
@@ -181,8 +183,8 @@ def _tested(
         columns |= zip(ROPE_COLUMNS, chances.T, strict=True)
     least = detectable_over_datasets(1, datasets, each_alpha)
     spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
-    columns["detectable"] = np.where(scored.all(axis=1), least * spread, np.nan) if isfinite(least) else np.nan
-    return pd.concat([pairs, pd.DataFrame(columns, pairs.index)], axis=1)
+    columns["detectable"] = np.where(scored.all(axis=1), spread, np.nan) * (least if isfinite(least) else np.nan)
+    return columns
 
 
 def _sizes(pairs: pd.DataFrame) -> pd.Series:

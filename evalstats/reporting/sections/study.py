@@ -216,7 +216,7 @@ def _chosen(choices: Sequence[Mapping[str, str]]) -> str:
     parts = []
     for name in dict.fromkeys(name for each in choices for name in each):
         counts = Counter(each[name] for each in choices if name in each).most_common()
-        parts.append(f"{name} = {listing((f'{value} in {count}' for value, count in counts), 3)}")
+        parts.append(f"{name} = {listing((f'{value} ({count}×)' for value, count in counts), 3)}")
     return f"Of {counted(len(choices), 'iteration')}: {'; '.join(parts)}"
 
 
