@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import evalstats as es
 from tests.benchmarks.bench_commands import evalstats
 from tests.benchmarks.timing import Row, race
-from tests.inference.test_few_labels import table
+from tests.inference.test_few_labels import table as noisy_table
 
 ALL = "the same with every row labelled"
 
@@ -18,7 +18,7 @@ def gate(source, **options):
 
 def rows():
     for size in (100_000, 1_000_000):
-        whole = table(size, classes=10).assign(part=lambda rows: rows["id"] % 20)
+        whole = noisy_table(size, classes=10).assign(part=lambda rows: rows["id"] % 20)
         ids = es.rows_to_label(
             es.read(whole.assign(truth=None), models=["old", "new"], unlabelled="random"), "new", "old", 300
         )
