@@ -51,6 +51,7 @@ def read(
     unlabelled: str | None = None,
     positive: Label | None = None,
     threshold: float | Mapping[str, float] | None = None,
+    separator: str | None = None,
     higher_is_better: bool | None = None,
     folds: int | None = None,
     test_size: float | None = None,
@@ -116,7 +117,10 @@ def read(
     positive : str, number or bool, optional
         The class that high scores stand for and that binary metrics are about. 1 and True need no naming.
     threshold : float or mapping of model name to float, optional
-        Gives the positive label to each row whose score is at least this.
+        Gives the positive label, or each label of multi-label data, to each row whose score is at least this.
+    separator : str, optional
+        For multi-label data, the text between the labels in a cell, as in ``ml|nlp``; ``""`` says that such a cell is
+        one class. Lists in cells, and a matrix of zeros and ones as the truth, need none.
     higher_is_better : bool, optional
         The direction of a metric whose name does not give it.
     folds : int, optional

@@ -181,6 +181,7 @@ prediction_options = _option_group(
         metavar="drop|random",
         help="Predictions: leave out rows without a truth, or let gate use them for how often the models disagree.",
     ),
+    click.option("--separator", metavar="TEXT", help="Predictions: cells hold several labels, with this between them."),
     click.option("--items", is_flag=True, help="Read a score per item, such as right or wrong, with no labels."),
     click.option("--id", metavar="COLUMN", help="Predictions, items: the column that names each row."),
     positive,

@@ -54,11 +54,12 @@ def _facts_of_rows(predictions: Any) -> dict[str, str]:
     from evalstats.core.errors import listing
 
     target, seeds = predictions.target, predictions.keys.seed
-    held = {"labels": "labels", "scores": "scores", "item_values": "a score per item"}
+    held = {"labels": "labels", "sets": "labels", "scores": "scores", "item_values": "a score per item"}
     return {
         "Rows": f"{predictions.row_count:,}",
         "Groups": f"{predictions.unit_count:,}" if predictions.grouped else "",
         "Classes": listing(target.classes.tolist(), 24),
+        "Labels": listing(target.sets.names.tolist(), 24) if target.sets else "",
         "Positive class": "" if target.positive is None else str(target.positive_label),
         "Held": "; ".join(
             f"{model} has {listing(held[name] for name in own.arrays if name in held)}"

@@ -10,6 +10,7 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.fitting import HALVES, Fitting, halves_missing
 from evalstats.core.keys import Keys
+from evalstats.core.label_sets import differences
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
 from evalstats.core.source import Source
@@ -99,7 +100,8 @@ def _kept(runs: Sequence[Predictions]) -> dict[str, pd.Categorical]:
 
 
 def _check_same(model: str, one: ModelPredictions, other: ModelPredictions) -> None:
-    if not all(np.array_equal(getattr(one, part), getattr(other, part)) for part in ("labels", "scores")):
+    same_sets = one.sets is None or not differences(one.sets, other.sets).any()
+    if not (same_sets and np.array_equal(one.labels, other.labels) and np.array_equal(one.scores, other.scores)):  # type: ignore[arg-type]
         raise EvalstatsError(
             f"Two runs hold a model named {model!r}, with different predictions. "
             "Give each model its own name when you run it.",

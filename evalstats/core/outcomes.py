@@ -1,6 +1,6 @@
 """The true class of each row, and one model's predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from evalstats.constants import DOUBT
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import unknown
+from evalstats.core.label_sets import LabelSets, Sparse, by_column, column, differences
 
 Label = str | float | np.generic
 Selection = IntArray | BoolArray | slice
@@ -24,14 +25,43 @@ class Target:
     positive: int | None = None
     weights: FloatArray | None = None
     invalid: int | None = None  # the stand-in class of answers that are no class; no row has it
+    sets: LabelSets | None = None  # multi-label data, whose rows have no class, as items have none
 
     @classmethod
     def of_items(cls, items: int, weights: FloatArray | None = None) -> Self:
         """For items that have a value and no class."""
         return cls(np.array([]), np.zeros(items, dtype=np.int8), weights=weights)
 
+    @classmethod
+    def of_sets(cls, sets: LabelSets) -> Self:
+        return replace(cls.of_items(sets.matrix.shape[0]), sets=sets)
+
     def take(self, rows: Selection) -> Self:
-        return replace(self, codes=self.codes[rows], weights=None if self.weights is None else self.weights[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, codes=self.codes[rows], weights=weights, sets=self.sets and self.sets.take(rows))
+
+    @property
+    def label_sets(self) -> LabelSets:
+        """For code that has made sure that the data are multi-label."""
+        assert self.sets is not None
+        return self.sets
+
+    @property
+    def kinds(self) -> IntArray:
+        """A number for each row that rows with the same class, or the same labels, share."""
+        return self.codes if self.sets is None else np.unique(self.sets.hashes(), return_inverse=True)[1]
+
+    def each_label(self) -> Iterator["Target"]:
+        """Each label of multi-label data as two classes: a row lacks it or has it."""
+        matrix = by_column(self.label_sets.matrix)
+        for label in range(self.label_sets.known):
+            yield Target(np.array([0, 1]), column(matrix, label), 1, self.weights)
+
+    def is_wrong(self, predictions: "ModelPredictions") -> BoolArray:
+        """Whether each row's predicted class is wrong, or any of its labels."""
+        if self.sets is None:
+            return np.asarray(predictions.labels != self.codes)
+        return differences(self.sets.matrix, predictions.sets) > 0
 
     @property
     def counts(self) -> IntArray:
@@ -73,6 +103,7 @@ class ModelPredictions:
     # Two classes only: the decision function for the second class, of a model that gives probabilities too.
     decision_values: FloatArray | None = None
     item_values: FloatArray | None = None  # the metric on each item, as another tool measured it
+    sets: Sparse = None  # multi-label data: in place of `labels`. Their `scores` have a column per label
     item_samples: IntArray | None = None  # where that is the share of right samples, the number of samples
 
     @classmethod
@@ -85,7 +116,11 @@ class ModelPredictions:
     @property
     def arrays(self) -> dict[str, Any]:
         """The arrays that it holds, by field. Each has a line per prediction."""
-        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return {name: value for name, value in vars(self).items() if value is not None and name != "probabilities"}
+
+    @property
+    def has_labels(self) -> bool:
+        return self.labels is not None or self.sets is not None
 
     def take(self, rows: Selection) -> Self:
         return replace(self, **{name: array[rows] for name, array in self.arrays.items()})
@@ -98,10 +133,41 @@ class ModelPredictions:
         return self.scores[:, label]
 
 
+def each_label(own: ModelPredictions) -> Iterator[ModelPredictions]:
+    """Multi-label predictions for each of `Target.each_label`: the labels, or else the scores that rank the rows."""
+    matrix = by_column(own.scores if own.sets is None else own.sets)
+    for label in range(matrix.shape[1]):
+        values = np.ascontiguousarray(column(matrix, label))
+        if own.sets is None:
+            yield ModelPredictions(None, np.column_stack([-values, values]))
+        else:
+            yield ModelPredictions(values)
+
+
+def _without_absent_labels(
+    target: Target, by_model: Mapping[str, ModelPredictions]
+) -> tuple[Target, Mapping[str, ModelPredictions]]:
+    truth = target.label_sets
+    true = np.unique(truth.matrix.indices)
+    predicted = np.concatenate([true, *(own.sets.indices for own in by_model.values() if own.sets is not None)])
+    kept = np.append(true, np.setdiff1d(predicted, true))
+    if not len(true):
+        return target, by_model
+    narrowed = {
+        model: replace(
+            own, **{name: matrix[:, kept if name == "sets" else true] for name, matrix in own.arrays.items()}
+        )
+        for model, own in by_model.items()
+    }
+    return replace(target, sets=LabelSets(truth.names[kept], truth.matrix[:, kept], len(true))), narrowed
+
+
 def without_absent_classes(
     target: Target, by_model: Mapping[str, ModelPredictions]
 ) -> tuple[Target, Mapping[str, ModelPredictions]]:
     """Drop the classes that no row has and no model predicts, if at least two remain."""
+    if target.sets is not None:
+        return _without_absent_labels(target, by_model)
     present = target.counts > 0
     for own in by_model.values():
         if own.labels is not None:

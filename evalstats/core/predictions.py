@@ -16,7 +16,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.fitting import Fitting, Measurement, Refit
 from evalstats.core.keys import Keys, rows_by_value
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import METRICS, find_metric
+from evalstats.core.metrics.table import METRICS, metric_for
 from evalstats.core.outcomes import Label, ModelPredictions, Target, find_positive, without_absent_classes
 from evalstats.core.source import Source
 from evalstats.core.splits import Splits
@@ -186,7 +186,7 @@ class Predictions:
 
         :meta private:
         """
-        return find_metric(metric or self._default_metric(), self.metrics)
+        return metric_for(self.target, metric or self._default_metric(), self.metrics)
 
     def gives(self, model: str, metric: Metric) -> bool:
         """Whether a model's predictions are of the kind that a metric needs.
@@ -194,6 +194,8 @@ class Predictions:
         :meta private:
         """
         own = self.by_model[model]
+        if metric.needs == "labels":
+            return own.has_labels
         return own.probabilities if metric.needs == "probabilities" else metric.needs in own.arrays
 
     def stored(self, metric: Metric) -> Mapping[str, Measurement] | None:
@@ -336,7 +338,7 @@ class Predictions:
     def _default_metric(self) -> Metric:
         if self.metrics:
             return self.metrics[0]
-        no_labels = [model for model, own in self.by_model.items() if own.labels is None]
+        no_labels = [model for model, own in self.by_model.items() if not own.has_labels]
         no_scores = [model for model, own in self.by_model.items() if own.scores is None]
         if no_labels and no_scores:
             raise EvalstatsError(

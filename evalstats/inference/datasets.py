@@ -19,7 +19,7 @@ from evalstats.inference.evidence import Evidence
 from evalstats.inference.inputs import Results, as_results, findings_by_dataset
 from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
-from evalstats.inference.methods.select import select
+from evalstats.inference.methods.select import allowing_for_bias, select
 from evalstats.inference.separate_runs import Runs, runs_by_name, shared_metric
 
 
@@ -76,15 +76,15 @@ class Collection:
         return methods
 
     @cached_property
-    def mean_test(self) -> DatasetMean | None:
+    def mean_test(self) -> Method | None:
         """The test of the mean over the data sets without gaps, where all have rows and a test of their own."""
         if not all(name in self.methods and self.by_dataset[name].predictions for name in self.ranked_on):
             return None
-        return self._mean_over(self.ranked_on)
+        return allowing_for_bias(self._mean_over(self.ranked_on))
 
     def _mean_over(self, names: Iterable[str]) -> DatasetMean:
         if (key := tuple(names)) not in self._mean_tests:
-            methods = {name: self.methods[name] for name in key}
+            methods = {name: self.methods[name].plain for name in key}
             tested = {name: method.evidence for name, method in methods.items()}
             whole = self.whole.of_datasets(key) if self.whole and len(key) < len(self.whole.datasets) else self.whole
             evidence = Evidence.over(whole or tested[key[0]].results, self.metric, tested)

@@ -144,6 +144,10 @@ class Evidence:
         return {model: formula.per_row(truth, own) == wrong_value for model, own in self.per_row.by_model.items()}
 
     @property
+    def multi_label(self) -> bool:
+        return self.predictions is not None and self.predictions.target.sets is not None
+
+    @property
     def weighted(self) -> bool:
         return self.predictions is not None and self.predictions.target.weights is not None
 
@@ -291,6 +295,11 @@ def _check_defined(metric: Metric, predictions: Predictions, defined: int) -> No
     possible = len(predictions.edges_for(metric)) - 1
     if defined >= min(possible, 2):
         return
+    if predictions.target.sets is not None:
+        raise TooLittleDataError(
+            f"{metric.name} is undefined, because no label is on some test rows and not on others. Test on more rows.",
+            code="undefined_metric",
+        )
     if possible == 1:
         present = predictions.target.classes[np.flatnonzero(np.bincount(predictions.truth.codes, weights))]
         rows = "test rows" if weights is None else "test rows with a weight above 0"

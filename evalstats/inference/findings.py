@@ -13,6 +13,7 @@ from evalstats.core.metrics.formulas import count
 from evalstats.core.numbers import Scale
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.inference.evidence import Evidence, gather
+from evalstats.inference.labels import absent_label_findings
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.time_series import TimeSeries
 from evalstats.stats.influences import effective_rows
@@ -33,6 +34,7 @@ def evidence_findings(default: Method) -> Iterator[Finding]:
         )
     if evidence.predictions is not None:
         yield from _thin_evidence(evidence)
+        yield from absent_label_findings(evidence)
     if evidence.left_out:
         yield Finding(
             "undefined_iterations",

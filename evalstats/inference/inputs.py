@@ -75,6 +75,8 @@ def with_shared_items(studies: Sequence[Predictions]) -> list[Predictions]:
     datasets = _numbered([_datasets(each) for each in studies])
     # Items have no truth, so each of their data sets counts as a class of its own, and agrees with no other.
     truths = _truths(studies) if all(len(each.target.classes) for each in studies) else datasets
+    if all(each.target.sets for each in studies):
+        truths = pd.factorize(np.concatenate([each.target.label_sets.hashes() for each in studies]))[0]
     sources = _linked_by_truth(datasets, ids, truths)[datasets]
     if sources.any() and all(each.keys.row is not None for each in studies):
         residuals = _centred(_row_results(studies), _pairs(datasets, truths))
@@ -118,8 +120,10 @@ def _mean_by_row(predictions: Predictions, model: str) -> FloatArray:
     own, truth, rows = predictions.by_model[model], predictions.truth.codes, len(predictions.target.codes)
     if own.item_values is not None:
         values = own.item_values
-    elif own.labels is not None:
-        values = (own.labels == truth).astype(float)
+    elif own.has_labels:
+        values = (~predictions.truth.is_wrong(own)).astype(float)
+    elif predictions.truth.sets is not None:
+        values = (predictions.truth.sets.matrix * own.scores).sum(axis=1)
     else:
         assert own.scores is not None
         values = own.scores[np.arange(len(truth)), truth]

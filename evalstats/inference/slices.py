@@ -1,7 +1,8 @@
 """The same pairs within slices of the rows: the values of a column, classes, groups and data sets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -97,7 +98,7 @@ def slice_table(evidence: Evidence, by: Sequence[str], pairs: Pairs, alpha: floa
         parts = _groups(evidence.per_row, len(pairs))
     if not (parts and pairs):
         return None
-    table = _tested_parts(parts, evidence.metric, pairs, alpha, ["by", "slice"])
+    table = tested_parts(parts.items(), len(parts), evidence.metric, pairs, alpha, ["by", "slice"])
     # What is worst for the model that leads overall: first what is significant, then the largest shortfall.
     overall = np.array([evidence.best_first.index(a) < evidence.best_first.index(b) for a, b in pairs] * len(parts))
     gain = table["difference"] * evidence.metric.sign * np.where(overall, 1, -1)
@@ -108,7 +109,7 @@ def dataset_table(evidence: Evidence, pairs: Pairs, alpha: float) -> pd.DataFram
     if not (evidence.by_dataset and pairs) or len(evidence.by_dataset) * len(pairs) > MOST_CELLS:
         return None
     parts = {(name,): dataset.per_row for name, dataset in evidence.by_dataset.items()}
-    return _tested_parts(parts, evidence.metric, pairs, alpha, ["dataset"])
+    return tested_parts(parts.items(), len(parts), evidence.metric, pairs, alpha, ["dataset"])
 
 
 def part_findings(
@@ -117,29 +118,29 @@ def part_findings(
     """Where the best model is significantly worse than another. Classes are checked for the leading `pair` alone."""
     best, metric = evidence.best_first[0], evidence.metric
     if slices is not None:
-        yield from _worse("worse_slice", best, slices, slices["by"] + " = " + slices["slice"], metric)
+        yield from worse_findings("worse_slice", best, slices, slices["by"] + " = " + slices["slice"], metric)
     if datasets is not None:
-        yield from _worse("worse_task", best, datasets, datasets["dataset"], metric)
+        yield from worse_findings("worse_task", best, datasets, datasets["dataset"], metric)
     predictions = evidence.predictions
     if predictions is None or not 1 < len(predictions.target.classes) <= MOST_CLASSES_CHECKED:
         return
     if all(predictions.gives(model, METRICS["accuracy"]) for model in pair):
         two = predictions.select_models(pair)
         parts = {(f"class {name}",): part for name, part in _cut(two, _classes(two)).items()}
-        classes = _tested_parts(parts, METRICS["accuracy"], [pair], alpha, ["class"])
+        classes = tested_parts(parts.items(), len(parts), METRICS["accuracy"], [pair], alpha, ["class"])
         leader = min(pair, key=evidence.best_first.index)
-        yield from _worse("worse_class", leader, classes, classes["class"], METRICS["accuracy"], "recall")
+        yield from worse_findings("worse_class", leader, classes, classes["class"], METRICS["accuracy"], "recall")
 
 
-def _tested_parts(
-    parts: Mapping[Key, Predictions], metric: Metric, pairs: Pairs, alpha: float, keys: list[str]
+def tested_parts(
+    parts: Iterable[tuple[Key, Predictions]], count: int, metric: Metric, pairs: Pairs, alpha: float, keys: list[str]
 ) -> pd.DataFrame:
     """All parts and pairs are one family, so that together they raise a false alarm at most alpha of the time.
 
     Bonferroni's rule serves both the verdicts and the joint intervals, so that they agree.
     """
-    joint_alpha, tables, facts = alpha / (len(parts) * len(pairs)), [], []
-    for key, part in parts.items():
+    joint_alpha, tables, facts = alpha / (count * len(pairs)), [], []
+    for key, part in parts:
         if evidence := slice_evidence(part, metric):
             method = select(evidence)
             means = method.evidence.means
@@ -166,7 +167,7 @@ def _plain_means(part: Predictions, metric: Metric) -> dict[str, float]:
     return dict.fromkeys(part.models, np.nan)
 
 
-def _worse(
+def worse_findings(
     code: str, model: str, table: pd.DataFrame, places: pd.Series, metric: Metric, label: str = ""
 ) -> Iterator[Finding]:
     own = table[(table["a"] == model) | (table["b"] == model)]
@@ -210,4 +211,6 @@ def _classes(predictions: Predictions) -> pd.Categorical:
 
 
 def _cut(predictions: Predictions, column: pd.Categorical) -> dict[str, Predictions]:
+    if sets := predictions.target.sets:  # the labels that a slice lacks would dilute a loss in it
+        predictions = replace(predictions, target=replace(predictions.target, sets=replace(sets, is_slice=True)))
     return {value: predictions.take(rows) for value, rows in rows_by_value(column).items()}

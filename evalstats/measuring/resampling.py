@@ -46,7 +46,7 @@ def resample(predictions: Predictions, metric: Metric) -> dict[str, FloatArray] 
 
 
 def _needs_resamples(predictions: Predictions, metric: Metric) -> bool:
-    if predictions.keys.seed:
+    if predictions.keys.seed or predictions.target.sets is not None:  # resamples would lose rare labels
         return False
     if not metric.built_in:
         if goes_by_block(predictions, metric):

@@ -16,12 +16,15 @@ from evalstats.core.metrics.formulas import confusion_cells, ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.predictions import Predictions
+from evalstats.measuring.label_sets import resolution_of_sets
 
 MOST_COUNTS = 1_000_000
 
 
 def resolution(predictions: Predictions, metric: Metric, model: str) -> float:
     """What one row does to a typical iteration, times the share of iterations that test it."""
+    if predictions.target.sets is not None:
+        return resolution_of_sets(predictions, metric, model)
     own, probe = predictions.by_model[model], _Probe(predictions, metric)
     if metric.is_share:
         return probe.largest_share

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import Label
 from evalstats.core.spelling import find_name
 from evalstats.reading.schema import RUN_KEYS, Role
-from evalstats.reading.tables.read import is_path
+from evalstats.reading.tables.read import as_array, is_path
 from evalstats.reading.tables.text import spell
 
 Kind = Literal["scores", "predictions", "items", "runs"]
@@ -30,7 +28,7 @@ _ROWS: tuple[Kind, ...] = ("predictions", "items")
 # The arguments that only some kinds of results take.
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "folds": ("scores",),
-    **dict.fromkeys(["truth", "threshold", "labels", "unlabelled"], ("predictions",)),
+    **dict.fromkeys(["truth", "threshold", "separator", "labels", "unlabelled"], ("predictions",)),
     **dict.fromkeys(["dataset", "paired_seeds", "test_size", "drop", "use", "where", "tool"], _TABLES),
     "keep": _ROWS,
     "missing": _ROWS,
@@ -60,6 +58,7 @@ class Options:
     higher_is_better: bool | None = None
     positive: Label | None = None
     threshold: float | Mapping[str, float] | None = None
+    separator: str | None = None  # "" says that each cell is one class
     dataset: str | None = None
     folds: int | None = None
     test_size: float | None = None
@@ -81,6 +80,8 @@ class Options:
             if not isinstance(name := given.pop(role, None), str | int | None):
                 raise _wrong(role, "the name of a column. Put the values in the table, and name them")
             columns |= {} if name is None else {role: spell(name)}
+        if not isinstance(given.get("separator", ""), str):
+            raise _wrong("separator", "the text between the labels in a cell, such as ';'")
         where = _mapping(given, "where", "{'split': 'test'}")
         labels = _mapping(given, "labels", "{'1': 'Yes'}")
         tidy = {
@@ -147,7 +148,7 @@ def _truth(truth: Any) -> Any:
     are_names = 0 < len(truth) <= _MOST_TRUTH_NAMES and all(map(is_path, truth)) and len(set(truth)) == len(truth)
     if not truth:
         return None
-    return [*map(spell, truth)] if are_names else np.asarray(truth)
+    return [*map(spell, truth)] if are_names else as_array(truth)
 
 
 def as_list(names: Any) -> list[Any]:

@@ -6,11 +6,14 @@ from functools import partial
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
 from evalstats.reading.declared import select, select_dataset, with_declared_roles
+from evalstats.reading.labels import Classes
 from evalstats.reading.options import Kind, Options
 from evalstats.reading.per_row.items import to_items
+from evalstats.reading.per_row.label_sets import to_label_sets
 from evalstats.reading.per_row.predictions import to_predictions
 from evalstats.reading.rules.item_columns import could_score, with_item_columns
 from evalstats.reading.rules.kind import declared_kind, find_kind, held_out_rows, refuse_other_export, refuse_test_rows
+from evalstats.reading.rules.label_sets import Coding, restored, with_empty_sets, with_label_columns_joined
 from evalstats.reading.rules.model_names import with_file_names
 from evalstats.reading.rules.outputs import could_be_labels
 from evalstats.reading.rules.prediction_columns import with_predictions
@@ -29,6 +32,7 @@ def read_results(source: object, options: Options, kind: Kind | None) -> Predict
     if kind:
         options.check_for(kind)
     inputs = pair_by_index(with_truth_files(load(source, options, kind), options))
+    inputs = [*map(with_empty_sets, inputs)] if options.separator else inputs
     declared = with_declared_roles(select(inputs, options), options)
     if options.use:  # no other columns are left, so the rules can only choose among declared ones
         options = replace(options, infer=True)
@@ -42,7 +46,10 @@ def read_results(source: object, options: Options, kind: Kind | None) -> Predict
     options.check_for(kind)
     if kind == "items":
         return to_items(_items_schema(declared, options), options)
-    return to_predictions(_predictions_schema(declared, options), options)
+    inputs = with_truth(with_label_columns_joined(declared), options)
+    if coding := Coding.of(inputs, options):
+        return to_label_sets(_label_sets_schema(inputs, options, coding), options, coding)
+    return to_predictions(_named(_predictions_schema(inputs, options, classes_of(inputs, options)), options), options)
 
 
 def _scores_schema(inputs: list[Input], options: Options) -> list[Input]:
@@ -79,11 +86,17 @@ def _items_schema(inputs: list[Input], options: Options) -> list[Input]:
     return select_dataset(with_file_names(inputs, options, "items"), options.dataset)
 
 
-def _predictions_schema(inputs: list[Input], options: Options) -> list[Input]:
-    inputs = with_truth(inputs, options)
-    classes = classes_of(inputs, options)
+def _label_sets_schema(inputs: list[Input], options: Options, coding: Coding) -> list[Input]:
+    stand_ins = _predictions_schema([*map(coding.stand_in, inputs)], options, coding.labels)
+    return _named([*map(restored, stand_ins, inputs)], options)
+
+
+def _predictions_schema(inputs: list[Input], options: Options, classes: Classes) -> list[Input]:
     if options.infer:
         could_predict = partial(could_be_labels, classes=classes, labels=options.labels)
         inputs = with_shared_ids([with_row_keys(each, options, "predictions", could_predict) for each in inputs])
-    inputs = with_predictions(inputs, options, classes)
+    return with_predictions(inputs, options, classes)
+
+
+def _named(inputs: list[Input], options: Options) -> list[Input]:
     return select_dataset(with_file_names(inputs, options, "predictions"), options.dataset)

@@ -12,16 +12,21 @@ from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact
 from evalstats.core.errors import EvalstatsError, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import Target, find_positive
+from evalstats.reading.label_cells import holds_label_lists, likely_separator
 from evalstats.reading.row_values import as_slices
 from evalstats.reading.tables.frames import column_of
 from evalstats.reading.tables.text import Text, spell
+from evalstats.running.label_sets import as_label_matrix, read_label_sets
 
 TARGET, GROUPS = "y (--target)", "groups= (--groups)"
 MANY_CLASSES = 50  # from here on, values that mostly occur once are taken for measurements or ids
+_AS_MATRIX = " For multi-label data, give evaluate a matrix of zeros and ones, as MultiLabelBinarizer makes."
 TIME, WEIGHTS = "time= (--time)", "weights= (--weights)"
 
 
 def read_target(y: Any, positive: object = None) -> Target:
+    if (matrix := as_label_matrix(y)) is not None:
+        return read_label_sets(matrix, positive)
     classes, codes = _encode(y, TARGET)
     if classes.dtype.kind not in "biufU":
         raise EvalstatsError(f"{TARGET} holds values of type {classes.dtype}. Give each class as text or a number.")
@@ -29,10 +34,21 @@ def read_target(y: Any, positive: object = None) -> Target:
         raise EvalstatsError(
             f"{TARGET} holds a single class, {classes.tolist()[0]!r}. Give rows of at least two classes."
         )
+    if classes.dtype.kind == "U" and not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        _refuse_sets(Text(codes, classes.astype(object)))
     _check_discrete(classes, np.bincount(codes))
     if np.ndim(positive):  # type: ignore[arg-type]
         raise EvalstatsError(f"positive= (--positive) is {positive!r}. Name one class.")
     return Target(classes, codes, find_positive(classes, positive))
+
+
+def _refuse_sets(text: Text) -> None:
+    if holds_label_lists(text) or likely_separator(text):
+        raise EvalstatsError(
+            f"{TARGET} seems to hold several labels in a cell, as in {max(text.values, key=len)!r}.{_AS_MATRIX} "
+            "If each value is one class, give y as a pandas Categorical, or number the classes.",
+            code="sets_of_labels",
+        )
 
 
 def read_groups(groups: Any, rows: int) -> tuple[IntArray | None, NDArray[Any] | None]:
@@ -61,7 +77,9 @@ def _encode(values: Any, argument: str) -> tuple[NDArray[Any], IntArray]:
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:
-        raise EvalstatsError(f"{argument} holds lists or the like. Give one label per row.") from None
+        raise EvalstatsError(
+            f"{argument} holds lists or the like. Give one label per row.{_AS_MATRIX * (argument == TARGET)}"
+        ) from None
     _refuse(codes < 0, f"{argument} is missing")
     names, order = np.unique(_typed(distinct, argument) if distinct.dtype == object else distinct, return_inverse=True)
     return names, compact(order, len(names))[codes]

@@ -17,10 +17,12 @@ from sklearn.utils import _safe_indexing
 from evalstats.core.arrays import IntArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
+from evalstats.core.label_sets import packed
 from evalstats.core.outcomes import Target
 from evalstats.core.source import fingerprint
 from evalstats.running.columns import read_groups, read_target, read_time, read_weights
 from evalstats.running.estimators.description import describe
+from evalstats.running.label_sets import as_label_matrix
 from evalstats.running.planning.split_plan import SamplingUnits
 
 PIECE = 250_000  # values hashed at a time; a change would change every fingerprint
@@ -36,6 +38,7 @@ class Data:
     time: NDArray[Any] | None = None
     duplicates: IntArray | None = None  # a number that a row shares with its duplicates, if the data hold any
     regrouped: bool = False  # the groups were made or joined to hold the duplicates
+    label_matrix: Any = None  # y, for multi-label data
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any, positive: object, time: Any = None, weights: Any = None) -> Self:
@@ -47,7 +50,7 @@ class Data:
         target = replace(target, weights=read_weights(weights, rows))
         numbers, names = read_groups(groups, rows)
         series = y.infer_objects() if isinstance(y, pd.Series) else None
-        return cls(X, target, numbers, series, names, read_time(time, rows))
+        return cls(X, target, numbers, series, names, read_time(time, rows), label_matrix=as_label_matrix(y))
 
     @property
     def rows(self) -> int:
@@ -125,6 +128,8 @@ def data_fingerprint(data: Data) -> str:
     groups: Any = [] if data.groups is None else data.groups
     optional = {"time": data.time, "weights": data.target.weights}
     named = [part for name, column in optional.items() if column is not None for part in ([name], column)]
+    if sets := data.target.sets:
+        named += [sets.names, *packed(sets.matrix).values()]
     pieces = chain(_pieces(data.X), [data.target.classes, data.target.codes, groups], named)
     return fingerprint(part for piece in pieces for part in _bytes(piece))
 

@@ -34,7 +34,7 @@ def with_duplicates_grouped(data: Data) -> tuple[Data, list[Finding]]:
     ids = _id_columns(table)
     if ids:
         table = getattr(table, "iloc", table)[:, np.delete(np.arange(table.shape[1]), ids)]
-    originals = _find_duplicates(table, data.target.codes)
+    originals = _find_duplicates(table, data.target.kinds)
     if originals is None:
         return data, []
     distinct = int(originals.max()) + 1

@@ -1,6 +1,7 @@
 """Fit every model on every split, and keep what they predict."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any, Literal, Protocol, TypeAlias
 
 import pandas as pd
@@ -12,7 +13,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.fitting import Fitting
 from evalstats.core.keys import Keys
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import METRICS, find_metric
+from evalstats.core.metrics.table import METRICS, metric_for
 from evalstats.core.outcomes import Label, Target
 from evalstats.core.source import Source
 from evalstats.running.columns import read_kept
@@ -25,9 +26,11 @@ from evalstats.running.fitting.cache import FitCache, check_folder
 from evalstats.running.fitting.job import Job
 from evalstats.running.fitting.runner import FitRunner
 from evalstats.running.planning.planner import make_plan, rare_class_findings, shuffled_date_findings
+from evalstats.running.planning.split_plan import SizeLimit
 from evalstats.running.planning.strategies import Resubstitution, Strategy, is_whole
 from evalstats.running.run import Run
 
+_SCORING = ("predict_proba", "decision_function")
 OVERRIDABLE_METRICS = {
     "specificity",
     "npv",
@@ -92,8 +95,9 @@ def evaluate(
         The models by name: anything with ``fit`` and ``predict``, such as a pipeline or a search.
     X : array, DataFrame, sparse matrix or list of texts
         The features, one row per observation. Models get them in the same type.
-    y : array, Series or list
-        Each row's class: text, whole numbers or booleans.
+    y : array, Series, list, DataFrame or sparse matrix
+        Each row's class: text, whole numbers or booleans. For multi-label data, a matrix of zeros and ones with a
+        column per label, which models get in the same type.
     strategy : strategy, scikit-learn splitter or list of (train, test) row positions, optional
         How to split the rows: `KFold`, `Holdout`, `LeaveOneOut`, `Bootstrap`, `Forward`, `Resubstitution` or your
         own splits. The default is ``KFold(5, repeats=5, halves=10)``, with 6 halves from 5,000 rows or groups on.
@@ -171,6 +175,8 @@ def evaluate(
     units = data.units
     given = data.X, y, data.groups if duplicate_findings else groups
     plan = make_plan(strategy, given, units, seed, len(learners), announce=progress is not False)
+    if data.target.sets and any(hasattr(each.model, name) for each in learners for name in _SCORING):
+        SizeLimit(data.target.sets.known, len(learners)).check(len(plan.splits), len(plan.splits.test_rows))
     findings = [*duplicate_findings, *prefitted_findings(learners), *data.findings(), *spellings]
     findings += [*rare_class_findings(plan, data.target, units), *plan.findings, *shuffled_date_findings(plan, X)]
 
@@ -184,7 +190,7 @@ def evaluate(
     return Run(
         target=data.target,
         by_model=main,
-        design=plan.design,
+        design=replace(plan.design, stratified=False) if data.target.sets else plan.design,
         source=Source("run"),
         keys=Keys(group=data.groups, group_names=data.group_names, time=plan.time, repeat=plan.repeat, fold=plan.fold),
         splits=plan.splits,
@@ -209,7 +215,7 @@ def _read_metrics(metrics: Any, target: Target) -> tuple[Metric, ...]:
                 f"metrics= holds {shown(given)}. Give a metric's name, "
                 "or wrap a function as Metric(name, function, higher_is_better=...)."
             )
-        metric = find_metric(given)
+        metric = metric_for(target, given)
         if not isinstance(metric.name, str) or not metric.name.strip() or metric.function is None:
             raise EvalstatsError(f"The metric {metric.name!r} needs a name and a function of (y_true, y_pred).")
         if (

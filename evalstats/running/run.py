@@ -173,7 +173,7 @@ def _prediction_table(run: Predictions, scores: bool) -> pd.DataFrame:
     for name, column in _keys(run):
         columns[f"{name}_" if name in run.by_model else name] = column
     for model, own in run.by_model.items():
-        columns[model] = run.target.classes[own.labels]
+        columns[model] = sets.lists(own.sets) if (sets := run.target.sets) else run.target.classes[own.labels]
         for name, column in _scores(run, model) if scores else ():
             if name in run.by_model:
                 raise EvalstatsError(f"The model {name!r} is named like a column of scores of {model!r}. Rename it.")
@@ -185,7 +185,8 @@ def _keys(run: Predictions) -> Iterator[tuple[str, Any]]:
     keys, rows = run.keys, run.rows
     yield "iteration", owners(run.edges)
     yield "row", rows.astype(np.intp)
-    yield "truth", run.target.classes[run.truth.codes]
+    sets = run.truth.sets
+    yield "truth", sets.lists(sets.matrix) if sets else run.target.classes[run.truth.codes]
     if keys.group is not None:
         groups = keys.group[rows].astype(np.intp)
         yield "group", groups if keys.group_names is None else keys.group_names[groups]
@@ -201,7 +202,8 @@ def _scores(run: Predictions, model: str) -> Iterator[tuple[str, Any]]:
     own = run.by_model[model]
     if own.scores is not None:
         kind = "proba" if own.probabilities else "score"
-        for label, column in zip(run.target.classes.tolist(), own.scores.T, strict=True):
+        names = run.target.sets.names if run.target.sets else run.target.classes
+        for label, column in zip(names.tolist(), own.scores.T, strict=True):
             yield f"{model}_{kind}_{label}", column
     if own.decision_values is not None:
         yield f"{model}_decision", own.decision_values

@@ -1,6 +1,7 @@
 """A run as plain values and arrays, in the current format."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from evalstats.core.design import Design
 from evalstats.core.findings import Finding
 from evalstats.core.fitting import Fitting, Measurement, ModelFitting, Refit
 from evalstats.core.keys import Keys
+from evalstats.core.label_sets import LabelSets, packed, unpacked
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import find_metric
+from evalstats.core.metrics.table import metric_for
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.predictions import Predictions
 from evalstats.core.splits import Splits
@@ -23,6 +25,7 @@ _KEYS = ("time", "repeat", "fold")
 
 def to_manifest(run: Predictions) -> dict[str, Any]:
     assert run.fitting is not None
+    sets = run.target.sets
     return {
         "format": FORMAT,
         "name": run.name,
@@ -34,6 +37,7 @@ def to_manifest(run: Predictions) -> dict[str, Any]:
         "classes": run.target.classes.tolist(),
         "positive": run.target.positive,
         "truth": run.target.codes,
+        "label_sets": sets and {"names": sets.names.tolist(), **packed(sets.matrix)},
         "weights": run.target.weights,
         "groups": run.keys.group,
         "group_names": None if run.keys.group_names is None else run.keys.group_names.tolist(),
@@ -44,14 +48,14 @@ def to_manifest(run: Predictions) -> dict[str, Any]:
         ],
         "splits": _fields(run.splits),
         "models": [
-            {"name": model, "output": _fields(own), **_fitting_entry(run.fitting.by_model[model])}
+            {"name": model, "output": _output(own), **_fitting_entry(run.fitting.by_model[model])}
             for model, own in run.by_model.items()
         ],
         "refits": {
             name: {
                 "splits": _fields(refit.splits),
                 "repeat": refit.repeat,
-                "outputs": [_fields(refit.by_model[model]) for model in run.models],
+                "outputs": [_output(refit.by_model[model]) for model in run.models],
             }
             for name, refit in run.refits.items()
         },
@@ -66,25 +70,33 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     """The fields of a run, but for its source."""
     models = {model["name"]: model for model in manifest["models"]}
 
-    def by_model(kind: type, entries: list[dict[str, Any]]) -> dict[str, Any]:
+    target = Target(np.array(manifest["classes"]), manifest["truth"], manifest["positive"], manifest["weights"])
+    if sets := manifest.get("label_sets"):
+        labels = len(sets["names"])
+        target = replace(target, sets=LabelSets(np.array(sets["names"]), unpacked(sets, labels), labels))
+
+    def output(sets: dict[str, Any] | None = None, **parts: Any) -> ModelPredictions:
+        return ModelPredictions(**parts, sets=sets and unpacked(sets, target.label_sets.known))
+
+    def by_model(kind: Callable[..., Any], entries: list[dict[str, Any]]) -> dict[str, Any]:
         return {model: kind(**entry) for model, entry in zip(models, entries, strict=True)}
 
     fitting = {name: _read_fitting(model) for name, model in models.items()}
     failures = {str(each["name"]): str(each["reason"]) for each in manifest.get("failures", ())}
     group_names = None if manifest["group_names"] is None else np.array(manifest["group_names"])
     return {
-        "target": Target(np.array(manifest["classes"]), manifest["truth"], manifest["positive"], manifest["weights"]),
-        "by_model": by_model(ModelPredictions, [model["output"] for model in models.values()]),
+        "target": target,
+        "by_model": by_model(output, [model["output"] for model in models.values()]),
         "design": Design(**manifest["design"]),
         "keys": Keys(group=manifest["groups"], group_names=group_names, **{name: manifest[name] for name in _KEYS}),
         "splits": Splits(**manifest["splits"]),
-        "metrics": tuple(map(_read_metric, manifest["metrics"])),
+        "metrics": tuple(_read_metric(entry, target) for entry in manifest["metrics"]),
         "kept": {each["name"]: pd.Categorical.from_codes(each["codes"], each["values"]) for each in manifest["kept"]},
         "name": manifest["name"],
         "target_name": manifest["target_name"],
         "findings": tuple(Finding(**finding) for finding in manifest["findings"]),
         "refits": {
-            name: Refit(Splits(**refit["splits"]), by_model(ModelPredictions, refit["outputs"]), refit["repeat"])
+            name: Refit(Splits(**refit["splits"]), by_model(output, refit["outputs"]), refit["repeat"])
             for name, refit in manifest["refits"].items()
         },
         "fitting": Fitting(fitting, failures=failures, **{name: manifest[name] for name in _FITTING}),
@@ -95,6 +107,10 @@ def from_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
 def _fields(value: Any) -> dict[str, Any]:
     """Unlike `asdict`, this copies no array."""
     return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _output(own: ModelPredictions) -> dict[str, Any]:
+    return _fields(own) | {"sets": None if own.sets is None else packed(own.sets)}
 
 
 def _fitting_entry(fitting: ModelFitting) -> dict[str, Any]:
@@ -123,8 +139,8 @@ def _custom_metric(metric: Metric) -> dict[str, Any]:
     }
 
 
-def _read_metric(entry: str | dict[str, Any]) -> Metric:
+def _read_metric(entry: str | dict[str, Any], target: Target) -> Metric:
     if isinstance(entry, str):
-        return find_metric(entry)
+        return metric_for(target, entry)
     low, high = map(float, entry.pop("bounds"))
     return Metric(function=None, bounds=(low, high), **entry)

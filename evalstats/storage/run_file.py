@@ -96,7 +96,9 @@ def _check_consistent(run: Predictions) -> None:
     """Raise ValueError for a part that is missing, the wrong size, or out of range."""
     rows, classes = len(run.target.codes), len(run.target.classes)
     _require(bool(run.by_model and run.metrics and str(run.design)), "models and metrics")
-    _require(_are_indices(run.target.codes, rows, classes), "true labels")
+    sets = run.target.sets
+    _require(_are_indices(run.target.codes, rows, 1 if sets else classes), "true labels")
+    _require(sets is None or (sets.matrix.shape[0] == rows and not classes), "true labels")
     _require(run.target.positive in (None, *range(classes)), "positive class")
     _require(run.keys.group is None or _are_indices(run.keys.group, rows, rows), "groups")
     columns = [run.keys.time, run.target.weights, *run.kept.values()]
@@ -124,9 +126,13 @@ def _check_splits(predictions: Predictions) -> None:
 
 
 def _check_models(predictions: Predictions) -> None:
-    size, classes = len(predictions.rows), len(predictions.target.classes)
+    size, sets = len(predictions.rows), predictions.target.sets
+    classes = sets.known if sets else len(predictions.target.classes)
     for own in predictions.by_model.values():
-        _require(own.labels is not None and _are_indices(own.labels, size, classes), "labels")
+        if sets:
+            _require(own.labels is None and own.sets.shape[0] == size, "labels")
+        else:
+            _require(own.labels is not None and _are_indices(own.labels, size, classes), "labels")
         for scores, shape in ((own.scores, (size, classes)), (own.decision_values, (size,))):
             _require(scores is None or (scores.shape == shape and bool(np.isfinite(scores).all())), "class scores")
 

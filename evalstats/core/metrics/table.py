@@ -7,12 +7,16 @@ from functools import cache
 from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
-from evalstats.core.metrics import of_labels, of_scores
+from evalstats.core.metrics import of_label_sets, of_labels, of_scores
 from evalstats.core.metrics.calibration_error import ECE
 from evalstats.core.metrics.items import pass_at_k
 from evalstats.core.metrics.metric import Metric
+from evalstats.core.outcomes import Target
 
 METRICS = {metric.name: metric for metric in [*of_labels.METRICS, *of_scores.METRICS, ECE]}
+_OF_LABEL_SETS = {
+    name: metric for metric in of_label_sets.METRICS for name in [metric.name, *metric.traits.synonyms.split()]
+}
 _CANONICAL = {synonym: name for name, metric in METRICS.items() for synonym in metric.traits.synonyms.split()}
 _CANONICAL |= dict.fromkeys(["top5", "top5_accuracy", "top_5_accuracy"], "top_k:5")
 _CANONICAL |= dict.fromkeys(["r²", "r_squared", "rsquared", "rsq"], "r2")
@@ -31,14 +35,16 @@ WEKA_NAMES = {
 # Metrics that only tables hold: their direction is known, and nothing here computes them.
 _TABLE_ONLY = {
     **dict.fromkeys(
-        ["true_negative_rate", "f1_micro", "micro_f1", "precision_micro", "recall_micro", "jaccard",
+        ["f1_samples", "precision_samples", "recall_samples",
+         "true_negative_rate", "f1_micro", "micro_f1", "precision_micro", "recall_micro", "jaccard",
          "roc_auc_ovo", "roc_auc_ovr_weighted", "roc_auc_ovo_weighted", "top_k_accuracy",
          "weighted_avg_area_under_roc", "weighted_avg_area_under_prc",
          "weighted_avg_true_positive_rate", "weighted_avg_true_negative_rate"],
         Metric("", None, True, bounds=(0, 1)),
     ),
     **dict.fromkeys(
-        ["loss", "mae", "mse", "rmse", "mean_absolute_error", "mean_squared_error", "root_mean_squared_error",
+        ["hamming_loss",
+         "loss", "mae", "mse", "rmse", "mean_absolute_error", "mean_squared_error", "root_mean_squared_error",
          "false_positive_rate", "false_negative_rate", "relative_absolute_error", "root_relative_squared_error"],
         Metric("", None, False, bounds=(0, inf)),
     ),
@@ -144,6 +150,7 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
     known = {**METRICS, **{each.name: each for each in own}}
     plain = plain_name(metric)
     found = known.get(metric) or known.get(WEKA_NAMES.get(plain, plain)) or from_name(plain)
+    found = found or _OF_LABEL_SETS.get(plain)
     if found is None:
         if family := FAMILIES.get(_plain_words(metric.partition(":")[0])):
             raise EvalstatsError(
@@ -153,6 +160,16 @@ def find_metric(metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
             )
         raise unknown("metric", metric, [*known, *(family.example for family in FAMILIES.values()), "pass@5"], "metric")
     return found
+
+
+def metric_for(target: Target, metric: str | Metric, own: Iterable[Metric] = ()) -> Metric:
+    """As `find_metric`, in the form that suits the target. Names such as f1_macro serve classes and sets of labels."""
+    found = find_metric(metric, own)
+    if (target.sets is not None) == isinstance(found, of_label_sets.LabelSetMetric):
+        return found
+    if found.built_in and (twin := (METRICS if target.sets is None else _OF_LABEL_SETS).get(found.name)):
+        return twin
+    raise of_label_sets.unsuitable(found, target)
 
 
 def recognise(name: str) -> Metric | None:

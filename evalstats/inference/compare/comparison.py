@@ -11,6 +11,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.inference.compare.scorecard import calibration_curves, scorecard, suited_metrics
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.labels import LabelTests
 from evalstats.inference.methods.method import Claim, Method, Scope
 from evalstats.inference.methods.select import published_test
 from evalstats.inference.result import Result
@@ -43,6 +44,9 @@ class Comparison(Result):
         `pairs`, and the ``method`` that tested it. The verdicts and the joint intervals allow for all slices.
     tasks : DataFrame or None
         The same for each ``dataset``, where there are several.
+    labels : DataFrame or None
+        For multi-label data, the same for the leading pair on each ``label``, by its F1 or by the part that it has in
+        the metric. ``rows`` counts those that have the label. With many labels it is computed when first used.
     over_time : DataFrame or None
         For rows in time order, the leading pairs' ``difference`` in each period: ``a``, ``b``, ``time``, ``rows``.
     calibration : DataFrame or None
@@ -75,6 +79,8 @@ class Comparison(Result):
     method, default_method : Method
         The test behind `pairs`, and the design's default test, which is behind `summary` unless the test is
         "paired_t".
+    label_tests : LabelTests or None
+        What is behind `labels`.
     findings : tuple of Finding
         What the reader should know.
     notes : tuple of str
@@ -94,6 +100,7 @@ class Comparison(Result):
     slices: pd.DataFrame | None
     tasks: pd.DataFrame | None
     over_time: pd.DataFrame | None = None
+    label_tests: LabelTests | None = None
     alpha: float
     correction: str
     baseline: str | None
@@ -129,6 +136,10 @@ class Comparison(Result):
     @property
     def order(self) -> list[str]:
         return self.evidence.best_first
+
+    @property
+    def labels(self) -> pd.DataFrame | None:
+        return None if self.label_tests is None else self.label_tests.table
 
     @cached_property
     def scorecard(self) -> pd.DataFrame:
@@ -172,5 +183,6 @@ class Comparison(Result):
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in ("pairs", "contenders", "omnibus", "majority_score")},
             **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "over_time", "calibration")},
+            **({"labels": self.labels} if self.label_tests else {}),
             "published": self.published,
         }

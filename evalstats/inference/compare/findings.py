@@ -61,6 +61,7 @@ def _verdict_findings(comparison: Comparison) -> Iterator[Finding]:
         pair = pairs["a"].iloc[0], pairs["b"].iloc[0]
         yield from part_findings(evidence, comparison.slices, comparison.tasks, pair, comparison.alpha)
         models = list(dict.fromkeys([*models, *pair]))
+    yield from comparison.label_tests.findings() if comparison.label_tests else ()
     yield from imbalance_findings(comparison)
     yield from calibration_findings(evidence, models, comparison.alpha)
     undecided = pairs[pairs["better"].isna() & pairs["detectable"].notna() & ~is_equivalent(pairs)]
@@ -133,7 +134,7 @@ def _has_majority_rate(evidence: Evidence) -> bool:
     metric = evidence.metric
     return (
         evidence.predictions is not None
-        and not evidence.by_dataset
+        and not (evidence.by_dataset or evidence.multi_label)
         and bool(metric.traits.share_of)
         and metric.needs == "labels"
     )

@@ -13,7 +13,6 @@ from evalstats.core.arrays import FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding, Level
 from evalstats.core.metrics.metric import Metric
-from evalstats.core.metrics.table import METRICS
 from evalstats.core.numbers import fixed
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence, gather
@@ -37,7 +36,7 @@ def suited_metrics(evidence: Evidence) -> dict[str, Metric]:
     """The chosen metric, those that were named for the run, and the usual ones for such classes and predictions."""
     metrics, predictions = [evidence.metric], evidence.predictions
     if predictions is not None:
-        metrics += [*predictions.metrics, *(METRICS[name] for name in _usual_metrics(predictions, evidence.metric))]
+        metrics += [*predictions.metrics, *map(predictions.find_metric, _usual_metrics(predictions, evidence.metric))]
     if with_probabilities(evidence, evidence.models):
         metrics += CALIBRATION
     return {metric.name: next(each for each in metrics if each.name == metric.name) for metric in metrics}
@@ -67,6 +66,9 @@ def scorecard(evidence: Evidence, summary: pd.DataFrame, alpha: float) -> pd.Dat
 
 def _usual_metrics(predictions: Predictions, chosen: Metric) -> Iterator[str]:
     target = predictions.target
+    if target.sets is not None:
+        yield from ["f1_micro", "f1_macro", "f1_samples", "precision_micro", "recall_micro", "hamming_loss"]
+        yield from [*([] if chosen.traits.share_of else ["accuracy"]), "roc_auc", "average_precision"]
     if not len(target.classes):
         return
     about_one = len(target.classes) == 2 and target.positive is not None

@@ -25,7 +25,7 @@ def summarise(method: Method, joint: JointErrors | None, alpha: float) -> pd.Dat
         rows.append({"mean": evidence.mean(model), "sd": spread, "ci_low": low, "ci_high": high})
     summary = pd.DataFrame(rows, index=pd.Index(evidence.models, name="model"))
     share_of = evidence.metric.traits.share_of
-    if evidence.has_refit(ALL_ROWS) and share_of:
+    if evidence.has_refit(ALL_ROWS) and share_of and not evidence.multi_label:
         errors = np.array([_points632(evidence.per_row, model) for model in evidence.models])
         summary[["point632", "point632_plus"]] = errors if share_of == "wrong" else 1 - errors
     picked = picked_interval(method, joint, alpha, (summary["ci_high"] - summary["ci_low"]).to_dict())

@@ -13,6 +13,7 @@ from evalstats.core.findings import Finding
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import find_metric
 from evalstats.inference.evidence import Evidence
+from evalstats.inference.labels import LabelTests
 from evalstats.inference.methods.method import Method, Scope
 from evalstats.inference.result import Result
 
@@ -59,6 +60,11 @@ class Decision(Result):
         As given to `gate`.
     methods : tuple of Method
         The test on all rows, for each metric that was asked for.
+    labels : DataFrame or None
+        For multi-label data, the candidate (``a``) against the baseline on each label, as in `Comparison`.
+        It does not bear on the status.
+    label_tests : LabelTests or None
+        What is behind `labels`.
     findings : tuple of Finding
         What the reader should know.
     notes : tuple of str
@@ -83,6 +89,7 @@ class Decision(Result):
     require_slices: bool
     methods: tuple[Method, ...]
     unchanged: bool = False
+    label_tests: LabelTests | None = None
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -94,6 +101,10 @@ class Decision(Result):
     def scope(self) -> Scope:
         """What the outcome is a claim about."""
         return self.methods[0].scope()
+
+    @property
+    def labels(self) -> pd.DataFrame | None:
+        return None if self.label_tests is None else self.label_tests.table
 
     @cached_property
     def required(self) -> pd.Series:
@@ -191,6 +202,7 @@ class Decision(Result):
             "overall",
             "checks",
         )
+        keys += ("labels",) if self.label_tests else ()
         keys += ("rows_needed", "unchanged")
         contents = {"input": facts, **{key: getattr(self, key) for key in keys}}
         if self.checks["labels"].notna().any():

@@ -23,6 +23,7 @@ def gate_findings(decision: Decision) -> Iterator[Finding]:
     if decision.status == "inconclusive":
         yield from _advice(decision)
     yield from _rare_class(decision)
+    yield from decision.label_tests.findings() if decision.label_tests else ()
     yield from _pooled_loss(decision)
     for method in decision.methods:
         yield from evidence_findings(method)
@@ -63,7 +64,8 @@ def _rare_class(decision: Decision) -> Iterator[Finding]:
         status, blocks = checks["status"][place], decision.blocking[place]
         effect = "blocks" if blocks else "does not block"
         outcome = {"pass": "It passes", "fail": "It fails"}.get(status, f"It is inconclusive, which {effect} a pass")
-        text = f"A class is rare and no metric was named, so balanced accuracy is checked too. {outcome}."
+        rare, added = ("label", "macro F1") if decision.evidence[0].multi_label else ("class", "balanced accuracy")
+        text = f"A {rare} is rare and no metric was named, so {added} is checked too. {outcome}."
         yield Finding("rare_class_check", text, {"status": status}, level="assumption" if blocks else "detail")
 
 

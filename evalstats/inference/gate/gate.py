@@ -28,6 +28,7 @@ from evalstats.inference.gate.requirements import (
 )
 from evalstats.inference.gate.unchanged import is_unchanged
 from evalstats.inference.inputs import Results, as_results, find_scored_model
+from evalstats.inference.labels import LabelTests
 from evalstats.inference.methods.few_labels import DoubleSampling, has_unlabelled, partly_labelled
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select, select_for_fixed_models
@@ -94,7 +95,8 @@ def gate(
         A floor: the level that the candidate's own score must be shown to meet, as in ``{"roc_auc": 0.7}``. Where
         lower is better, it is the most that the score may be. Slices are held to it too.
     metric : str, Metric or list of them, optional
-        What to check. By default, the results' own metric, and balanced accuracy too where a class is rare.
+        What to check. By default, the results' own metric, and balanced accuracy too where a class is rare
+        (macro F1 where a label is).
     by : str or list of str, optional
         Columns whose every value is checked as a slice. A slice can fail the gate.
     slice_margin : float or mapping of metric to float, optional
@@ -182,6 +184,7 @@ def gate(
         by=columns,
         require_slices=require_slices,
         methods=methods,
+        label_tests=LabelTests.of(methods[0].evidence, None if baseline is None else (candidate, baseline), alpha),
         unchanged=unchanged,
     )
     return replace(decision, findings=tuple(dict.fromkeys(gate_findings(decision))))

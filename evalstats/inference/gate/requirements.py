@@ -12,7 +12,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.metrics.table import METRICS, plain_name
 from evalstats.core.predictions import Predictions
 from evalstats.inference.arguments import check_distance
-from evalstats.inference.evidence import Evidence, rare_class
+from evalstats.inference.evidence import RARE_SHARE, Evidence, rare_class
 from evalstats.inference.inputs import Results
 from evalstats.inference.methods.few_labels import partly_labelled
 from evalstats.inference.slices import slice_evidence, slices_of
@@ -113,14 +113,18 @@ def _slice_gains(
 
 
 def rare_class_requirement(whole: Requirement, margin: object) -> Requirement | None:
-    """Balanced accuracy, held to a slice's margin, where error would hide the loss of a rare class."""
+    """Balanced accuracy or macro F1, held to a slice's margin, where error would hide a rare class or label."""
     evidence, metric = whole.evidence, METRICS["balanced_accuracy"]
     if evidence is None or evidence.predictions is None or not evidence.metric.traits.share_of:
         return None
     if evidence.per_row.target.has_unlabelled:  # the gate has refused those with a rare class
         return None
     results = evidence.per_row
-    if evidence.by_dataset:  # the others would only dilute the loss
+    if sets := results.target.sets:
+        metric = results.find_metric("f1_macro")
+        if sets.counts()[: sets.known].min() >= RARE_SHARE / 2 * len(results.target.codes):
+            return None
+    elif evidence.by_dataset:  # the others would only dilute the loss
         rare = [name for name, dataset in evidence.by_dataset.items() if rare_class(dataset) is not None]
         if not rare:
             return None

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from evalstats.core.errors import EvalstatsError, listing, unknown
+from evalstats.core.metrics.of_label_sets import is_macro
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.bias import AllowingForBias
 from evalstats.inference.methods.cross_validation import GuardedT, HalfSampleT, has_halves
 from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.one_test_set import DeLongTest, McNemarTest, PairedBootstrap, RowJackknife
+from evalstats.inference.methods.rare_labels import AllowingForRareLabels
 from evalstats.inference.methods.seeds import CrossedT
 from evalstats.inference.methods.textbook import (
     CorrectedT,
@@ -27,12 +29,14 @@ _OWN_TESTS = (HalfSampleT, GuardedT, CrossedT, SerialT)
 
 def select(evidence: Evidence, test: str = "auto") -> Method:
     """The default test for the design and the metric, or the one named `test`. The scores play no part."""
-    return _allowing_for_bias(_for_design(evidence, test))
+    return allowing_for_bias(_for_design(evidence, test))
 
 
-def _allowing_for_bias(method: Method) -> Method:
+def allowing_for_bias(method: Method) -> Method:
     """A table of scores has no rows from which to tell the bias."""
     evidence = method.evidence
+    if evidence.multi_label and is_macro(evidence.metric) and not isinstance(method, Untested):
+        return AllowingForRareLabels(method)
     biased = evidence.metric.traits.biased_upward and evidence.predictions is not None
     return AllowingForBias(method) if biased and not isinstance(method, Untested) else method
 
@@ -105,7 +109,7 @@ def published_test(method: Method) -> Method | None:
 
 def select_for_fixed_models(evidence: Evidence) -> Method:
     """The test that counts the sampling variance of the rows, and none from seeds or training."""
-    return _allowing_for_bias(_for_fixed_models(evidence))
+    return allowing_for_bias(_for_fixed_models(evidence))
 
 
 def _for_fixed_models(evidence: Evidence) -> Method:

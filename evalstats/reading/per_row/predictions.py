@@ -29,7 +29,7 @@ from evalstats.reading.tables.text import first, quoted, spell
 def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     alignment = align(inputs, options.models)
     rows = alignment.rows
-    pairing = _check_pairing(rows, options)
+    pairing = check_pairing(rows, options)
     alignment, lacking = find_lacking(alignment, options.missing)
     known = Truth.of(read_truth(rows, headers_of(list(rows.of_lines), Role.TRUTH), options))
     raw = {
@@ -57,7 +57,7 @@ def to_predictions(inputs: Sequence[Input], options: Options) -> Predictions:
     return settle_unlabelled(predictions, options)
 
 
-def _check_pairing(rows: Rows, options: Options) -> list[Finding]:
+def check_pairing(rows: Rows, options: Options) -> list[Finding]:
     """Tables without ids pair by position only if each has the truth, which must then agree row by row."""
     inputs = list(rows.of_lines)
     tables = [each for each in inputs if not each.is_array]

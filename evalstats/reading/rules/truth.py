@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalstats.core.errors import EvalstatsError, Offer
+from evalstats.core.label_sets import is_sparse
 from evalstats.reading.labels import Classes, read_labels, translate, unlabelled_error
 from evalstats.reading.names import OUTPUTS, is_exact_key, names_id, names_truth, preferring
 from evalstats.reading.options import Options
@@ -39,7 +40,7 @@ def with_truth(inputs: list[Input], options: Options) -> list[Input]:
 
 def _with_blank_gaps(each: Input, inputs: Sequence[Input]) -> Input:
     """'NA' and its like mark an unlabelled row, unless another column has it too, where it may be a class."""
-    if Role.TRUTH not in each.roles:
+    if Role.TRUTH not in each.roles or each.table.holds_lists(each.roles[Role.TRUTH]):
         return each
     text = each.table.text(each.roles[Role.TRUTH])
     gaps = set(filter(text.is_missing, text.values)) - {""}
@@ -56,6 +57,9 @@ def _with_usual_truth(each: Input) -> Input:
 
 
 def classes_of(inputs: Sequence[Input], options: Options) -> Classes:
+    if sparse := [each.table.name for each in inputs if any(map(is_sparse, each.table.columns.values()))]:
+        message = f"{sparse[0]} is sparse, which only multi-label data may be. Give it as a dense array."
+        raise EvalstatsError(message, code="bad_array")
     texts = [_labels(each.table, each.roles[Role.TRUTH], options) for each in inputs if Role.TRUTH in each.roles]
     classes = Classes.of(texts[0] if texts else Text.constant("", 0))
     classes = classes.including(label for text in texts for label in text.values)
@@ -102,9 +106,6 @@ def _in_own_file(each: Input) -> Input:
     """Such a table says nothing of any model."""
     table = each.table
     if each.is_array:
-        if table.matrix(VALUES) is not None:
-            message = "The truth has several columns. Give a class per row; for one-hot rows, their argmax."
-            raise EvalstatsError(message, code="bad_truth")
         each = replace(each, table=replace(table, columns={TRUTH: table.columns[VALUES]}))
     if Role.TRUTH not in each.roles:
         others = [header for header in each.free if not names_id(header)]

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import Any
@@ -82,7 +82,11 @@ def read_body(body: Body, headers: Sequence[str], as_typed: Collection[str], **f
     if blank(columns[last]).any() or not all(blank(column).all() for column in columns[len(headers) :]):
         _check_widths(body, last + 1, len(headers))
     lines = body.first_line + np.arange(len(columns[0]))
-    return build(body.name, padded, columns[:width], lines, decimal=decimal, **facts)
+    table = build(body.name, padded, columns[:width], lines, decimal=decimal, **facts)
+    if not table.empty_lines:
+        return table
+    written = body.data.split(b"\n")  # a blank line has no cells, not even empty ones
+    return replace(table, empty_lines=[line for line in table.empty_lines if written[line - body.first_line].strip()])
 
 
 def table_mark(rows: Rows) -> str | None:

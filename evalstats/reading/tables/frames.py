@@ -89,7 +89,16 @@ def column_of(cells: pd.Series | pd.Index | NDArray[Any]) -> Column:
         return matrix
     # Cells of mixed types may be unhashable, and True would be taken for 1.
     mixed = series.dtype == object and pd.api.types.infer_dtype(series) != "string"
-    return Text.of(series.map(spell) if mixed else series)
+    return Text.of(series.map(_spelled) if mixed else series)
+
+
+def _spelled(cell: object) -> str:
+    """numpy would print a long array with a gap, and a set has no order."""
+    if isinstance(cell, set | frozenset):
+        cell = sorted(cell, key=str)
+    if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim):
+        cell = [each.item() if isinstance(each, np.generic) else each for each in cell]
+    return spell(cell)
 
 
 def _stacked(series: pd.Series) -> NDArray[Any] | None:

@@ -11,9 +11,11 @@ from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike
+from evalstats.core.label_sets import as_sparse, is_sparse
 from evalstats.reading.tables.arff import read_arff
 from evalstats.reading.tables.delimited import read_delimited
 from evalstats.reading.tables.frames import (
@@ -142,11 +144,28 @@ def is_array(source: object) -> bool:
     """Whether something is a .npy file, a list, or no table but convertible to an array, as a tensor is."""
     if is_path(source):
         return os.fsdecode(source).casefold().endswith(".npy")
-    return not is_table(source) and (hasattr(source, "__array__") or isinstance(source, list | tuple | range))
+    return not is_table(source) and (
+        hasattr(source, "__array__") or is_sparse(source) or isinstance(source, list | tuple | range)
+    )
+
+
+def as_array(source: Any) -> NDArray[Any]:
+    """Lists of labels, which may differ in length, stay lists."""
+    rows = source if isinstance(source, list | tuple) else ()
+    if rows and all(isinstance(row, list | tuple | set | frozenset) for row in rows):
+        are_numbers = not any(
+            isinstance(row, set | frozenset) or any(isinstance(x, str) for x in row) for row in rows[:100]
+        )
+        if len(lengths := set(map(len, rows))) > 1 or not (are_numbers or lengths == {1}) or lengths == {0}:
+            return pd.Series([*map(list, rows)], dtype=object).to_numpy()
+    return np.asarray(source)
 
 
 def read_array(source: object, name: str) -> Table:
     """A table with the one column `VALUES`, and with the index of a Series."""
+    if is_sparse(source):
+        sparse = as_sparse(source)
+        return Table(name, {VALUES: sparse}, np.arange(1, sparse.shape[0] + 1, dtype=np.int32), unit="row")
     path = None
     try:
         if is_path(source):
@@ -154,7 +173,7 @@ def read_array(source: object, name: str) -> Table:
             path = Path(name).expanduser().absolute()
             array = np.lib.format.read_array(BytesIO(read_bytes(name, path)), allow_pickle=False)
         else:
-            array = np.asarray(source)
+            array = as_array(source)
     except EvalstatsError:
         raise
     except (ValueError, TypeError, RuntimeError, MemoryError) as error:

@@ -34,6 +34,7 @@ class Table:
     path: Path | None = None
     findings: tuple[Finding, ...] = ()
     levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # each header's parts, if it has several rows
+    empty_lines: Sequence[int] = ()  # those that were left out, since all their cells are empty
     _known: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -224,7 +225,7 @@ def build(name: str, headers: Sequence[str], columns: Sequence[Column], lines: I
                 offers=[{"header_rows": 2}],
             )
         table = replace(table, index=text)
-    return table if filled.all() else table.take(filled)
+    return table if filled.all() else replace(table.take(filled), empty_lines=lines[~filled].tolist())
 
 
 def _is_name(header: str) -> bool:

@@ -15,6 +15,7 @@ from evalstats.reporting.labels import iteration_noun, rope_text, short_label
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.classes import class_sections, disagreements
 from evalstats.reporting.sections.details import fit_times, iterations, parts, scorecard, textbook
+from evalstats.reporting.sections.label_sets import label_sections, label_summary
 from evalstats.reporting.sections.methods import comparison_methods
 from evalstats.reporting.sections.study import notes, provenance, understood
 
@@ -36,6 +37,7 @@ def overview(comparison: Comparison) -> Iterator[Block]:
         yield _pairs_table(comparison, "pairs", selection.featured(comparison), with_textbook=True)
         yield from _rope(comparison)
         yield from parts(comparison, brief=True)
+        yield from label_summary(comparison.label_tests)
     yield from notes(comparison)
 
 
@@ -57,6 +59,7 @@ def full(comparison: Comparison) -> Iterator[Block]:
         yield from _rope(comparison, with_figure=True)
         yield from parts(comparison)
     yield from class_sections(comparison)
+    yield from label_sections(comparison.label_tests)
     yield from iterations(comparison)
     yield from fit_times(comparison)
     yield Heading("Methods")

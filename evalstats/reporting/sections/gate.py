@@ -16,6 +16,7 @@ from evalstats.reporting.labels import directed, floor_text, scale_of_check, sca
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.classes import newly_wrong
 from evalstats.reporting.sections.gate_verdict import blockers, details, groups_for, headline, score_bounds, size_range
+from evalstats.reporting.sections.label_sets import label_sections, label_summary
 from evalstats.reporting.sections.methods import decision_methods
 from evalstats.reporting.sections.study import notes, provenance, understood
 from evalstats.reporting.selection import MOST_IN_A_FIGURE
@@ -52,6 +53,7 @@ def full(decision: Decision) -> Iterator[Block]:
         yield Figure(f"checks-{number}", caption, "checks", decision, (metric.name,), options=options, small=small)
     yield from _slices(decision, decision.worst_first.dropna(subset="slice"))
     yield from _rows_needed(decision)
+    yield from label_sections(decision.label_tests, summarised=True)
     yield from newly_wrong(decision)
     yield Heading("Methods")
     yield from decision_methods(decision)
@@ -77,6 +79,7 @@ def _first_screen(decision: Decision) -> Iterator[Block]:
         yield Alerts("What blocks a pass", blocking)
     if caveats := [each.text for kind in ("warning", "assumption") for each in decision.findings if each.level == kind]:
         yield Items(caveats)
+    yield from label_summary(decision.label_tests)
 
 
 def _by_kind(checks: pd.DataFrame) -> list[pd.DataFrame]:

@@ -32,12 +32,11 @@ def understood(evidence: Evidence, metrics: str | None = None, designs: Sequence
     if results.fitting and results.target_name:
         data.append(f"target column {results.target_name}")
     if predictions is not None:
-        classes = len(predictions.target.classes)
         data.append(_size(predictions))
         if evidence.by_dataset:
             data.append(counted(len(evidence.by_dataset), "data set"))
-        elif classes:
-            data.append(counted(classes, "class", "classes"))
+        elif not _are_items(predictions):
+            data.append(_classes(predictions))
         if predictions.target.weights is not None:
             data.append("weighted")
         if predictions.grouped:
@@ -95,7 +94,14 @@ def seeds_of_ranking(ranking: Ranking) -> str:
 
 
 def _are_items(predictions: Predictions | None) -> bool:
-    return predictions is not None and not len(predictions.target.classes)
+    return predictions is not None and not (len(predictions.target.classes) or predictions.target.sets)
+
+
+def _classes(predictions: Predictions) -> str:
+    target = predictions.target
+    if target.sets is not None:
+        return f"{counted(target.sets.known, 'label')} (multi-label)"
+    return counted(len(target.classes), "class", "classes")
 
 
 def _size(predictions: Predictions) -> str:
@@ -115,7 +121,7 @@ def _data(evidence: Evidence) -> str:
     if predictions.fitting and predictions.fitting.features is not None:
         facts.append(counted(predictions.fitting.features, "feature"))
     if not _are_items(predictions):
-        facts.append(counted(len(predictions.target.classes), "class", "classes"))
+        facts.append(_classes(predictions))
     if name:
         return f" on {name} ({', '.join([size, *facts])})"
     return f" on {size} with {listing(facts)}" if facts else f" on {size}"

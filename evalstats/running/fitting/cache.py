@@ -19,6 +19,7 @@ import pandas as pd
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.files import PathLike, check_writable, replacing
 from evalstats.core.findings import Finding
+from evalstats.core.label_sets import packed, unpacked
 from evalstats.core.outcomes import ModelPredictions
 from evalstats.core.source import fingerprint
 from evalstats.running.estimators.description import describe, is_distribution
@@ -91,7 +92,10 @@ class FitCache:
             try:
                 with path.open("rb") as stream, np.load(stream, allow_pickle=False) as entry:
                     place, names, probabilities, seconds, warnings, choices = json.loads(entry["facts"].item())
-                    output = ModelPredictions(**{name: entry[name] for name in names}, probabilities=probabilities)
+                    arrays = {name: entry[name] for name in names}
+                    if sets := self._job.data.target.sets:
+                        arrays = {"labels": None, "scores": arrays.get("scores"), "sets": unpacked(arrays, sets.known)}
+                    output = ModelPredictions(**arrays, probabilities=probabilities)
             except Exception:  # absent or damaged, which the archive's checksums show: it is fitted again
                 continue
             if place == _place(path):
@@ -100,13 +104,13 @@ class FitCache:
     def save(self, fit: Fit) -> None:
         if fit.model not in self._folders:
             return
-        path, arrays = self._file(fit.model, fit.number), fit.output.arrays
+        path, arrays = self._file(fit.model, fit.number), _plain_arrays(fit.output)
         facts = [_place(path), list(arrays), fit.output.probabilities, fit.seconds, fit.warnings, fit.choices]
         with replacing(path) as stream:
             np.savez(stream, facts=json.dumps(facts).encode(), **arrays)
 
     def _folder(self, check: Fit) -> Path:
-        job, predictions = self._job, check.output.arrays
+        job, predictions = self._job, _plain_arrays(check.output)
         for name, array in predictions.items():
             if array.dtype.kind == "f":
                 predictions[name] = array.clip(-1e9, 1e9).round(6) + 0.0  # threads may move the last digits
@@ -119,6 +123,12 @@ class FitCache:
         stored = (splits.train_rows, splits.train_edges), (splits.test_rows, splits.test_edges)
         key = fingerprint(rows[edges[i] : edges[i + 1]].astype("<i8").tobytes() for rows, edges in stored)
         return self._folders[model] / f"{number}-{key}.npz"
+
+
+def _plain_arrays(output: ModelPredictions) -> dict[str, Any]:
+    arrays = output.arrays
+    sets = arrays.pop("sets", None)
+    return arrays if sets is None else arrays | packed(sets)
 
 
 def _place(path: Path) -> str:

@@ -100,7 +100,7 @@ def leave_one_out(
     scaled = len(before) == 1 and type(before[0]) is StandardScaler and before[0].with_mean and before[0].with_std
     if type(classifier) not in CLOSED_FORMS or data.groups is not None or learner.whole.arguments:
         return None
-    if (before and not scaled) or (sample := _sample(data, scaled)) is None:
+    if data.target.sets or (before and not scaled) or (sample := _sample(data, scaled)) is None:
         return None
     checks = [refit(0)]  # first, since it reports bad parameters in scikit-learn's words
     with isolated(), np.errstate(all="ignore"):

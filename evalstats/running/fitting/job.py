@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from textwrap import shorten
 from time import perf_counter
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context, get_config
+from sklearn.utils import _safe_indexing
 
 from evalstats.core.errors import EvalstatsError, listing
 from evalstats.core.outcomes import ModelPredictions
@@ -30,6 +32,7 @@ from evalstats.running.fitting.isolation import (
     set_generators,
 )
 from evalstats.running.fitting.predicting import predict
+from evalstats.running.label_sets import predict_label_sets
 from evalstats.running.planning.split_plan import NoHalvesError, SplitPlan
 
 Task = tuple[int, tuple[str, ...]]  # a fit's number in the plan, and models that share their first step
@@ -101,7 +104,10 @@ class _Fold:
         splits, position = job.plan.locate(number)
         self.train, self.test = splits[position]
         classes, codes = job.data.target.classes, job.data.target.codes[self.train]
-        self.labels, self.trained_classes = classes[codes], classes[np.flatnonzero(np.bincount(codes))]
+        if job.data.target.sets:
+            self.labels, self.trained_classes = _safe_indexing(job.data.label_matrix, self.train), classes
+        else:
+            self.labels, self.trained_classes = classes[codes], classes[np.flatnonzero(np.bincount(codes))]
         self.waiting: list[_Stage] = []
 
     def fits(self, learners: Sequence[Learner]) -> Iterator[Fit]:
@@ -154,14 +160,11 @@ class _Fold:
             start = perf_counter()
             model.fit(train, y, **arguments)
             seconds = stage.seconds + perf_counter() - start
-            output = predict(
-                model,
-                step.pure_sklearn,
-                lambda: _protected(stage.test, step),
-                self.test,
-                data.target.classes,
-                self.trained_classes,
-            )
+            test = partial(_protected, stage.test, step)
+            if data.target.sets:
+                output = predict_label_sets(model, test, self.test, data.target.sets.known)
+            else:
+                output = predict(model, step.pure_sklearn, test, self.test, data.target.classes, self.trained_classes)
         warnings = {
             kind: message if kind == DuplicatesSeparatedWarning.__name__ else redact(message, learner.private_texts)
             for kind, message in stage.warnings.items()
@@ -183,6 +186,8 @@ class _Fold:
 
     def _y(self, step: Step) -> Any:
         """scikit-learn's own steps are quickest on an array; other code may count on the Series that it was given."""
+        if self.job.data.target.sets:
+            return self.labels.copy()
         if step.object_labels and self.labels.dtype.kind == "U":
             return self.labels.astype(object)
         if step.pure_sklearn:

@@ -17,6 +17,7 @@ from evalstats.core.arrays import BoolArray, FloatArray
 from evalstats.core.errors import EvalstatsError, counted
 from evalstats.core.findings import Finding
 from evalstats.core.fitting import HALVES, ModelFitting, Refit, halves_missing, model_failed
+from evalstats.core.label_sets import Sparse, stacked
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.outcomes import ModelPredictions, Selection
 from evalstats.core.splits import Splits
@@ -165,7 +166,9 @@ class FitCollector:
     ) -> None:
         self.model, self._metrics, self._split_sets, self._first = model, metrics, split_sets, first
         self._learner = job.learners[model]
-        self._classes = len(job.data.target.classes)
+        sets = job.data.target.sets
+        self._classes = sets.known if sets else len(job.data.target.classes)
+        self._sets: dict[int, Sparse] = {}  # multi-label data: by fit, in place of the labels
         sizes = [np.diff(splits.test_edges) for splits in split_sets]
         self._edges = np.append(0, np.concatenate(sizes).cumsum())
         self._labels = np.empty(self._edges[-1], dtype=job.data.target.codes.dtype)
@@ -185,6 +188,8 @@ class FitCollector:
 
     def add(self, fit: Fit) -> None:
         position = fit.number - self._first
+        if fit.output.sets is not None:
+            self._sets[position] = fit.output.sets
         self._store(slice(self._edges[position], self._edges[position + 1]), fit.output)
         self._seconds[position] = fit.seconds
         if fit.choices:
@@ -202,7 +207,8 @@ class FitCollector:
         self._shortcut = shortcut
 
     def _store(self, places: Selection, output: ModelPredictions) -> None:
-        self._labels[places] = output.labels
+        if output.labels is not None:
+            self._labels[places] = output.labels
         if (kind := (output.scores is not None, output.probabilities)) not in self._kinds:
             self._kinds.add(kind)
             scores = kind[0] and len(self._kinds) == 1
@@ -229,7 +235,7 @@ class FitCollector:
         if low < -ROUNDING or high > 1 + ROUNDING:
             self._problems.add("numbers outside 0 to 1")
             example = f"{low if low < -ROUNDING else high:.6g}"
-        elif len(wrong_sums):
+        elif len(wrong_sums) and not self._sets:
             self._problems.add("rows that do not sum to 1")
             example = f"a row that sums to {wrong_sums[0]:.6g}"
         else:
@@ -242,8 +248,10 @@ class FitCollector:
                 )
 
     def _joined(self) -> ModelPredictions:
+        labels = None if self._sets else self._labels
+        sets = stacked([self._sets[fit] for fit in sorted(self._sets)]) if self._sets else None
         if self._scores is None:
-            return ModelPredictions(self._labels)
+            return ModelPredictions(labels, sets=sets)
         decision_values = self._decision_values
         if decision_values is not None:
             # A search may pick a model with a decision function in some fits only. The others rank by probability.
@@ -251,7 +259,7 @@ class FitCollector:
             second = self._scores[missing, 1].astype(float)
             decision_values[missing] = second if self._problems else logit(second.clip(0, 1)).clip(-1e3, 1e3)
         probabilities = self._kinds == {(True, True)} and not self._problems
-        return ModelPredictions(self._labels, self._scores, probabilities, decision_values)
+        return ModelPredictions(labels, self._scores, probabilities, decision_values, sets=sets)
 
     def predictions(self) -> list[ModelPredictions]:
         """For each set of splits."""

@@ -116,7 +116,7 @@ def shuffled_date_findings(plan: SplitPlan, X: Any) -> list[Finding]:
 
 
 def rare_class_findings(plan: SplitPlan, target: Target, units: SamplingUnits) -> list[Finding]:
-    if plan.design.kind == "resubstitution":
+    if plan.design.kind == "resubstitution" or target.sets:
         return []
     counts, folds = units.per_class(), plan.design.folds
     findings = []

@@ -46,6 +46,7 @@ _SUBJECTS = {
     "disagreements": "rows on which the two leading models disagree",
     "fit-times": "the time that fitting took",
     "main": "the main results",
+    "labels": "the difference on each label",
     "matrix": "the models head to head",
     "models": "each model's results",
     "newly-wrong": "those rows",
