@@ -7,7 +7,8 @@ from math import inf, isnan, nan
 from evalstats.inference.gate.check import ThresholdCheck
 from evalstats.inference.gate.exact_bounds import Disagreements, disagreements
 from evalstats.inference.methods.dataset_mean import own_estimate
-from evalstats.stats.estimate import StudentT
+from evalstats.inference.methods.one_test_set import DeLongTest
+from evalstats.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,10 @@ class Floor(ThresholdCheck):
         return self.evidence.metric.sign * (self.evidence.mean(self.candidate) - self.floor)
 
     @cached_property
-    def estimate(self) -> StudentT:
+    def estimate(self) -> Estimate:
         """Of the score. Only its spread is used, to say how the bounds narrow as rows are added."""
+        if isinstance(self.method, DeLongTest):  # which needs no bootstrap
+            return self.method.difference(self.candidate, None)
         return own_estimate(self.method, self.candidate, 2 * self.low_tail)
 
     def _test_bounds(self, growth: float, tail: float) -> tuple[float, float]:
