@@ -151,6 +151,7 @@ score_options = _option_group(
         metavar="ROLE=NAME",
         help="A column's role: model, dataset, repeat, fold, seed, metric, value, prediction or score. Repeatable.",
     ),
+    click.option("--missing", type=click.Choice(["drop", "worst"]), help="What to do with rows that a model lacks."),
     click.option("--dataset", metavar="NAME", help="The data set to use, of several."),
     click.option("--test-size", type=float, metavar="F", help="The results come from holdouts of this share."),
     click.option("--folds", type=int, metavar="K", help="Scores: they come from K-fold cross-validation."),
