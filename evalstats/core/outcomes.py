@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from evalstats.constants import DOUBT
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
+from evalstats.core.class_scores import ScoresField
 from evalstats.core.errors import unknown
 from evalstats.core.label_sets import LabelSets, Sparse, by_column, column, differences
 
@@ -98,7 +99,7 @@ class ModelPredictions:
     """One model's predictions: labels, class scores or both, or else a value per item."""
 
     labels: IntArray | None  # positions in `Target.classes`
-    scores: FloatArray | None = None  # a column per class
+    scores: ScoresField = ScoresField()  # a column per class
     probabilities: bool = False  # whether the scores are probabilities
     # Two classes only: the decision function for the second class, of a model that gives probabilities too.
     decision_values: FloatArray | None = None

@@ -339,7 +339,7 @@ class Predictions:
         if self.metrics:
             return self.metrics[0]
         no_labels = [model for model, own in self.by_model.items() if not own.has_labels]
-        no_scores = [model for model, own in self.by_model.items() if own.scores is None]
+        no_scores = [model for model, own in self.by_model.items() if "scores" not in own.arrays]
         if no_labels and no_scores:
             raise EvalstatsError(
                 f"No metric fits both the labels of {listing(map(repr, no_scores))} and the scores of "

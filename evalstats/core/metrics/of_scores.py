@@ -33,16 +33,17 @@ class RocAuc(Curve):
         return ratio(ordered_pairs, levels.total(positives) * levels.total(negatives))
 
     def value_without(self, rows: Ordering) -> FloatArray:
-        (positives, negatives, _), level = rows.levels(), rows.level
+        positives, negatives, _ = rows.levels()
+        level: IntArray | slice
         all_positives, all_negatives = positives.sum(), negatives.sum()
         positives_above = positives.cumsum() - positives / 2
         negatives_below = all_negatives - negatives.cumsum() + negatives / 2
-        own_pairs = rows.weights * np.where(rows.positive, negatives_below[level], positives_above[level])
-        pairs = np.where(
-            rows.positive,
-            (all_positives - rows.weights) * all_negatives,
-            all_positives * (all_negatives - rows.weights),
-        )
+        if len(positives) == len(rows.order):  # no ties
+            as_positive, as_negative, level = positives, negatives, slice(None)
+        else:
+            as_positive, as_negative, level = rows.weights * rows.positive, rows.weights * ~rows.positive, rows.level
+        own_pairs = as_positive * negatives_below[level] + as_negative * positives_above[level]
+        pairs = (all_positives - as_positive) * (all_negatives - as_negative)
         return ratio(negatives @ positives_above - own_pairs, pairs)
 
 

@@ -106,11 +106,12 @@ def _differences(
     slots = np.arange(alignment.size) if alignment.iterations is None else alignment.tested[1]
     outcomes = []
     for own in by_model.values():
-        values: np.ndarray = next(each for each in (own.item_values, own.labels, own.scores) if each is not None)
+        held = next(name for name in ("item_values", "labels", "scores") if name in own.arrays)
+        values: np.ndarray = getattr(own, held)
         rows = np.resize(slots, len(values))  # a model's seeds lie end to end
-        if values is own.scores:  # as many rows are called positive as there are
+        if held == "scores":  # as many rows are called positive as there are
             values = values[:, -1] > np.quantile(values[:, -1], np.mean(target.codes == 0))
-        outcomes.append(_means(values if values is own.item_values else values != target.codes[rows], rows))
+        outcomes.append(_means(values if held == "item_values" else values != target.codes[rows], rows))
     for gain in [outcome - outcomes[0] for outcome in outcomes[1:]] or outcomes:
         if (gain != np.median(gain)).sum() >= _FEWEST_CLUSTERS:
             yield gain - _means(gain, target.codes)[target.codes]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray, compact
+from evalstats.core.class_scores import ClassScores
 from evalstats.core.errors import EvalstatsError, Offer, counted, listing
 from evalstats.core.findings import Finding
 from evalstats.core.outcomes import ModelPredictions
@@ -30,7 +31,7 @@ class RawPredictions:
     invalid: Collection[str] = ()  # the labels that are no class
     score: FloatArray | None = None  # of the positive class
     scored_classes: Sequence[str] = ()
-    class_scores: FloatArray | None = None  # a column for each of `scored_classes`
+    class_scores: ClassScores | None = None  # a column for each of `scored_classes`
     probabilities: bool = True  # whether the class scores are probabilities
     decision_values: FloatArray | None = None
     findings: tuple[Finding, ...] = ()
@@ -49,13 +50,16 @@ class RawPredictions:
             labels = compact(positions, len(classes) + 1)[self.labels.codes]
         if self.class_scores is not None:
             positions = classes.positions(self.scored_classes)
-            absent = 0 if self.probabilities else self.class_scores.min() - 1
-            scores = np.full((len(self.class_scores), len(classes)), absent, dtype=float)
-            scores[:, positions] = self.class_scores
-            if len(positions) == 1:  # the other of two classes has the rest
-                scores[:, 1 - positions[0]] = 1 - self.class_scores[:, 0]
-            elif labels is None:
-                labels = compact(scores.argmax(axis=1), len(classes) + 1)
+            scores = self.class_scores
+            if not np.array_equal(positions, np.arange(len(classes))):
+                own = scores.values
+                spread = np.full((len(own), len(classes)), 0 if self.probabilities else own.min() - 1, dtype=float)
+                spread[:, positions] = own
+                if len(positions) == 1:  # the other of two classes has the rest
+                    spread[:, 1 - positions[0]] = 1 - own[:, 0]
+                scores = ClassScores(spread)
+            if labels is None and len(positions) > 1:
+                labels = compact(scores.given.argmax(axis=1), len(classes) + 1)
             return ModelPredictions(labels, scores, self.probabilities, self.decision_values)
         if self.score is None:
             return ModelPredictions(labels)
@@ -100,11 +104,12 @@ def read_block(block: Block, truth: Truth, options: Options) -> RawPredictions:
 def _read_by_class(block: Block, columns: Sequence[Column], truth: Truth, options: Options) -> RawPredictions:
     table, role = block.table(), columns[0].role
     classes, matrix = _read_class_scores(table, columns, truth, options.labels)
-    raw = RawPredictions(scored_classes=classes, class_scores=matrix, probabilities=True)
+    raw = RawPredictions(scored_classes=classes, class_scores=ClassScores(matrix), probabilities=True)
     is_list = columns[0].label is None  # only its values say what it holds
     if role == Role.LOGIT or (is_list and (matrix.min() < 0 or matrix.max() > 1 + 1e-6)):
         text = f"The scores of {block.model!r} were read as logits, and turned into probabilities by softmax."
-        return replace(raw, class_scores=_softmax(matrix), findings=(Finding("logits", text, {"model": block.model}),))
+        finding = Finding("logits", text, {"model": block.model})
+        return replace(raw, class_scores=ClassScores(matrix, are_logits=True), findings=(finding,))
     if role == Role.SCORE and not is_list:
         return replace(raw, probabilities=False)
     _check_probabilities(table, matrix)
@@ -199,7 +204,7 @@ def _with_score(raw: RawPredictions, block: Block, table: Table, header: str, cl
             return replace(raw, score=score)
         if stated and score.min() >= 0.5 - 1e-6 and score.max() <= 1:
             matrix = np.column_stack([np.where(second, 1 - score, score), np.where(second, score, 1 - score)])
-            return replace(raw, scored_classes=list(classes.spellings.values()), class_scores=matrix)
+            return replace(raw, scored_classes=list(classes.spellings.values()), class_scores=ClassScores(matrix))
     text = f"{header!r} in {table.name} was left out: it is the confidence in the predicted label, not a class score."
     remedy = f"To turn it into one, pass --column confidence={header}." if len(classes) == 2 else ""
     finding = Finding("confidence_left_out", text, {"table": table.name, "column": header}, remedy=remedy)
@@ -240,11 +245,11 @@ def _read_class_scores(
     """Some classes, and a column of scores for each. They must include every true class, unless there are two."""
     classes, header = truth.classes, columns[0].header
     if (matrix := table.matrix(header)) is not None:
-        if not np.isfinite(matrix).all():
+        if not np.isfinite([matrix.min(), matrix.max()]).all():
             place = table.place(first(~np.isfinite(matrix).all(axis=1)))
             raise EvalstatsError(f"A score on {place} is not finite. Correct it.", code="missing_prediction")
-        matrix = matrix.astype(float, copy=False)
-        return _classes_in_order(table, matrix, truth), _as_typed(matrix) if len(classes) == 2 else matrix
+        own = _as_typed(matrix.astype(float)) if len(classes) == 2 else matrix
+        return _classes_in_order(table, matrix, truth), own
     named = Text.of(np.array([column.label for column in columns], dtype=object))
     scored = list(translate(named, labels).cells)
     keys = set(map(classes.key, scored))
@@ -268,18 +273,13 @@ def _check_probabilities(table: Table, matrix: FloatArray) -> None:
     if (outside := (matrix.min(axis=1) < 0) | (matrix.max(axis=1) > 1 + 1e-6)).any():
         message = f"A probability on {table.place(first(outside))} does not lie between 0 and 1. Correct it."
         raise EvalstatsError(message, code="out_of_range")
-    sums = matrix.sum(axis=1)
+    sums = matrix.sum(axis=1, dtype=float)
     if matrix.shape[1] > 1 and (wrong := np.abs(sums - 1) > _rounding(matrix)).any():
         raise EvalstatsError(
             f"The probabilities on {table.place(first(wrong))} sum to {sums[first(wrong)]:.4g}, not 1. "
             "Give every class's probability, not logits or the top few.",
             code="out_of_range",
         )
-
-
-def _softmax(logits: FloatArray) -> FloatArray:
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def _classes_in_order(table: Table, matrix: FloatArray, truth: Truth) -> list[str]:
@@ -303,6 +303,6 @@ def _classes_in_order(table: Table, matrix: FloatArray, truth: Truth) -> list[st
 
 def _rounding(matrix: FloatArray) -> float:
     """How far a row's sum may be from 1, given the decimals that were kept. Half precision needs 0.005."""
-    head = matrix[:1000]
+    head = matrix[:1000].astype(float)
     decimals = next((d for d in (2, 3, 4) if np.allclose(head, head.round(d), rtol=0, atol=1e-7)), 5)
     return min(max(matrix.shape[1] * 0.5 * 10.0**-decimals, 0.005), 0.1) + 1e-9

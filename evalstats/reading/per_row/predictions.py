@@ -132,17 +132,19 @@ def _gather(
     for seed, blocks in enumerate(by_seed):
         for block in blocks:
             part = raw.pop(block).encode(model, classes, positive)
-            size = len(by_seed) * alignment.size
-            arrays = arrays or {name: np.empty((size, *own.shape[1:]), own.dtype) for name, own in part.arrays.items()}
-            if part.arrays.keys() != arrays.keys():
+            size, slots = len(by_seed) * alignment.size, alignment.slots([block]) + np.int64(seed * alignment.size)
+            is_in_order = slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
+            if is_in_order and len(slots) == size:
+                return part
+            held = {name: getattr(part, name) for name in part.arrays}
+            arrays = arrays or {name: np.empty((size, *own.shape[1:]), own.dtype) for name, own in held.items()}
+            if held.keys() != arrays.keys():
                 raise EvalstatsError(
                     f"{block.who} has {listing(part.arrays)} in {block.input.table.name}, but {listing(arrays)} "
                     "elsewhere. Give a model the same kind of predictions throughout.",
                     code="unlike_predictions",
                 )
-            slots = alignment.slots([block]) + np.int64(seed * alignment.size)
-            is_in_order = slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
-            for name, own in part.arrays.items():  # a slice is quicker
+            for name, own in held.items():  # a slice is quicker
                 arrays[name][slice(slots[0], slots[-1] + 1) if is_in_order else slots] = own
             probabilities &= part.probabilities
     return ModelPredictions(arrays.get("labels"), arrays.get("scores"), probabilities, arrays.get("decision_values"))

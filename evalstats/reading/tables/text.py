@@ -24,10 +24,12 @@ class Text:
     def of(cls, cells: pd.Series | NDArray[Any]) -> Self:
         codes, distinct = _factorize(cells)
         raw = distinct.tolist()
-        if (codes >= 0).all() and (distinct.dtype.kind in "iu" or _are_plain_text(raw)):  # quick for a million ids
-            return cls(codes, np.fromiter(map(str, raw), object, len(raw)))
         if (codes < 0).any():
             codes, raw = np.where(codes < 0, len(raw), codes), [*raw, None]
+        elif distinct.dtype.kind in "iu":  # these two are quick for a million ids
+            return cls(codes, np.fromiter(map(str, raw), object, len(raw)))
+        elif _are_plain_text(raw):
+            return cls(codes, np.array(raw, dtype=object))
         return cls(codes, np.fromiter(raw, object, len(raw))).map(spell)
 
     @classmethod
