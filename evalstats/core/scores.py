@@ -86,7 +86,7 @@ class Scores:
 
     @property
     def models(self) -> list[str]:
-        return list(dict.fromkeys(model for table in self.tables.values() for model in table.values))
+        return list(dict.fromkeys(model for table in self.tables.values() for model in table.values.columns.tolist()))
 
     @property
     def datasets(self) -> list[str]:
@@ -111,7 +111,9 @@ class Scores:
         :meta private:
         """
         table = self.table(metric).values
-        return {str(model): own[~np.isnan(own)] for model, own in zip(table, table.to_numpy(float).T, strict=True)}
+        cells = table.to_numpy(float, copy=True).T
+        by_model = [own[~np.isnan(own)] for own in cells] if np.isnan(cells).any() else cells
+        return dict(zip(map(str, table.columns.tolist()), by_model, strict=True))
 
     def failed(self, metric: Metric) -> Mapping[str, str]:
         """By model, the text that stands in place of its scores on this one data set.

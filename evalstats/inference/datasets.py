@@ -196,7 +196,9 @@ def _shared(collection: Collection, models: pd.Index) -> int:
 
 def _moments(values: FloatArray | None) -> tuple[float, float]:
     """The mean and the standard deviation, or NaN where there are too few values."""
-    defined = np.empty(0) if values is None else values[~np.isnan(values)]
+    if values is None or len(values) == 1:
+        return np.nan if values is None else values[0], np.nan
+    defined = values[~np.isnan(values)]
     if len(defined) < 2:
         return defined[0] if len(defined) else np.nan, np.nan
     return defined.mean(), defined.std(ddof=1)

@@ -35,7 +35,7 @@ def mean_score(scores: Floats, new_datasets: bool) -> StudentT:
 
 def mean_p_value(a: Floats, b: Floats, new_datasets: bool) -> Floats:
     """For equal means: the paired t-test over new data sets, and Welch's over seeds. NaN where nothing varies."""
-    difference = np.nanmean(a, axis=-2) - np.nanmean(b, axis=-2)
+    difference = _mean_of_runs(a) - _mean_of_runs(b)
     _, variance, df = _mean([difference[..., None, :]] if new_datasets else [a, b], new_datasets)
     rounding = ROUNDING * np.nanmax(np.abs(a))
     error = np.where(variance > rounding**2, np.sqrt(variance), np.nan)
@@ -56,7 +56,7 @@ def probability_of_improvement(a: Floats, b: Floats, alpha: float, new_datasets:
 
     Its variance comes from each run's share of wins, as in Brunner and Munzel's (2000) test.
     """
-    return _shares([_wins(a, b), 1 - _wins(b, a)], alpha, new_datasets)
+    return _shares([_wins(a, b)] if new_datasets else [_wins(a, b), 1 - _wins(b, a)], alpha, new_datasets)
 
 
 def performance_profile(scores: Floats, thresholds: Floats, alpha: float, new_datasets: bool) -> Shares:
@@ -76,6 +76,8 @@ def rank_bounds(gains: Floats, p_values: Floats, alpha: float) -> tuple[int, int
 
 def _wins(a: Floats, b: Floats) -> Floats:
     """For each run of a, the share of b's runs on the same data set that it beats."""
+    if a.shape[-2] == b.shape[-2] == 1:  # then neither is missing
+        return np.add(a > b, a >= b, dtype=float) / 2
     beaten = np.zeros(np.broadcast_shapes(a.shape, b[..., :1, :].shape))
     for run in range(b.shape[-2]):
         rival = b[..., [run], :]
@@ -99,7 +101,7 @@ def _shares(sides: Sequence[Floats], alpha: float, new_datasets: bool) -> Shares
 
 def _mean(sides: Sequence[Floats], new_datasets: bool) -> tuple[Floats, Floats, Floats]:
     """The first side's mean over data sets, with the variance from all sides' runs and its degrees of freedom."""
-    by_dataset = np.nanmean(sides[0], axis=-2)
+    by_dataset = _mean_of_runs(sides[0])
     value, datasets = by_dataset.mean(axis=-1), by_dataset.shape[-1]
     if new_datasets:
         return value, by_dataset.var(axis=-1, ddof=1) / datasets, np.array(datasets - 1.0)
@@ -112,6 +114,10 @@ def _mean(sides: Sequence[Floats], new_datasets: bool) -> tuple[Floats, Floats, 
         variance,
         np.maximum(variance**2 / np.where(uncertainty > 0, uncertainty, np.inf), reduce(np.minimum, dfs)),
     )
+
+
+def _mean_of_runs(scores: Floats) -> Floats:
+    return scores[..., 0, :] if scores.shape[-2] == 1 else np.nanmean(scores, axis=-2)
 
 
 def _runs(scores: Floats) -> Floats:

@@ -5,10 +5,12 @@ two-sided p-values and a number per pair whose sign says which model leads.
 scipy.stats is imported where it is used, because a comparison must not wait for it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from math import inf, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from evalstats.stats.estimate import Floats
@@ -55,29 +57,44 @@ def _rank_scale(models: int, datasets: int) -> float:
 
 
 def wilcoxon(differences: Floats) -> tuple[Floats, Floats]:
-    from scipy.stats import rankdata
-    from scipy.stats import wilcoxon as scipy_wilcoxon
-
+    """The same p-values as scipy's, which takes up to a second for one pair with ties."""
     datasets = differences.shape[1]
-    sizes = np.abs(differences)
-    ranks = np.where(sizes > 0, rankdata(sizes, axis=1) - (sizes == 0).sum(axis=1, keepdims=True), 0)
-    lean = (np.sign(differences) * ranks).sum(axis=1)
-    if datasets <= EXACT_WITH_TIES_UP_TO:
-        return _all_signs(ranks, lean), lean
-    untied = np.diff(np.sort(sizes, axis=1), axis=1, prepend=0).all(axis=1)
-    exact = untied & (datasets <= EXACT_UP_TO)
+    ranks, signs, has_ties = _signed_ranks(differences)
+    lean = np.einsum("ij,ij->i", signs, ranks)
     # The normal approximation. The sum of squared ranks is its variance, ties allowed for.
-    p_values = 2 * ndtr(-np.abs(lean) / np.sqrt(np.maximum((ranks**2).sum(axis=1), 1)))
-    if exact.any():
-        p_values[exact] = scipy_wilcoxon(differences[exact], method="exact", axis=1).pvalue
+    p_values = 2 * ndtr(-np.abs(lean) / np.sqrt(np.maximum(np.einsum("ij,ij->i", ranks, ranks), 1)))
+    if datasets <= EXACT_UP_TO:
+        p_values[~has_ties] = _exact_p_values(tuple(range(2, 2 * datasets + 1, 2)))[np.abs(lean[~has_ties]).astype(int)]
+    if datasets <= EXACT_WITH_TIES_UP_TO:
+        tied = np.flatnonzero(has_ties)
+        for line, doubled in zip(tied, (2 * ranks[tied]).astype(int).tolist(), strict=True):
+            p_values[line] = _exact_p_values(tuple(doubled))[int(abs(lean[line]))]
     return p_values, lean
 
 
-def _all_signs(ranks: Floats, lean: Floats) -> Floats:
-    """scipy's permutation test gives the same values, but takes up to a second for each pair."""
-    datasets = ranks.shape[1]
-    signs = (np.arange(2**datasets)[:, None] >> np.arange(datasets) & 1) * 2.0 - 1
-    return np.array([np.mean(np.abs(signs @ pair) >= abs(seen)) for pair, seen in zip(ranks, lean, strict=True)])
+def _signed_ranks(differences: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """Each line's ranks in rising order, with 0 for a zero; their signs; and whether it has a tie or a zero."""
+    # Sizes sort as their bits do, so the sign can ride along in the last one.
+    keys = np.sort(np.abs(differences, dtype=float).view(np.uint64) << 1 | (differences > 0), axis=1)
+    sizes, width = keys >> 1, differences.shape[1]
+    starts_tie = np.ones(keys.shape, dtype=bool)
+    starts_tie[:, 1:] = sizes[:, 1:] != sizes[:, :-1]
+    firsts = np.flatnonzero(starts_tie)
+    lengths = np.diff(firsts, append=keys.size)
+    zeros = (sizes == 0).sum(axis=1)
+    ranks = np.repeat(firsts + (lengths + 1) / 2, lengths).reshape(keys.shape)
+    ranks -= (np.arange(0, keys.size, width) + zeros)[:, None]
+    return ranks * (sizes > 0), (keys & 1) * 2.0 - 1, (zeros > 0) | ~starts_tie.all(axis=1)
+
+
+@lru_cache(maxsize=2**14)
+def _exact_p_values(doubled_ranks: tuple[int, ...]) -> Floats:
+    """For each whole number from 0, the chance that ranks with random signs sum to that or further from zero."""
+    total = sum(doubled_ranks)
+    chances = np.eye(1, total + 1)[0]  # of each sum of the positive ones, doubled
+    for rank in doubled_ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    return np.minimum(2 * chances[: total // 2 + 1].cumsum()[::-1], 1)
 
 
 def sign_test(differences: Floats) -> tuple[Floats, Floats]:
@@ -87,16 +104,19 @@ def sign_test(differences: Floats) -> tuple[Floats, Floats]:
     return np.minimum(2 * binom.cdf(np.minimum(wins, losses), wins + losses, 0.5), 1), (wins - losses).astype(float)
 
 
-def maximal_cliques(neighbours: Sequence[set[int]]) -> Iterator[list[int]]:
-    """The largest sets of mutual neighbours, by Bron and Kerbosch's algorithm."""
-
-    def grow(members: set[int], open_: set[int], closed: set[int]) -> Iterator[list[int]]:
-        if not open_ and not closed:
-            yield sorted(members)
-            return
-        pivot = max(open_ | closed, key=lambda node: len(open_ & neighbours[node]))
-        for node in sorted(open_ - neighbours[pivot]):
-            yield from grow(members | {node}, open_ & neighbours[node], closed & neighbours[node])
-            open_, closed = open_ - {node}, closed | {node}
-
-    return grow(set(), set(range(len(neighbours))), set())
+def maximal_cliques(linked: NDArray[np.bool_]) -> Iterator[list[int]]:
+    """The largest sets whose members are all linked to each other, by Bron and Kerbosch's algorithm."""
+    linked = linked & ~np.eye(len(linked), dtype=bool)
+    none = np.zeros(len(linked), dtype=bool)
+    stack = [(none, ~none, none)]
+    while stack:
+        members, open_, closed = stack.pop()
+        if not (open_ | closed).any():
+            yield np.flatnonzero(members).tolist()
+            continue
+        choices = np.flatnonzero(open_ | closed)
+        pivot = choices[(linked[choices] & open_).sum(axis=1).argmax()]
+        for node in np.flatnonzero(open_ & ~linked[pivot]):
+            own = np.arange(len(linked)) == node
+            stack.append((members | own, open_ & linked[node], closed & linked[node]))
+            open_, closed = open_ & ~own, closed | own

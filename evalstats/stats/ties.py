@@ -15,18 +15,23 @@ def tolerance(a: Floats, b: Floats) -> Floats:
 
 def merge_ties(values: Floats, tolerances: Floats | None = None) -> Floats:
     """Along the last axis, each run of values within rounding error of the next takes its smallest value."""
-    order = np.argsort(values, axis=-1)
-    ordered = np.take_along_axis(values, order, axis=-1)
-    own = np.take_along_axis(tolerance(values, values) if tolerances is None else tolerances, order, axis=-1)
-    starts_run = np.ones(values.shape, dtype=bool)
-    starts_run[..., 1:] = np.diff(ordered, axis=-1) > np.maximum(own[..., 1:], own[..., :-1])
+    width = max(values.shape[-1], 1)
+    order = np.argsort(values, axis=-1).reshape(-1, width)
+    order = (order + np.arange(0, values.size, width)[:, None]).ravel()  # one flat index is several times quicker
+    ordered = values.ravel()[order]
+    own = (tolerance(values, values) if tolerances is None else tolerances).ravel()[order]
+    starts_run = np.ones(values.size, dtype=bool)
+    starts_run[1:] = np.diff(ordered) > np.maximum(own[1:], own[:-1])
+    starts_run[::width] = True
     merged = np.empty_like(ordered)
-    np.put_along_axis(merged, order, np.maximum.accumulate(np.where(starts_run, ordered, -np.inf), axis=-1), axis=-1)
-    return merged
+    merged[order] = ordered[starts_run][starts_run.cumsum() - 1]
+    return merged.reshape(values.shape)
 
 
 def tied_differences(a: Floats, b: Floats) -> Floats:
     """a − b, where differences of equal size are made exactly so, and those of no size are made zero."""
-    sizes, tolerances = np.abs(a - b), tolerance(a, b)
+    differences, tolerances = a - b, tolerance(a, b)
+    sizes = np.abs(differences)
     nonzero = sizes > tolerances
-    return np.sign(a - b) * nonzero * merge_ties(np.where(nonzero, sizes, -np.finfo(float).max), tolerances) + 0.0
+    sizes[~nonzero] = -np.finfo(float).max
+    return np.sign(differences) * nonzero * merge_ties(sizes, tolerances) + 0.0

@@ -137,7 +137,8 @@ def test_the_bayesian_signed_rank_test_equals_baycomp():
 
 
 def test_cliques_need_not_be_contiguous():
-    assert sorted(maximal_cliques([{1}, {0, 3}, {3}, {1, 2}, set()])) == [[0, 1], [1, 3], [2, 3], [4]]
+    linked = np.array([np.isin(range(5), own) for own in ([1], [0, 3], [3], [1, 2], [])])
+    assert sorted(maximal_cliques(linked)) == [[0, 1], [1, 3], [2, 3], [4]]
 
 
 def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():

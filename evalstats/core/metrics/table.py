@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from math import inf
 
 from evalstats.core.errors import EvalstatsError, unknown
@@ -122,6 +122,7 @@ def from_name(name: str) -> Metric | None:
     return FAMILIES[family].build(name, *map(float, parameters.split(":")))
 
 
+@lru_cache(maxsize=2**12)  # the rules for reading ask about each header many times
 def plain_name(name: str) -> str:
     """A metric's name without case, punctuation, or wrapping such as 'test_', '_score' and '(%)'."""
     family, _, parameters = name.partition(":")

@@ -10,21 +10,29 @@ from evalstats.core.errors import counted, listing
 from evalstats.core.findings import Finding
 from evalstats.inference.datasets import Collection
 
+BATCH = 2**16  # scores at a time, so that memory does not grow with the pairs times the data sets
+
 
 def by_shared_datasets(collection: Collection, a: IntArray, b: IntArray) -> Iterator[tuple[IntArray, BoolArray]]:
     """The pairs in batches, each with the data sets that both models of all its pairs were run on."""
-    was_run = ~collection.gaps.to_numpy(bool).T
-    shared = was_run[a] & was_run[b]
-    batches: dict[bytes, list[int]] = {}
-    for line, own in enumerate(shared):
-        batches.setdefault(own.tobytes(), []).append(line)
-    for lines in batches.values():
-        yield np.array(lines), shared[lines[0]]
+    patterns, pattern_of = np.unique(~collection.gaps.to_numpy(bool).T, axis=0, return_inverse=True)
+    kinds = pattern_of.ravel()[a] * len(patterns) + pattern_of.ravel()[b]
+    order = np.argsort(kinds, kind="stable")
+    batches: dict[bytes, list[IntArray]] = {}
+    for lines in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+        first, second = divmod(kinds[lines[0]], len(patterns))
+        batches.setdefault((patterns[first] & patterns[second]).tobytes(), []).append(lines)
+    for shared, parts in batches.items():
+        lines, size = np.concatenate(parts), 1 + BATCH // len(shared)
+        for start in range(0, len(lines), size):
+            yield lines[start : start + size], np.frombuffer(shared, dtype=bool)
 
 
 def with_finite_failures(a: FloatArray, b: FloatArray, rope: float | None = None) -> tuple[FloatArray, FloatArray]:
     """Two models' merits, where a failure loses by more than any difference in score, and ties with another."""
     failed = np.isinf(a) | np.isinf(b)
+    if not failed.any():
+        return a, b
     first, second = np.where(failed, 0, a), np.where(failed, 0, b)
     loss = 2 * (np.abs(first - second).max(axis=-1, keepdims=True) + (rope or 0))
     loss[loss == 0] = 1

@@ -1,7 +1,5 @@
 """A ranking's confidence intervals: of each model's mean and rank, the chance of improvement, and the profile."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -56,19 +54,13 @@ class RankIntervals:
             lines[self.models[number]] = (*self._mean_interval(number), *ranks)
         return pd.DataFrame(list(lines.values()), list(lines), ["ci_low", "ci_high", "rank", "rank_low", "rank_high"])
 
-    def improvement(self, pairs: pd.DataFrame) -> FloatArray:
+    def improvement(self, a: IntArray, b: IntArray) -> FloatArray:
         """A line per pair, with the probability that a run of a beats one of b, and its bounds."""
-        a, b = (self.collection.means.columns.get_indexer(pairs[side]) for side in "ab")
-        table = np.empty((len(pairs), 3))
+        table = np.empty((len(a), 3))
         for lines, shared in by_shared_datasets(self.collection, a, b):
-            merits = self._all_merits[..., shared]
-            for model in np.unique(b[lines]):  # a model at a time, so that memory does not grow with the pairs
-                own = lines[b[lines] == model]
-                table[own] = np.column_stack(
-                    dataset_scores.probability_of_improvement(
-                        merits[a[own]], merits[model], self.alpha, self._new_datasets
-                    )
-                )
+            first, second = self._all_merits[..., shared][[a[lines], b[lines]], ...]
+            shares = dataset_scores.probability_of_improvement(first, second, self.alpha, self._new_datasets)
+            table[lines] = np.column_stack(shares)
         return table
 
     def profile(self) -> pd.DataFrame:
@@ -92,10 +84,11 @@ class RankIntervals:
 
     def _p_values(self, numbers: IntArray) -> FloatArray:
         """For the difference between the means of each two of these models."""
-        if not self._on_rows:
-            merits = self._merits[numbers]
-            return np.array([dataset_scores.mean_p_value(own, merits, self._new_datasets) for own in merits])
-        p_values = np.ones((len(numbers), len(numbers)))
-        for (i, a), (j, b) in combinations(enumerate(numbers), 2):
-            p_values[i, j] = p_values[j, i] = self._on_rows.difference(self.models[a], self.models[b]).p_value
-        return p_values
+        p_values, merits = np.zeros((len(numbers), len(numbers))), self._merits[numbers]
+        for i, number in enumerate(numbers[:-1]):
+            p_values[i, i + 1 :] = (
+                [self._on_rows.difference(self.models[number], self.models[b]).p_value for b in numbers[i + 1 :]]
+                if self._on_rows
+                else dataset_scores.mean_p_value(merits[i], merits[i + 1 :], self._new_datasets)
+            )
+        return p_values + p_values.T

@@ -2,33 +2,36 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from math import isfinite
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from evalstats.core.arrays import FloatArray
+from evalstats.core.arrays import BoolArray, FloatArray, IntArray
 from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
+from evalstats.core.metrics.formulas import ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, choose_pairs, find_correction, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, find_correction, find_model
 from evalstats.inference.datasets import Collection, collect
 from evalstats.inference.findings import net_benefit_findings
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
 from evalstats.inference.rank.holes import by_shared_datasets, hole_findings, with_finite_failures
 from evalstats.inference.rank.intervals import IMPROVEMENT_COLUMNS, RankIntervals
 from evalstats.inference.rank.methods import RankTest, find_rank_test
-from evalstats.inference.rank.ranking import MOST_GROUPS, Ranking
+from evalstats.inference.rank.ranking import Ranking
 from evalstats.inference.result import repeatable
 from evalstats.stats import bayesian_signed_rank as bayesian
 from evalstats.stats.dataset_scores import correlated_p_value
 from evalstats.stats.multiplicity import adjust
-from evalstats.stats.ranks import critical_difference, friedman, maximal_cliques
+from evalstats.stats.ranks import critical_difference, friedman
 from evalstats.stats.sample_size import POWER, detectable_over_datasets
 from evalstats.stats.ties import merge_ties, tied_differences
 
@@ -94,27 +97,27 @@ def rank(
     tied = merge_ties(collection.metric.sign * means.to_numpy(float))
     ranks = rankdata(-np.where(np.isinf(merits), merits, tied), axis=1)
 
-    pairs = pd.DataFrame(choose_pairs(list(means.columns), baseline), columns=["a", "b"])
-    each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(pairs)
-    a, b = (means.columns.get_indexer(pairs[side]) for side in "ab")
+    if baseline is None:
+        a, b = np.triu_indices(models, 1)
+    else:
+        a, b = np.flatnonzero(means.columns != baseline), np.full(models - 1, means.columns.get_loc(baseline))
+    each_alpha = alpha if correction == "none" and not method.uses_critical_difference else alpha / len(a)
     rank_gains = ranks.mean(axis=0)[b] - ranks.mean(axis=0)[a]
     batches = by_shared_datasets(collection, a, b)
     if method.uses_critical_difference:
-        batches = iter([(np.arange(len(pairs)), collection.means.index.isin(means.index))])
-    sides = collection.merits.to_numpy(float).T[[a, b]]
-    covariances = np.array([collection.covariance(*pair) for pair in pairs.to_numpy()])
-    columns: dict[str, np.ndarray] = {}
+        batches = iter([(np.arange(len(a)), collection.means.index.isin(means.index))])
+    columns: dict[str, Any] = {"a": means.columns[a], "b": means.columns[b]}
     for lines, shared in batches:
-        own = sides[:, lines][..., shared], rank_gains[lines], covariances[lines]
-        for name, values in _tested(collection, method, *own, rope, each_alpha).items():
-            columns.setdefault(name, np.empty(len(pairs), values.dtype))[lines] = values
-    pairs = pairs.assign(**columns)
+        tested = _tested(collection, a[lines], b[lines], shared, method, rank_gains[lines], rope, each_alpha)
+        for name, values in tested.items():
+            columns.setdefault(name, np.empty(len(a), values.dtype))[lines] = values
+    pairs = pd.DataFrame(columns, copy=False)
     pairs.insert(list(pairs).index("p_value") + 1, "p_adjusted", adjust(pairs["p_value"].to_numpy(), correction))
     add_verdicts(pairs, pairs.pop("lead"), alpha)
     if rope is not None:
         pairs["equivalent"] &= _sizes(pairs) >= bayesian.FEWEST_FOR_EQUIVALENCE
     intervals = RankIntervals(collection, alpha)
-    pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(pairs)
+    pairs[IMPROVEMENT_COLUMNS] = intervals.improvement(a, b)
 
     median = collection.metric.sign * np.median(merits, axis=0)
     summary = pd.DataFrame({"mean_rank": ranks.mean(axis=0), "mean": means.mean(skipna=False)})
@@ -129,7 +132,6 @@ def rank(
         pairs=pairs,
         ranks=pd.DataFrame(ranks, means.index, means.columns).reindex(collection.means.index),
         critical_difference=critical_difference(models, datasets, alpha),
-        found_groups=_groups(list(summary.index), pairs, baseline),
         marks=marks,
         mark_tests=mark_tests,
         method=method,
@@ -148,26 +150,32 @@ def rank(
 
 def _tested(
     collection: Collection,
+    a: IntArray,
+    b: IntArray,
+    shared: BoolArray,
     method: RankTest,
-    sides: FloatArray,
     rank_gains: FloatArray,
-    covariances: FloatArray,
     rope: float | None,
     each_alpha: float,
-) -> dict[str, np.ndarray]:
-    """The columns of some pairs, from their merits by side, pair and data set. `lead` is positive where a is ahead."""
-    first, second = sides
+) -> dict[str, NDArray[Any]]:
+    """These pairs on the data sets that they share. The column `lead` is positive where a is ahead."""
+    merits, names = np.ascontiguousarray(collection.merits.to_numpy(float)[shared].T), collection.means.columns
+    first, second = merits[a], merits[b]
     scored = np.isfinite(first) & np.isfinite(second)
     first, second = with_finite_failures(first, second, rope)
-    gains, datasets = tied_differences(first, second), first.shape[1]
-    p_values, lead = method.test(gains, rank_gains, len(collection.means.columns))
+    gains, datasets = tied_differences(first, second), int(shared.sum())
+    p_values, lead = method.test(gains, rank_gains, len(merits))
+    covariances = np.zeros(len(a))
     if collection.shares_rows:  # the tests of ranks assume independent data sets
+        covariances[:] = list(map(collection.covariance, names[a], names[b]))
         agree = np.sign(lead) == np.sign(gains.mean(axis=1))
         p_values = np.maximum(p_values, np.where(agree, correlated_p_value(gains, covariances), 1))
-    both = np.where(scored.any(axis=1), scored.sum(axis=1), np.nan)
+    both, wins, losses = scored.sum(axis=1), (gains > 0).sum(axis=1), (gains < 0).sum(axis=1)
     columns = {
-        "difference": collection.metric.sign * ((first * scored).sum(axis=1) - (second * scored).sum(axis=1)) / both,
-        **{name: (np.sign(gains) == sign).sum(axis=1) for name, sign in (("wins", 1), ("ties", 0), ("losses", -1))},
+        "difference": collection.metric.sign * ratio(np.einsum("ij,ij->i", first - second, scored), both),
+        "wins": wins,
+        "ties": datasets - wins - losses,
+        "losses": losses,
         "p_value": p_values,
         "lead": lead,
     }
@@ -183,27 +191,13 @@ def _tested(
         columns |= zip(ROPE_COLUMNS, chances.T, strict=True)
     least = detectable_over_datasets(1, datasets, each_alpha)
     spread = np.sqrt(gains.var(axis=1, ddof=1) + datasets * covariances)
-    columns["detectable"] = np.where(scored.all(axis=1), spread, np.nan) * (least if isfinite(least) else np.nan)
+    columns["detectable"] = np.where(both == datasets, least if isfinite(least) else np.nan, np.nan) * spread
     return columns
 
 
 def _sizes(pairs: pd.DataFrame) -> pd.Series:
     """The number of data sets that each pair was tested on."""
     return pairs["wins"] + pairs["ties"] + pairs["losses"]
-
-
-def _groups(models: list[str], pairs: pd.DataFrame, baseline: str | None) -> list[list[str]]:
-    place = {model: number for number, model in enumerate(models)}
-    neighbours: list[set[int]] = [set() for _ in models]
-    for a, b in pairs.loc[pairs["better"].isna(), ["a", "b"]].to_numpy():
-        neighbours[place[a]].add(place[b])
-        neighbours[place[b]].add(place[a])
-    if baseline is None:
-        groups = list(islice(maximal_cliques(neighbours), MOST_GROUPS + 1))
-    else:
-        with_baseline = {place[baseline], *neighbours[place[baseline]]}
-        groups = [sorted(with_baseline), *([other] for other in place.values() if other not in with_baseline)]
-    return [[models[member] for member in group] for group in sorted(groups)]
 
 
 def _marks(collection: Collection, baseline: str, alpha: float) -> tuple[pd.DataFrame | None, list[str]]:

@@ -1,9 +1,12 @@
 """The result of `rank`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from evalstats.core.arrays import FloatArray
@@ -14,8 +17,10 @@ from evalstats.inference.rank.holes import with_finite_failures
 from evalstats.inference.rank.methods import RankTest
 from evalstats.inference.result import Result
 from evalstats.stats import bayesian_signed_rank as bayesian
+from evalstats.stats.ranks import maximal_cliques
 
 MOST_GROUPS = 20_000
+MOST_GROUPED = 200  # models, in JSON; more overlap in too many ways
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -85,8 +90,6 @@ class Ranking(Result):
         As given to `rank`.
     mark_tests : list of str
         The titles of the tests behind `marks`.
-    found_groups : list of list of str
-        The same as `groups`, which raises an error where this was cut short.
     method : RankTest
         The test behind `pairs`.
     collection : Collection
@@ -108,7 +111,6 @@ class Ranking(Result):
     pairs: pd.DataFrame
     ranks: pd.DataFrame
     critical_difference: float
-    found_groups: list[list[str]]
     marks: pd.DataFrame | None
     mark_tests: list[str]
     method: RankTest
@@ -166,15 +168,31 @@ class Ranking(Result):
     def datasets(self) -> pd.DataFrame:
         return self.collection.facts
 
-    @property
+    @cached_property
     def groups(self) -> list[list[str]]:
-        if len(self.found_groups) > MOST_GROUPS:
+        return self.groups_among(self.order)
+
+    def groups_among(self, models: Sequence[str]) -> list[list[str]]:
+        """The groups that these models form by themselves.
+
+        :meta private:
+        """
+        alike, names = self.pairs[self.pairs["better"].isna()], pd.Index(models)
+        linked = np.zeros((len(models) + 1, len(models) + 1), dtype=bool)  # the last stands for all other models
+        linked[names.get_indexer(alike["a"]), names.get_indexer(alike["b"])] = True
+        linked = (linked | linked.T)[:-1, :-1]
+        if self.baseline is None:
+            groups = list(islice(maximal_cliques(linked), MOST_GROUPS + 1))
+        else:
+            with_baseline = linked[names.get_loc(self.baseline)] | (names == self.baseline)
+            groups = [np.flatnonzero(with_baseline).tolist(), *np.argwhere(~with_baseline).tolist()]
+        if len(groups) > MOST_GROUPS:
             raise EvalstatsError(
                 f"The models form over {MOST_GROUPS:,} overlapping groups. "
                 "Rank fewer models, or name a baseline= (--baseline).",
                 code="too_many_groups",
             )
-        return self.found_groups
+        return [[models[member] for member in group] for group in sorted(groups)]
 
     def posterior(self, a: str, b: str) -> FloatArray:
         """Draw from the Bayesian signed-rank test's posterior for two models. It needs ``rope=``.
@@ -218,10 +236,11 @@ class Ranking(Result):
             "left_out": collection.left_out,
             "failures": {name: dict(own.dropna()) for name, own in self.failures.dropna(how="all").iterrows()},
         }
-        keys = "test metric alpha correction baseline rope omnibus critical_difference groups pairs"
+        keys = "test metric alpha correction baseline rope omnibus critical_difference pairs"
         keys += " interval_scope share_scope"
         return {
             "input": facts,
+            "groups": self.groups if len(self.order) <= MOST_GROUPED or self.baseline else None,
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in keys.split()},
         }

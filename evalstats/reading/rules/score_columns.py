@@ -194,10 +194,10 @@ def _has_held_out_twin(header: str, headers: Sequence[str]) -> bool:
 
 def _in_line(each: Input, headers: list[str], options: Options) -> list[str]:
     """The rule 'Is it a model's scores?' of docs/reading.md. Values decide, and a name only breaks a tie."""
-    values = pd.DataFrame({header: each.table.parsed(header).values for header in headers})
-    values = values.replace([inf, -inf], np.nan)
+    cells = np.column_stack([each.table.parsed(header).values for header in headers])
+    values = pd.DataFrame(np.where(np.isinf(cells), np.nan, cells), columns=headers)
     named = [h for h in headers if names.names_measure(h) or names.names_training(h) or recognise(h)]
-    usual = [header for header in headers if header not in named]
+    usual = list(values.columns.drop(named))
     outside, far, unlike = _compare_with_usual(values, usual or named, options)
     kept = [h for h in headers if not (outside[h] or (usual and h in named and unlike[h]))]
     summaries = find_summaries(values[kept].to_numpy().T, kept, are_columns=True) if kept else np.empty(0, bool)
@@ -236,7 +236,9 @@ def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options
 
     is_fixed = (spreads == 0) & (spread > 0) & (sizes != top)
     unlike = (ratios > _FAR_IF_NAMED) | is_count | is_fixed | (spreads > _FAR * spread)
-    if len(values) >= _FEWEST_TO_CORRELATE and len(usual) > 1:  # hard data sets are hard for every model
+    if (
+        len(values) >= _FEWEST_TO_CORRELATE and 1 < len(usual) < values.shape[1]
+    ):  # hard data sets are hard for every model
         with np.errstate(invalid="ignore", divide="ignore"):
             related = values.corrwith(values[usual].median(axis=1))
         unlike |= (related < 0.5) & (related[usual].min() > 0.95)
