@@ -99,7 +99,7 @@ class ModelPredictions:
     """One model's predictions: labels, class scores or both, or else a value per item."""
 
     labels: IntArray | None  # positions in `Target.classes`
-    scores: ScoresField = ScoresField()  # a column per class
+    scores: ScoresField = ScoresField()  # noqa: RUF009 - a descriptor. It has a column per class
     probabilities: bool = False  # whether the scores are probabilities
     # Two classes only: the decision function for the second class, of a model that gives probabilities too.
     decision_values: FloatArray | None = None

@@ -16,8 +16,8 @@ def tolerance(a: Floats, b: Floats) -> Floats:
 def merge_ties(values: Floats, tolerances: Floats | None = None) -> Floats:
     """Along the last axis, each run of values within rounding error of the next takes its smallest value."""
     width = max(values.shape[-1], 1)
-    order = np.argsort(values, axis=-1).reshape(-1, width)
-    order = (order + np.arange(0, values.size, width)[:, None]).ravel()  # one flat index is several times quicker
+    by_line = np.argsort(values, axis=-1).reshape(-1, width)
+    order = (by_line + np.arange(0, values.size, width)[:, None]).ravel()  # one flat index is several times quicker
     ordered = values.ravel()[order]
     own = (tolerance(values, values) if tolerances is None else tolerances).ravel()[order]
     starts_run = np.ones(values.size, dtype=bool)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -113,6 +114,7 @@ def header_of(table: Table, pattern: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=2**12)  # every tool asks about every header
 def _loose(header: str) -> str:
     """Unlike in `plain`, punctuation counts: '.metric' is not 'metric'."""
     return "".join(header.casefold().replace("_", "").split())

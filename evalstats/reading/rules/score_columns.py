@@ -236,9 +236,8 @@ def _compare_with_usual(values: pd.DataFrame, usual: list[str], options: Options
 
     is_fixed = (spreads == 0) & (spread > 0) & (sizes != top)
     unlike = (ratios > _FAR_IF_NAMED) | is_count | is_fixed | (spreads > _FAR * spread)
-    if (
-        len(values) >= _FEWEST_TO_CORRELATE and 1 < len(usual) < values.shape[1]
-    ):  # hard data sets are hard for every model
+    if len(values) >= _FEWEST_TO_CORRELATE and 1 < len(usual) < values.shape[1]:
+        # Hard data sets are hard for every model.
         with np.errstate(invalid="ignore", divide="ignore"):
             related = values.corrwith(values[usual].median(axis=1))
         unlike |= (related < 0.5) & (related[usual].min() > 0.95)
