@@ -24,6 +24,10 @@ calibration: $(VENV)/installed-dev
 
 gallery: $(VENV)/installed
 	for script in reports/*.py; do $(BIN)/python $$script reports/output; done
+	cd reports/output && for paper in paper-article paper-ieee; do \
+		pdflatex -interaction=batchmode $$paper && bibtex -terse $$paper && \
+		pdflatex -interaction=batchmode $$paper && pdflatex -interaction=batchmode $$paper && \
+		cp $$paper.pdf ../gallery/ || exit 1; done
 	cp $(addprefix reports/output/,comparison.html fraud.html gate.html gate.md handout.html ranking.html) reports/gallery/
 
 $(BIN)/python:

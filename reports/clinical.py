@@ -21,4 +21,4 @@ predictions = es.read_predictions(cohort, truth="event", keep=["sex", "site"], t
 comparison = es.compare(predictions, metric="roc_auc", baseline="standard", by=["sex", "site"])
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "reports/output")
 for name in ("clinical.html", "clinical.pdf"):
-    print(es.report(comparison, folder / name, title="Does a new marker improve the risk score? (made-up data)"))
+    print(es.report(comparison, folder / name, title="Does a new marker help? (made-up data)", full=True))

@@ -21,7 +21,7 @@ HEADLINE = "ERROR: the gate reached no decision."
 class _ErrorRequest(Request):
     message: str
 
-    def document(self, brief: bool = False) -> Document:
+    def document(self, brief: bool = False, full: bool = False) -> Document:
         return Document(self.title or "Model gate", [Verdict(HEADLINE, [self.message], "bad")])
 
 

@@ -9,7 +9,9 @@ from evalstats.core.source import fingerprint
 from evalstats.inference.result import Result
 from evalstats.reporting.formats import data, latex, pages
 from evalstats.reporting.formats.request import Files, Request
+from evalstats.reporting.names import check_names
 
+Results = Result | Sequence[Result] | Mapping[str, Result]
 FORMATS: dict[str, Callable[[Request], Files]] = {
     ".html": pages.render_html,
     ".pdf": pages.render_pdf,
@@ -23,19 +25,30 @@ _HEADER = "# The files that evalstats wrote here. It replaces only these, and on
 
 
 def report(
-    result: Result | Sequence[Result], path: PathLike, *, title: str | None = None, template_dir: PathLike | None = None
+    result: Results,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    names: Mapping[str, str] | None = None,
+    full: bool = False,
+    template_dir: PathLike | None = None,
 ) -> Path:
     """Write a result to a file, in the format that the file's extension names.
 
     Parameters
     ----------
-    result : Comparison, Ranking, Decision or Plan, or a list of them
-        What `compare`, `rank`, `gate` or `plan` returned.
+    result : Comparison, Ranking, Decision or Plan, or a list or mapping of them
+        What `compare`, `rank`, `gate` or `plan` returned. A mapping's keys name the sections.
     path : str or path-like
         The file to write. It ends in .html, .pdf, .md, .tex, .json, .csv or, for a decision, .xml (JUnit).
         Markdown and LaTeX put their figures beside it. Missing folders are made.
     title : str, optional
         The report's title, in place of the default.
+    names : mapping of str to str or Latex, optional
+        Display names for models and data sets. It may hold names that the results lack. JSON, CSV, JUnit and the
+        names of LaTeX macros keep the original ones.
+    full : bool, default False
+        Hold every table, figure and finding, and not only those that bear on the verdict.
     template_dir : str or path-like, optional
         A folder of templates. One such as ``html/table.html.j2`` replaces the built-in template of that name.
 
@@ -57,19 +70,28 @@ def report(
     'report.html'
     """
     path = check_report_path(path)
-    replace_all(render(result, path, title, template_dir))
+    replace_all(render(result, path, title, template_dir, full, names))
     return path
 
 
 def render(
-    result: Result | Sequence[Result], path: PathLike, title: str | None, template_dir: PathLike | None
+    result: Results,
+    path: PathLike,
+    title: str | None,
+    template_dir: PathLike | None,
+    full: bool = False,
+    names: Mapping[str, str] | None = None,
 ) -> dict[Path, bytes | None]:
     """The changes to files that `report` makes, for `replace_all`."""
-    many = isinstance(result, list | tuple)
+    many, headings = isinstance(result, list | tuple | Mapping), []
+    if isinstance(result, Mapping):
+        headings, result = [each if isinstance(each, str) else str(each) for each in result], list(result.values())
+    check_names(names := {} if names is None else names)
     results = list(result) if isinstance(result, Sequence) else [result]
     if not results or not all(isinstance(each, Result) for each in results):
         raise EvalstatsError(
-            "A report needs what compare, rank, gate or plan returns, or a list of those.", code="not_a_result"
+            "A report needs what compare, rank, gate or plan returns, or a list or mapping of those.",
+            code="not_a_result",
         )
     if template_dir is not None and not Path(template_dir).is_dir():
         raise EvalstatsError(
@@ -79,7 +101,8 @@ def render(
         )
     inputs = [source for each in results for source in each.inputs]
     path = check_report_path(path, inputs)
-    request = Request(results, many, path, title, None if template_dir is None else Path(template_dir))
+    folder = None if template_dir is None else Path(template_dir)
+    request = Request(results, many, path, title, folder, full=full, headings=headings, names=names)
     return changes(path, FORMATS[path.suffix.lower()](request), inputs)
 
 

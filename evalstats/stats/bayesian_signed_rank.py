@@ -29,7 +29,9 @@ def posterior(a: Floats, b: Floats, rope: float, weights: Floats, covariance: fl
     A `covariance` between the data sets is an error that they all share, so it shifts all differences together.
     """
     shifts = ndtri((np.arange(SHIFTS) + 0.5) / SHIFTS) * covariance**0.5 if covariance else np.zeros(1)
-    differences, tolerances = tied_differences(a, b), tolerance(a, b)
+    # The scores decide which random weight a data set gets, so that its name and place change no probability.
+    order = np.lexsort((a - b, a + b, np.abs(a - b)))
+    differences, tolerances = tied_differences(a, b)[order], tolerance(a, b)[order]
     blocks = zip(shifts, np.array_split(weights, len(shifts)), strict=True)
     return np.concatenate([_chances(differences + shift, tolerances, rope, own) for shift, own in blocks])
 

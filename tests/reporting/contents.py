@@ -34,12 +34,13 @@ AS_JSON = """
 """
 
 
-def blocks(result):
+def blocks(result, full=True, names=None):
     """Each has its `kind`, and the attributes that docs/reports.md lists for that kind."""
     with TemporaryDirectory() as folder:
         Path(folder, "html").mkdir()
         Path(folder, "html", "report.html.j2").write_text(AS_JSON)
-        text = es.report(result, Path(folder, "report.html"), template_dir=folder).read_text("utf-8")
+        path = es.report(result, Path(folder, "report.html"), names=names, full=full, template_dir=folder)
+        text = path.read_text("utf-8")
     return json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields))
 
 

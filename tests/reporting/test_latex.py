@@ -1,12 +1,15 @@
 import re
+import runpy
 import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import evalstats as es
 from tests.core.errors import refused
-from tests.reporting.designs import of_cancer, of_folds
+from tests.reporting.designs import in_time, of_cancer, of_folds, sliced
 from tests.reporting.studies import seeded_scores
 from tests.samples import (
     FOREST,
@@ -65,16 +68,50 @@ def two_appendices(awkward, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")
     names = [f"model_{number}_with_a_very_long_name_and_no_space_to_break_at_all" for number in range(12)]
     large = ranked(dataset_table(names, datasets=100, gap=0.004))
-    es.report([large, awkward["ranking"]], folder / "results" / "many_sets.tex")
-    es.report(of_cancer(), folder / "one2.tex")
+    es.report([large, awkward["ranking"]], folder / "results" / "many_sets.tex", full=True)
+    es.report(of_cancer(), folder / "one2.tex", full=True)
     return folder
+
+
+def needs_class(name, program):
+    if not subprocess.run([program("kpsewhich"), f"{name}.cls"], capture_output=True, check=False).stdout:
+        program(f"{name}.cls")  # skips, or fails where the tools are required
+
+
+def test_the_example_paper_compiles_in_one_column_and_in_two(compiled, program, tmp_path, monkeypatch):
+    needs_class("IEEEtran", program)
+    monkeypatch.setattr(sys, "argv", ["paper", str(tmp_path)])
+    runpy.run_path(str(Path(__file__).parents[2] / "reports" / "paper.py"))
+    for name in ("article", "ieee"):
+        text = compiled(tmp_path / f"paper-{name}.tex")
+        assert all(words in text for words in ("OOM", "Mainresults", "Ablation", "Nopretraining", "Publishedp"))
+        assert not any(words in text for words in ("gbdt", "no_", "??")) and text.count("SVMfailedon") == 1
+
+
+LONG = {
+    "five methods with seeds": lambda: es.rank(seeded_scores(list("abcde")), rope=0.01, baseline="e"),
+    "many data sets": lambda: ranked(dataset_table([f"model {number}" for number in range(12)], datasets=100)),
+    "a run": of_cancer,
+    "slices": sliced,
+    "time": in_time,
+}
+
+
+@pytest.mark.parametrize("case", LONG)
+def test_a_result_takes_at_most_three_pages(case, compiled, tmp_path):
+    es.report(LONG[case](), tmp_path / "r.tex")
+    paper = tmp_path / "paper.tex"
+    paper.write_text(
+        r"""\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{r-body}
+        \clearpage\bibliographystyle{plain}\bibliography{r-references}\end{document}"""
+    )
+    assert compiled(paper).partition("\fReferences")[0].count("\f") + 1 <= 3
 
 
 @pytest.mark.parametrize("kind", ["{article}", "[conference]{IEEEtran}", "{llncs}"])
 def test_two_bodies_go_into_one_paper(kind, two_appendices, compiled, program):
     name = re.search(r"{(\w+)}", kind)[1]
-    if not subprocess.run([program("kpsewhich"), f"{name}.cls"], capture_output=True, check=False).stdout:
-        program(f"{name}.cls")  # skips, or fails where the tools are required
+    needs_class(name, program)
     paper = two_appendices / f"{name}.tex"
     paper.write_text(
         rf"""\documentclass{kind}\usepackage{{booktabs,graphicx}}\input{{one2-macros}}
@@ -105,7 +142,7 @@ def test_a_list_reads_well_under_natbib(compiled, tmp_path):
     )
     text = compiled(paper)
     assert "Holm’smethod(Holm,1979)" in text and "5trainingseeds" in text
-    assert "1.1Result1" in text and "1.1.1Ranks" in text and "1.2Result2" in text
+    assert "1.1Result1" in text and "1.1.1Ranks" not in text and "1.2Result2" in text
     assert text.count("Analysedwith") == 1
     assert not re.search(r"(?<![\d.])[01]\.000", text)
 

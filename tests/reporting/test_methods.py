@@ -32,7 +32,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_appendix_names_what_ran(case, tmp_path):
     result, present, absent = CASES[case]
-    es.report(result(), tmp_path / "report.tex")
+    es.report(result(), tmp_path / "report.tex", full=True)
     text = " ".join(" ".join(path.read_text() for path in tmp_path.rglob("*.tex")).split())
     assert [words for words in present if words not in text] == []
     assert [words for words in absent if words in text] == []

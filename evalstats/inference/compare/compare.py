@@ -28,6 +28,7 @@ from evalstats.inference.methods.select import select
 from evalstats.inference.methods.textbook import PairedT
 from evalstats.inference.methods.time_series import differences_over_time
 from evalstats.inference.pairs import leading, tested_pairs, with_verdicts
+from evalstats.inference.result import repeatable
 from evalstats.inference.separate_runs import as_compared
 from evalstats.inference.slices import column_names, dataset_table, slice_table
 from evalstats.stats.multiplicity import JointErrors, adjust, joint_level
@@ -35,6 +36,7 @@ from evalstats.stats.multiplicity import JointErrors, adjust, joint_level
 MOST_PAIRS_OVER_TIME = 4
 
 
+@repeatable
 def compare(
     results: Predictions | Scores | Mapping[str, Predictions] | Sequence[Predictions],
     *,

@@ -46,13 +46,13 @@ def standing(result: Pairwise, distinction: str) -> str:
     undecided = ~(ahead | behind | equivalent)
     if result.baseline is not None:
         outcomes = {
-            "Better than": ahead,
-            "Practically equivalent to": equivalent,
-            "Worse than": behind,
-            "Not significantly different from": undecided,
+            "{} significantly better than": ahead,
+            "{} practically equivalent to": equivalent,
+            "{} significantly worse than": behind,
+            "did not differ significantly from": undecided,
         }
         return " ".join(
-            f"{words} {result.baseline}: {_names(pairs['a'][found])}."
+            f"{_names(pairs['a'][found])} {words.format('was' if found.sum() == 1 else 'were')} {result.baseline}."
             for words, found in outcomes.items()
             if found.any()
         )

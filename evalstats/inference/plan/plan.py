@@ -22,11 +22,13 @@ from evalstats.inference.inputs import Results, as_results, select_models
 from evalstats.inference.methods.select import select
 from evalstats.inference.plan.power import Growth, growths, over_datasets, toward_floor
 from evalstats.inference.plan.result import Plan
+from evalstats.inference.result import repeatable
 
 Pilot = Predictions | Scores | Sequence[Predictions] | Mapping[str, Predictions]
 _NOUNS = {"rows": "rows", "seeds": "seeds for each model", "datasets": "data sets", "times": "times the pilot"}
 
 
+@repeatable
 def plan(
     results: Pilot,
     *,

@@ -13,8 +13,9 @@ from evalstats.inference.compare.comparison import Comparison
 from evalstats.inference.compare.headline import scale_of
 from evalstats.inference.compare.summary import joint_errors
 from evalstats.inference.gate.decision import Decision
+from evalstats.inference.methods.dataset_mean import DatasetMean
 from evalstats.inference.methods.method import Method
-from evalstats.inference.methods.select import select
+from evalstats.inference.methods.select import is_own, select
 from evalstats.inference.methods.textbook import CorrectedT, PairedT
 from evalstats.inference.rank.ranking import Ranking
 from evalstats.reporting.document import Paragraph
@@ -54,6 +55,9 @@ def comparison_methods(comparison: Comparison, brief: bool = False) -> Iterator[
             [*_parts(comparison), *_calibration(comparison)],
         )
         yield from (_paragraph(prose) for prose in details if prose)
+        if comparison.calibration is not None:
+            bins = "Calibration curves use bins of equally many rows, with Wilson's intervals"
+            yield Paragraph([bins, works.WILSON, "."], explains="calibration")
 
 
 def decision_methods(decision: Decision) -> Iterator[Paragraph]:
@@ -158,9 +162,11 @@ def ranking_methods(ranking: Ranking) -> Iterator[Paragraph]:
                 f"The marks compare each model with {ranking.baseline} within one data set, two-sided and without "
                 "adjustment. Their test is ",
                 *_definitions(collection.methods.values()),
-            ]
+            ],
+            explains="datasets",
         )
     yield Paragraph(_ranking_intervals(ranking))
+    yield Paragraph(_run_by_run(ranking), explains="improvement")
 
 
 def _ranking_intervals(ranking: Ranking) -> Prose:
@@ -174,9 +180,12 @@ def _ranking_intervals(ranking: Ranking) -> Prose:
         prose += [" A mean's interval ", *test.interval_description(), "."]
     else:
         prose += ["A mean has a t interval, and a rank's interval comes from t-tests of the means."]
+    return prose
+
+
+def _run_by_run(ranking: Ranking) -> Prose:
     return [
-        *prose,
-        " The probability of improvement and the performance profile",
+        "The probability of improvement and the performance profile",
         works.AGARWAL,
         " have Wilson's intervals",
         works.WILSON,
@@ -191,6 +200,7 @@ def _tests(comparison: Comparison) -> Prose:
     if len(comparison.pairs):
         prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *method.description(), "."]
         prose += [*_own_terms([method]), *_adjustment(comparison, several=len(comparison.pairs) > 1)]
+        prose += _published(comparison)
     if method is not default or not len(comparison.pairs):
         prose += [" The design's default test is ", *default.description(), ".", *_own_terms([default])]
     prose += [f" Error bars and brackets are {level(comparison.alpha)} confidence intervals."]
@@ -210,6 +220,20 @@ def _tests(comparison: Comparison) -> Prose:
             prose += [", as in the Bayesian correlated t-test", works.BENAVOLI]
         prose += [f", with differences within {rope_text(comparison.rope, scale_of(comparison))} counted as none."]
     return [*prose, f" {comparison.scope.assumptions}"]
+
+
+def _published(comparison: Comparison) -> Prose:
+    """A reviewer cannot look up a test of our own, so the one that they know stands beside it."""
+    if not is_own(comparison.method):
+        return []
+    prose: Prose = [" This test is calibrated by simulation, and is not a published one."]
+    if (published := comparison.published_method) is not None:
+        each = published.plain
+        within = next(iter(each.by_dataset.values())) if isinstance(each, DatasetMean) else each
+        cited = [part for part in within.description() if isinstance(part, Reference)][:1]
+        where = "" if within is each else " within each data set"
+        prose += [f" The published p beside each pair's comes from {within.title}", *cited, f"{where}, unadjusted."]
+    return prose
 
 
 def _multiplicity(comparison: Comparison) -> Prose:
@@ -293,9 +317,7 @@ def _calibration(comparison: Comparison) -> Prose:
         " The calibration slope and intercept come from logistic regressions of the outcome on the logit of the "
         "predicted probability",
         works.COX,
-        ", with sandwich standard errors. Calibration curves use bins of equally many rows, with Wilson's intervals",
-        works.WILSON,
-        ".",
+        ", with sandwich standard errors.",
     ]
 
 

@@ -212,10 +212,10 @@ def _pair_sentence(ranking: Ranking, pair: Any) -> str:
     if pd.notna(pair.difference):
         gain = ranking_scale(ranking).gap(ranking.collection.metric.sign * pair.difference)
         facts.insert(0, f"mean gain {gain}")
-    return (
-        f"{pair.a} beat {pair.b} on {counted(pair.wins, 'data set')}{tied} and lost on {pair.losses} "
-        f"({', '.join(facts)})."
-    )
+    record = f"{counted(pair.wins, 'data set')}{tied} and lost on {pair.losses}"
+    if pair.wins > 1 and not (pair.ties or pair.losses):
+        record = f"all {pair.wins} data sets"
+    return f"{pair.a} beat {pair.b} on {record} ({', '.join(facts)})."
 
 
 def _omnibus_sentence(ranking: Ranking) -> str:

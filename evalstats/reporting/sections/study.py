@@ -84,7 +84,6 @@ def several_datasets(ranking: Ranking) -> Paragraph:
         sentences = [f"{text}."]
     if ranking.spread.notna().to_numpy().any():
         sentences.append("A model's scores were averaged within each data set.")
-    sentences += [each.statement for each in ranking.findings if each.code in ("failed_results", "not_run")]
     return Paragraph([" ".join([*sentences, *_row_keys(rows, with_period=False)])])
 
 

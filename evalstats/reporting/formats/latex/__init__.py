@@ -12,6 +12,7 @@ from evalstats.reporting.formats.data import table_csv
 from evalstats.reporting.formats.latex.floats import layout, passages, spanning
 from evalstats.reporting.formats.latex.paper import Paper, for_a_paper
 from evalstats.reporting.formats.request import Files, Request
+from evalstats.reporting.names import with_markup
 from evalstats.reporting.sections.assemble import headline_numbers
 from evalstats.reporting.table import Table
 from evalstats.reporting.templating import Templates
@@ -31,9 +32,12 @@ def render(request: Request) -> Files:
         return {request.path: tables_alone(request).encode()}
     from evalstats.reporting.plots.drawing import pdf
 
-    document = request.document()
+    # Every table and figure gets its file, whether or not the body has room for it.
+    document = request.document(full=True)
     if request.results:
-        paper, numbers = for_a_paper(document, request.results), headline_numbers(request.results)
+        paper = for_a_paper(document if request.full else request.document(), request.shown, request.full)
+        paper, document = with_markup(paper, request.names), with_markup(document, request.names)
+        numbers = headline_numbers(request.results, request.headings, request.names)
     else:  # a gate's error, which keeps every word
         paper, numbers = Paper([list(document.blocks)], []), []
     body = request.path.with_name(f"{request.path.stem}-body.tex")

@@ -25,12 +25,13 @@ from evalstats.reporting.document import (
     opens_a_part,
 )
 from evalstats.reporting.formats.latex.floats import subject
+from evalstats.reporting.formats.latex.length import within_pages
 from evalstats.reporting.selection import main_evidence
 
 Section = list[Block]
-# By key, the floats that help whoever builds the models, and not a paper's reader; and those that would swamp a list.
-_WORKING = ("disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed")
-_DETAILS = ("scores", "roc", "precision-recall", "calibration", "decision-curve", "confusion", "classes", "iterations")
+# By family, the floats that help whoever builds the models, and not a paper's reader; and those that repeat the rest.
+_WORKING = {"disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed"}
+_REPEATING = {"differences", "scores", "confusion", "variance"}
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
 
 
@@ -40,15 +41,18 @@ class Paper:
     remarks: list[str]  # what the author should read and the paper should not print
 
 
-def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
-    is_a_list = any(table.key == "summary" for table in document.tables)
+def for_a_paper(document: Document, results: Sequence[Result], full: bool) -> Paper:
     log = {finding.text for result in results for finding in _input_findings(result)}
     statements = {finding.text: finding.statement for result in results for finding in result.findings}
-    editor = _Editor(_WORKING + _DETAILS if is_a_list else _WORKING, log, statements)
+    editor = _Editor(_WORKING if full else _WORKING | _REPEATING, log, statements)
     parts = [_opened_with_the_study(editor.edited(part)) for part in cut_before(document.sections, opens_a_part)]
-    if is_a_list:
-        parts = [parts[0], *_said_once([list(map(_without_heading, part)) for part in parts[1:]])]
+    parts = [[_without_heading(section) for section in part] for part in parts if part]
+    first = 0 if opens_a_part(parts[0][0]) else 1
+    if sum(bool(_titled(part, "Methods")) for part in parts[first:]) > 1:
+        parts = [*parts[:first], *_said_once(parts[first:])]
     blocks = [[block for section in part for block in section] for part in parts]
+    if not full:
+        blocks = [within_pages(part, editor.remarks) for part in blocks]
     return Paper(blocks, list(dict.fromkeys(editor.remarks)))
 
 
@@ -56,7 +60,7 @@ def for_a_paper(document: Document, results: Sequence[Result]) -> Paper:
 class _Editor:
     """Takes out what is for the author alone."""
 
-    left_out: tuple[str, ...]
+    left_out: set[str]
     log: set[str]  # the notes on reading and fitting
     statements: Mapping[str, str]  # by each finding's whole text
     remarks: list[str] = field(default_factory=list)
@@ -77,7 +81,7 @@ class _Editor:
         notes = [item for block in section if isinstance(block, Items) for item in block.items]
         self.remarks += [note for note in notes if note in self.log]
         caveats = self._without_remedies([note for note in notes if note not in self.log])
-        return [section[0], Paragraph([" ".join(caveats)])] if caveats else []
+        return [Paragraph([" ".join(caveats)])] if caveats else []
 
     def _kept(self, block: Block) -> Iterator[Block]:
         match block:
@@ -121,8 +125,8 @@ def _said_once(parts: list[list[Section]]) -> list[list[Section]]:
     """The methods and facts that all parts share stand once, after the last."""
     closing: list[list[Section]] = []
     for title in ("Methods", "Provenance"):
-        first, *others = (_blocks_under(_titled(part, title)) for part in parts)
-        shared = [each for each in first if all(each in other for other in others)]
+        own = [_blocks_under(section) for part in parts if (section := _titled(part, title))]
+        shared = [each for each in (own[0] if own else ()) if all(each in other for other in own[1:])]
         if shared:
             parts = [_without(part, title, shared) for part in parts]
             closing.append([[Heading(f"{title} of all results", part=True), *shared]])
@@ -130,9 +134,8 @@ def _said_once(parts: list[list[Section]]) -> list[list[Section]]:
 
 
 def _without_heading(section: Section) -> Section:
-    """Within a part, a few floats need no heading of their own."""
-    only_floats = _title(section) and all(isinstance(block, Float) for block in section[1:])
-    return section[1:] if only_floats else section
+    """A section that opens with a float has little text but "Table 3 gives…", so it joins the one before."""
+    return section[1:] if _title(section) and isinstance(section[1], Float) else section
 
 
 def _blocks_under(section: Section) -> list[Block]:
@@ -156,7 +159,7 @@ def _titled(part: list[Section], title: str) -> Section:
 
 
 def _title(section: Section) -> str:
-    return section[0].text if isinstance(section[0], Heading) and not section[0].part else ""
+    return section[0].text if section and isinstance(section[0], Heading) and not section[0].part else ""
 
 
 def _input_findings(result: Result) -> Sequence[Finding]:
