@@ -43,8 +43,8 @@ def hole_findings(collection: Collection, uses_mean_ranks: bool) -> Iterator[Fin
     if failures := _by_model(collection.failures.notna()):
         yield Finding(
             "failed_results",
-            f"{_clauses(failures, 'failed on')}. A failure ranks last and counts as the largest loss. A model that "
-            "failed has no mean, and a pair's gain is over the data sets where both have scores.",
+            f"{_clauses(failures, 'failed on')}. A failure ranks last and counts as the largest loss. No mean is "
+            "given that would include one, and a pair's gain is over the data sets where both have scores.",
             {"models": failures},
             level="assumption",
         )
