@@ -87,6 +87,7 @@ def _items_schema(inputs: list[Input], options: Options) -> list[Input]:
 
 
 def _label_sets_schema(inputs: list[Input], options: Options, coding: Coding) -> list[Input]:
+    inputs = [*map(coding.with_columns_joined, inputs)]
     stand_ins = _predictions_schema([*map(coding.stand_in, inputs)], options, coding.labels)
     return _named([*map(restored, stand_ins, inputs)], options)
 

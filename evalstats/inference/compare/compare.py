@@ -23,6 +23,7 @@ from evalstats.inference.compare.summary import (
     with_t_intervals,
 )
 from evalstats.inference.evidence import gather
+from evalstats.inference.labels import LabelTests
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
 from evalstats.inference.methods.textbook import PairedT
@@ -124,6 +125,8 @@ def compare(
         method=method,
         default_method=default,
     )
+    top = leading(comparison)[["a", "b"]].itertuples(index=False, name=None)
+    comparison = replace(comparison, label_tests=LabelTests.of(evidence, next(top, None), alpha))
     over_time = differences_over_time(evidence, leading(comparison).head(MOST_PAIRS_OVER_TIME))
     return replace(comparison, over_time=over_time, findings=tuple(comparison_findings(comparison)))
 

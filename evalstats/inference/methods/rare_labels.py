@@ -21,6 +21,8 @@ QUENOUILLE = Reference(
 class AllowingForRareLabels(AllowingForBias):
     """The bias can have either sign, and much of it cancels in a difference."""
 
+    has_posterior = True  # each of its probabilities takes the less favourable end of the allowance
+
     def difference(self, a: str, b: str) -> Biased:
         bias = self._biases[a] - self._biases[b]
         return Biased(self.test.difference(a, b), max(bias, 0), max(-bias, 0))

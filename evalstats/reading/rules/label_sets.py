@@ -73,6 +73,17 @@ class Coding:
             )
         return [split_cell(cell, self.separator) for cell in text.values]
 
+    def with_columns_joined(self, each: Input) -> Input:
+        """A model's table with a column per label: named after it, or else in the order of a truth without names."""
+        if each.is_array or each.only_truth or each.results:
+            return each
+        if set(self.names) <= set(each.free):
+            return _joined(each, self.names, Role.PREDICTION)
+        is_in_order = self.by_position and all(map(str.isdecimal, self.names)) and Role.MODEL in each.keys
+        if is_in_order and len(each.free) == len(self.names) and all(map(each.table.holds_numbers, each.free)):
+            return _joined(each, each.free, Role.PREDICTION)
+        return each
+
     def stand_in(self, each: Input) -> Input:
         """The table with one label in place of each set, so that it looks like a table of classes."""
         if each.is_array and not each.only_truth:
@@ -124,7 +135,7 @@ def as_matrix(sets: Sequence[Sequence[int]], labels: int) -> Sparse:
 
 
 def with_label_columns_joined(inputs: list[Input]) -> list[Input]:
-    """A table of the truth with a column of zeros and ones per label, and the models' tables with the same columns."""
+    """A table of the truth with a column of zeros and ones per label, if the models' tables have the same columns."""
     truth = next((each for each in inputs if each.only_truth and not each.is_array and not each.has(Role.TRUTH)), None)
     if truth is None:
         return inputs
@@ -136,14 +147,14 @@ def with_label_columns_joined(inputs: list[Input]) -> list[Input]:
     if not (are_flags and in_all) or is_named:
         return inputs
 
-    def joined(each: Input) -> Input:
-        matrix = np.column_stack([_numbers(each.table, header) for header in headers])
-        table = each.table.with_columns({MATRIX: matrix}, without=headers)
-        table = replace(table, levels={MATRIX: dict.fromkeys(headers, "")})
-        role = Role.TRUTH if each is truth else Role.PREDICTION
-        return replace(each, table=table).add(Column(MATRIX, role, Origin.DECLARED))
+    return [_joined(each, headers, Role.TRUTH) if each is truth else each for each in inputs]
 
-    return [each if each.is_array else joined(each) for each in inputs]
+
+def _joined(each: Input, headers: Sequence[str], role: Role) -> Input:
+    matrix = np.column_stack([_numbers(each.table, header) for header in headers])
+    table = each.table.with_columns({MATRIX: matrix}, without=headers)
+    table = replace(table, levels={MATRIX: dict.fromkeys(headers, "")})
+    return replace(each, table=table).add(Column(MATRIX, role, Origin.DECLARED))
 
 
 def _numbers(table: Table, header: str) -> np.ndarray:

@@ -75,9 +75,8 @@ def decision_methods(decision: Decision) -> Iterator[Paragraph]:
         outcome = "blocks a pass" if decision.require_slices else "need not pass"
         prose += [f" Each value of {listing(decision.by)} was checked on its own rows; an inconclusive one {outcome}."]
     if (checks["slice"].isna() & ~decision.required).any():
-        prose += [
-            " Since a class is rare, balanced accuracy was checked too; it could fail the gate but need not pass."
-        ]
+        rare, added = ("label", "macro F1") if first.multi_label else ("class", "balanced accuracy")
+        prose += [f" Since a {rare} is rare, {added} was checked too; it could fail the gate but need not pass."]
     if first.predictions is not None and first.predictions.keys.time is not None:
         prose += [
             " Only lower bounds allow for time: upper bounds are those of the default test without it, "
