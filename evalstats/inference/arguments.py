@@ -91,3 +91,14 @@ def _full_scale(metric: Metric) -> float:
     """Correlations and Brier scores span two units, but a distance of one is already absurd."""
     span = metric.bounds[1] - metric.bounds[0]
     return metric.scale if span == 2 * metric.scale else span
+
+
+def refuse_biased_metric(metric: Metric) -> None:
+    """A bias that favours one model on every data set would win it every rank."""
+    if metric.traits.biased_upward and metric.built_in:
+        raise EvalstatsError(
+            f"Sampling error raises the measured {metric.label}, and more for some models than for others, so ranks "
+            "would mislead. Use compare, which allows for that in the mean over the data sets, or rank by brier.",
+            code="biased_metric",
+            offers=[{"command": "compare"}, {"metric": "brier"}],
+        )

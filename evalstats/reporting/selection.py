@@ -16,6 +16,7 @@ from evalstats.measuring.description import has_curves
 ALL_PAIRS_UP_TO = 15
 MOST_PAIRS_LISTED = 500
 LONG_NAME = 28
+MOST_MODELS_RANKED = 50  # in a report, and as many pairs with the best one; JSON holds all
 MOST_IN_A_FIGURE = 30
 MOST_IN_A_MATRIX = 8
 MOST_SIDE_BY_SIDE = 10
@@ -53,7 +54,9 @@ def spoken(result: Comparison | Ranking) -> pd.DataFrame:
 
 
 def featured(result: Comparison | Ranking) -> pd.DataFrame:
-    return oriented(result) if len(result.pairs) <= ALL_PAIRS_UP_TO else leading(result)
+    if len(result.pairs) <= ALL_PAIRS_UP_TO:
+        return oriented(result)
+    return leading(result) if isinstance(result, Comparison) else leading(result).head(MOST_MODELS_RANKED)
 
 
 def with_classes(comparison: Comparison) -> Predictions | None:
@@ -74,7 +77,7 @@ def scored_models(comparison: Comparison) -> list[str]:
     predictions = with_classes(comparison)
     if predictions is None or not has_curves(predictions):
         return []
-    return [model for model in comparison.order if predictions.by_model[model].scores is not None]
+    return [model for model in comparison.order if "scores" in predictions.by_model[model].arrays]
 
 
 def risk_models(comparison: Comparison) -> list[str]:

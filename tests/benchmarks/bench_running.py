@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from mlxtend.evaluate import bootstrap_point632_score
-from sklearn import clone, model_selection
+from sklearn import clone, config_context, model_selection
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -53,6 +53,7 @@ def light_pipelines():
         work = f"five light pipelines that share a scaler, 5 × 5-fold, {name}"
         times = _against_cross_validate(models, X, y, es.KFold(5, repeats=5), ["accuracy"])
         yield Row(f"{work}, one metric", "cross_validate", *times, faster=2)
+        yield Row("the same", "the bare fits and predictions", *_against_bare_fits(classifiers, models, X, y))
         others = ["f1", "roc_auc"] if y.max() == 1 else ["f1_macro", "precision_macro"]
         times = _against_cross_validate(
             models, X, y, es.KFold(5, repeats=5), ["accuracy", "balanced_accuracy", *others]
@@ -151,6 +152,22 @@ def bootstrap():
     all_draws, ten_draws = race(ours, theirs, 1)  # its draws all cost the same, and 200 take minutes
     work = ".632+ bootstrap, 200 draws, 2,000 rows, naive Bayes"
     yield Row(work, "mlxtend, 20 × the time of 10 draws", all_draws, 20 * ten_draws, faster=20)
+
+
+def _against_bare_fits(classifiers, models, X, y):
+    """The scaler is fitted once per split, and scikit-learn's optional checks are off."""
+    ours = partial(es.evaluate, models, X, y, strategy=es.KFold(5, repeats=5))
+    splits = list(ours().splits)
+
+    def bare():
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for train, test in splits:
+                scaler = StandardScaler()
+                fitted, tested = scaler.fit_transform(X[train]), scaler.transform(X[test])
+                for model in classifiers.values():
+                    model.fit(fitted, y[train]).predict(tested)
+
+    return race(lambda: ours().errors(), bare)
 
 
 def _against_cross_validate(models, X, y, strategy, metrics):

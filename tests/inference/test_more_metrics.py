@@ -139,3 +139,9 @@ def test_models_are_not_ranked_by_their_measured_ece():
     table = calibrated(1200).assign(dataset=np.arange(1200) % 8)
     with refused("biased_metric"):
         es.rank(es.read_predictions(table), metric="ece")
+    with refused("biased_metric"):
+        es.plan(
+            {name: es.read_predictions(own.drop(columns="dataset")) for name, own in table.groupby("dataset")},
+            metric="ece",
+            difference=0.01,
+        )

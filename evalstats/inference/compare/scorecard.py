@@ -17,6 +17,7 @@ from evalstats.core.numbers import fixed
 from evalstats.core.predictions import Predictions
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.methods.select import select
+from evalstats.inference.slices import MOST_CLASSES_CHECKED
 from evalstats.stats import calibration
 from evalstats.stats.estimate import Estimate
 from evalstats.stats.proportions import wilson
@@ -75,6 +76,8 @@ def _usual_metrics(predictions: Predictions, chosen: Metric) -> Iterator[str]:
     if not chosen.traits.share_of:
         yield "error"
     yield from ["recall", "specificity", "precision"] if about_one else ["balanced_accuracy", "f1_macro"]
+    if len(target.classes) > MOST_CLASSES_CHECKED and chosen.needs == "labels":
+        return  # a sort for each class would take far longer than the verdict
     yield "roc_auc"
     if about_one:
         yield "average_precision"

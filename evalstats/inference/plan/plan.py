@@ -14,7 +14,7 @@ from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale, about
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, check_floor, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, check_floor, find_model, refuse_biased_metric
 from evalstats.inference.datasets import collect
 from evalstats.inference.evidence import Evidence, gather
 from evalstats.inference.gate.floor import Floor
@@ -116,6 +116,7 @@ def _plan_for_difference(
             assumed.append(Finding("longer_record", text, level="assumption"))
     else:
         collection = collect(results, metric)
+        refuse_biased_metric(collection.metric)
         measure, source, design, means = collection.metric, collection.source, "several data sets", collection.means
         _check_difference(difference, measure)
         merits = collection.merits.loc[collection.ranked_on].mean()

@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from evalstats.core.arrays import BoolArray, FloatArray, IntArray
-from evalstats.core.errors import EvalstatsError
 from evalstats.core.findings import Finding
 from evalstats.core.metrics.formulas import ratio
 from evalstats.core.metrics.metric import Metric
 from evalstats.core.numbers import Scale
 from evalstats.core.predictions import Predictions
 from evalstats.core.scores import Scores
-from evalstats.inference.arguments import check_alpha, check_distance, find_correction, find_model
+from evalstats.inference.arguments import check_alpha, check_distance, find_correction, find_model, refuse_biased_metric
 from evalstats.inference.datasets import Collection, collect
 from evalstats.inference.findings import net_benefit_findings
 from evalstats.inference.pairs import ROPE_COLUMNS, add_verdicts, leading
@@ -88,7 +87,7 @@ def rank(
     if method.uses_critical_difference:
         correction = "none"
     collection = collect(results, metric)
-    _refuse_biased_metric(collection.metric)
+    refuse_biased_metric(collection.metric)
     rope = None if rope is None else check_distance(rope, "rope= (--rope)", collection.metric)
     means = collection.means.loc[collection.ranked_on]
     datasets, models = means.shape
@@ -265,14 +264,3 @@ def _findings(ranking: Ranking) -> Iterator[Finding]:
             "Friedman's test, which uses only the ranks, is not significant, although some pairs differ significantly.",
         )
     yield from ranking.collection.findings
-
-
-def _refuse_biased_metric(metric: Metric) -> None:
-    """A bias that favours one model on every data set would win it every rank."""
-    if metric.traits.biased_upward and metric.built_in:
-        raise EvalstatsError(
-            f"Sampling error raises the measured {metric.label}, and more for some models than for others, so ranks "
-            "would mislead. Use compare, which allows for that in the mean over the data sets, or rank by brier.",
-            code="biased_metric",
-            offers=[{"command": "compare"}, {"metric": "brier"}],
-        )

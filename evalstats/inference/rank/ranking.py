@@ -1,6 +1,6 @@
 """The result of `rank`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -133,7 +133,7 @@ class Ranking(Result):
     def metric(self) -> str:
         return self.collection.metric.name
 
-    @property
+    @cached_property
     def order(self) -> list[str]:
         return list(self.summary.index)
 
@@ -170,21 +170,14 @@ class Ranking(Result):
 
     @cached_property
     def groups(self) -> list[list[str]]:
-        return self.groups_among(self.order)
-
-    def groups_among(self, models: Sequence[str]) -> list[list[str]]:
-        """The groups that these models form by themselves.
-
-        :meta private:
-        """
-        alike, names = self.pairs[self.pairs["better"].isna()], pd.Index(models)
-        linked = np.zeros((len(models) + 1, len(models) + 1), dtype=bool)  # the last stands for all other models
-        linked[names.get_indexer(alike["a"]), names.get_indexer(alike["b"])] = True
-        linked = (linked | linked.T)[:-1, :-1]
+        alike, models = self.pairs[self.pairs["better"].isna()], self.summary.index
+        linked = np.zeros((len(models), len(models)), dtype=bool)
+        linked[models.get_indexer(alike["a"]), models.get_indexer(alike["b"])] = True
+        linked |= linked.T
         if self.baseline is None:
             groups = list(islice(maximal_cliques(linked), MOST_GROUPS + 1))
         else:
-            with_baseline = linked[names.get_loc(self.baseline)] | (names == self.baseline)
+            with_baseline = linked[models.get_loc(self.baseline)] | (models == self.baseline)
             groups = [np.flatnonzero(with_baseline).tolist(), *np.argwhere(~with_baseline).tolist()]
         if len(groups) > MOST_GROUPS:
             raise EvalstatsError(
@@ -192,7 +185,7 @@ class Ranking(Result):
                 "Rank fewer models, or name a baseline= (--baseline).",
                 code="too_many_groups",
             )
-        return [[models[member] for member in group] for group in sorted(groups)]
+        return [list(models[group]) for group in sorted(groups)]
 
     def posterior(self, a: str, b: str) -> FloatArray:
         """Draw from the Bayesian signed-rank test's posterior for two models. It needs ``rope=``.

@@ -87,9 +87,9 @@ def winners(names: Iterable[str | None], p_values: Iterable[float]) -> Column:
     return Column("Significantly better", cells)
 
 
-def model_columns(result: Comparison | Ranking, bold: Container[object]) -> list[Column]:
-    names = replace(words("Model", result.order, bold), starred=True)
-    return [counts("No.", range(1, len(result.order) + 1)), names] if _is_numbered(result) else [names]
+def model_columns(result: Comparison | Ranking, bold: Container[object], most: int | None = None) -> list[Column]:
+    names = replace(words("Model", result.order[:most], bold), starred=True)
+    return [counts("No.", range(1, len(names.cells) + 1)), names] if _is_numbered(result) else [names]
 
 
 def pair_table(

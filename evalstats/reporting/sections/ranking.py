@@ -17,7 +17,14 @@ from evalstats.reporting.labels import directed, ranking_scale, rope_text
 from evalstats.reporting.sections import columns as col
 from evalstats.reporting.sections.methods import ranking_methods
 from evalstats.reporting.sections.study import input_line, notes, provenance, seeds_of_ranking, verdict_findings
-from evalstats.reporting.selection import MOST_CURVES, MOST_IN_A_MATRIX, MOST_PAIRS_LISTED, featured, spoken
+from evalstats.reporting.selection import (
+    MOST_CURVES,
+    MOST_IN_A_MATRIX,
+    MOST_MODELS_RANKED,
+    MOST_PAIRS_LISTED,
+    featured,
+    spoken,
+)
 from evalstats.stats.ties import tied_differences
 
 MOST_GROUP_TEXT = 500  # characters; beyond that the diagram says it better
@@ -43,9 +50,11 @@ def full(ranking: Ranking) -> Iterator[Block]:
     yield ranking_verdict(ranking)
     yield Heading("Ranks")
     wide = len(models) > 8 or max(map(len, models)) > 11
-    yield Figure("critical-difference", _diagram_caption(ranking), "critical_difference", ranking, wide=wide)
+    is_drawn = len(models) <= MOST_MODELS_RANKED
+    if is_drawn:
+        yield Figure("critical-difference", _diagram_caption(ranking), "critical_difference", ranking, wide=wide)
     yield _summary_table(ranking)
-    groups = [listing(group, len(group)) for group in ranking.groups if len(group) > 1]
+    groups = [listing(group, len(group)) for group in (ranking.groups if is_drawn else []) if len(group) > 1]
     if len(groups) > 1 and sum(map(len, groups)) <= MOST_GROUP_TEXT and ranking.baseline is None:
         yield Paragraph([f"There is no significant difference within any of these groups: {'; '.join(groups)}."])
     yield from _pairs(ranking, wide)
@@ -95,9 +104,9 @@ def _diagram_caption(ranking: Ranking) -> str:
 
 
 def _summary_table(ranking: Ranking) -> ReportTable:
-    scale, summary, contenders = ranking_scale(ranking), ranking.summary, ranking.contenders
+    scale, summary, contenders = ranking_scale(ranking), ranking.summary.head(MOST_MODELS_RANKED), ranking.contenders
     columns = [
-        *col.model_columns(ranking, contenders),
+        *col.model_columns(ranking, contenders, len(summary)),
         col.numbers(
             "Mean rank", summary["mean_rank"], lambda rank: fixed(rank, 2), bold=summary.index.isin(contenders)
         ),
@@ -109,7 +118,7 @@ def _summary_table(ranking: Ranking) -> ReportTable:
         f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit}"
         f"{_basis(ranking) or ' over the data sets'}. "
         f"The {level(ranking.alpha)} confidence intervals in brackets allow for {ranking.interval_scope}."
-    )
+    ) + col.first_of(len(summary), len(ranking.order), "model")
     return ReportTable("models", caption, columns, bold_means=col.bold_means(ranking))
 
 
@@ -255,9 +264,9 @@ def dataset_tables(ranking: Ranking) -> Iterator[ReportTable]:
     if facts := _fact_columns(ranking.datasets):
         yield ReportTable("data", "The data sets.", [names, *facts])
     models = sorted(ranking.order, key=lambda model: model != ranking.baseline)
-    yield from col.page_wide(
-        "datasets", _scores_caption(ranking), names, [_score_column(ranking, model) for model in models]
-    )
+    columns = [_score_column(ranking, model) for model in models[:MOST_MODELS_RANKED]]
+    caption = _scores_caption(ranking) + col.first_of(len(columns), len(models), "model")
+    yield from col.page_wide("datasets", caption, names, columns)
 
 
 def _fact_columns(facts: pd.DataFrame) -> list[Column]:
