@@ -138,6 +138,14 @@ class KFold(Strategy):
         more. Each time takes ten more fits per model, on 40% of the rows. They change no score. The test
         ``half_sample_t`` learns from them how much the result would vary with another sample.
 
+    Notes
+    -----
+    With groups, the folds hold equal numbers of groups, not of rows, and whole groups are halved.
+
+    The halves are not stratified, since the classes' shares vary between samples too. The run goes on without them,
+    and says why, if there are under 20 rows or groups, if a class is too rare to give each half two, or if a model
+    fails on a half. A run's scores, splits, predictions and warnings are those of the main iterations only.
+
     Examples
     --------
     >>> from sklearn.datasets import load_iris
@@ -263,7 +271,8 @@ class Forward(Strategy):
 
     The rows are cut, in time order, into one more period than there are splits. Each period but the first is tested
     after training on all before it. Rows with the same time stay together, and a group may return in later periods.
-    Without ``time=``, the rows are taken to be in time order.
+    Where all times differ, the splits are those of scikit-learn's ``TimeSeriesSplit``. Models get their training rows
+    in time order. Without ``time=``, the rows are taken to be in time order.
 
     Parameters
     ----------
