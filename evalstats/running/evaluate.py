@@ -94,36 +94,46 @@ def evaluate(
     models : mapping of str to classifier
         The models by name: anything with ``fit`` and ``predict``, such as a pipeline or a search.
     X : array, DataFrame, sparse matrix or list of texts
-        The features, one row per observation. Models get them in the same type.
+        The features, one row per observation. Models get them in the same type, but sparse formats other than CSR
+        and CSC become CSR. A square precomputed kernel is cut to the training rows' columns too.
     y : array, Series, list, DataFrame or sparse matrix
         Each row's class: text, whole numbers or booleans. For multi-label data, a matrix of zeros and ones with a
         column per label, which models get in the same type.
     strategy : strategy, scikit-learn splitter or list of (train, test) row positions, optional
         How to split the rows: `KFold`, `Holdout`, `LeaveOneOut`, `Bootstrap`, `Forward`, `Resubstitution` or your
         own splits. The default is ``KFold(5, repeats=5, halves=10)``, with 6 halves from 5,000 rows or groups on.
-        With ``time=`` it is ``Forward()``.
+        With ``time=`` it is ``Forward()``, and any other splits must also test on later rows than they train on.
+        scikit-learn's ``LeaveOneOut`` and ``LeaveOneGroupOut`` count as `LeaveOneOut`.
     metrics : str, Metric or list of them, default "error"
         The metrics that the models must support, checked before fitting. The first is the default for `compare`.
     positive : label, optional
         The class that a binary metric, such as recall, is about. Labels 0 and 1 and booleans need none.
     groups : array, Series or list, optional
         Each row's group, such as its patient. A group is never on both sides of a split, unless the splits go
-        forward in time.
+        forward in time. A model's inner ``cv`` that splits by group gets the training rows' groups.
     time : array, Series or list, optional
         Each row's date, or a number that orders the rows. The models then train on the past and test on what follows.
+        The rows need not be sorted. Dates may be text such as ``2024-03-31``, and time zones are converted to UTC.
     weights : array, Series or list, optional
         How much each row counts in the metrics. The models do not get them: see ``fit_params``.
     keep : DataFrame, or mapping of str to column, optional
         Columns to slice the results by, as in ``compare(run, by="region")``. They are saved with the run.
+        Missing values form the slice ``(blank)``.
     fit_params : mapping of str to mapping, optional
         By model, further arguments of its ``fit``, as in ``{"forest": {"sample_weight": weights}}``. Those with a value
-        per row are cut to the training rows. In a pipeline, a name without a step's prefix goes to the classifier.
+        per row are cut to the training rows. In a pipeline, a name without a step's prefix goes to the classifier,
+        except under scikit-learn's metadata routing.
     group_duplicates : bool, default True
         Whether to treat each set of duplicate rows as a group, where more rows repeat than chance explains.
+        Columns of whole numbers that never repeat are taken for ids, and ignored. Chance repeats can be taken for
+        duplicates where all columns, and the class, follow from one category.
     random_state : int, default 0
-        Seeds the splits, and each model whose own ``random_state`` is None.
+        Seeds the splits, each ``random_state``, ``random_seed`` or ``seed`` left at None in a model or splitter, and
+        numpy's and Python's global generators during each fit. Components of one class in a model get different seeds.
     n_jobs : int, optional
-        The number of worker processes, or -1 for one per core. It does not change the numbers.
+        The number of worker processes, or -1 for one per core. It does not change the numbers, since each fit uses one
+        BLAS thread. Boosting libraries keep their own threads: if their last digits vary, fix that number in the model.
+        Every joblib backend works, but in threads the fits that may use the global random generators take turns.
     progress : bool, optional
         Whether to show a progress bar. By default a slow run shows one on a terminal or in a notebook.
         Unless it is False, a run of 10,000 fits or more first gives their number on standard error.
@@ -133,6 +143,7 @@ def evaluate(
         A folder that keeps finished fits, so that a later run makes only the new ones.
     shortcuts : bool, default True
         Whether to use faster ways to the same predictions, such as fitting a shared pipeline step once.
+        With False, even short work is sent to the workers.
     on_error : {"raise", "record"}, default "raise"
         With "record", a model that fails is left out and the others finish. `Run.failures` keeps its message, and
         `rank` places it last on this data set.
@@ -146,6 +157,22 @@ def evaluate(
     ------
     EvalstatsError
         If an argument is unusable or a fit fails. The message gives the remedy.
+
+    Notes
+    -----
+    Models are trained on your own labels, so ``class_weight={"spam": 5}`` works. Only XGBoost itself is given the
+    classes as 0 to k - 1.
+
+    Class scores come from ``predict_proba``, or else from ``decision_function``. A class that a training set lacks
+    ranks last. With two classes, AUC and average precision use ``decision_function`` where a model has one, as
+    scikit-learn's scorers do. Numbers from ``predict_proba`` that are no probabilities serve only to rank the rows.
+
+    A model's inner ``cv``, as in a search or a calibration, keeps duplicate training rows together. Where it cannot,
+    as with early stopping, a bootstrap stops. With the data's own duplicates the run goes on and names the model: its
+    test results are valid, but it may be tuned worse than it could be.
+
+    Beyond your data, a run holds the predictions and, in each process, one split's copy of the data, the output of
+    any shared step, and what the model allocates to fit.
 
     Examples
     --------

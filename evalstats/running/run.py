@@ -109,6 +109,7 @@ class Run(Predictions):
         DataFrame
             A row per prediction, with the columns ``iteration``, ``row``, ``truth`` and each model's label.
             A run with groups, times or weights adds ``group``, ``time`` or ``weight``, and resubstitution ``split``.
+            If a model has one of those names, the run's own column gets a trailing ``_``.
 
         Examples
         --------

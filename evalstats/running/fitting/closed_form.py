@@ -1,4 +1,8 @@
-"""Leave-one-out in closed form, used where a model has one and a few real fits agree with it."""
+"""Leave-one-out in closed form, used where a model has one and a few real fits agree with it.
+
+Each closed form needs the exact class, alone or behind one StandardScaler, without groups or arguments of `fit`. It
+returns None for settings or data on which scikit-learn would compute something else.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
