@@ -138,6 +138,7 @@ output_options = _option_group(
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output."),
     click.option("--title", help="The reports' title."),
+    click.option("--full", is_flag=True, help="Put every table, figure and finding in the reports."),
     click.option("--template-dir", type=click.Path(exists=True, file_okay=False), help="Templates that override ours."),
 )
 score_options = _option_group(

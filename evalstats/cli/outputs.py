@@ -33,6 +33,7 @@ class Outputs:
     as_json: bool
     title: str | None
     template_dir: str | None
+    full: bool
 
     @classmethod
     def take(cls, flags: dict[str, Any], inputs: Sequence[Path]) -> Self:
@@ -74,7 +75,7 @@ class Outputs:
             files: dict[Path, bytes | None] = dict(others or {})
             for path in self.outputs:
                 if path not in self.saved_runs:
-                    files |= render(results if many else results[0], path, self.title, self.template_dir)
+                    files |= render(results if many else results[0], path, self.title, self.template_dir, self.full)
             replace_all(files)
         for path in [*self.outputs, *(others or ())]:
             _print(f"Wrote {path}", err=self.as_json)
