@@ -68,7 +68,6 @@ Table~\ref{tab:ablation} shows what each component adds to its accuracy of \deta
 The appendix has the tests.
 \input{main-table}
 \input{ablation-table}
-\clearpage
 %s
 \input{details-body}
 \bibliographystyle{plain}

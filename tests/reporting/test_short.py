@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 
 import evalstats as es
+from evalstats.cli.main import main
 from tests.core.errors import refused
 from tests.reporting import designs
 from tests.reporting.contents import blocks
 from tests.reporting.studies import DESIGNS, predictions, seeded_scores
-from tests.samples import dataset_table, fold_scores, noisy_scores, ranked
+from tests.samples import cancer_run, dataset_table, fold_scores, noisy_scores, ranked
 
 
 def keys(result, **options):
@@ -44,8 +45,16 @@ def test_curves_follow_the_metric():
         assert keys(comparison, full=False) & curves == own and curves <= keys(comparison, full=True)
 
 
+def test_only_a_full_report_has_the_parameters(tmp_path):
+    cancer_run().save(tmp_path / "run.evalstats")
+    for flags in ([], ["--full"]):
+        assert main(["compare", str(tmp_path / "run.evalstats"), "-o", str(tmp_path / "r.md"), *flags]) == 0
+        assert ("Model " + cancer_run().models[0] in (tmp_path / "r.md").read_text("utf-8")) == bool(flags)
+
+
 def test_no_heading_is_left_without_its_section():
     found = blocks(designs.of_cancer(), full=False)
+    assert [block.text for block in found if block.kind == "heading"][-2:] == ["Methods", "Provenance"]
     assert all(after.kind != "heading" for block, after in pairwise(found) if block.kind == "heading")
 
 

@@ -237,7 +237,8 @@ def textbook(comparison: Comparison) -> Iterator[Block]:
             f"compares t = m / (s / √J) with Student's t on {iterations - 1:,} degrees of freedom. {reason} "
             "it takes the iterations to be independent. They share training rows, so its false positive rate is "
             "too high, and more repeats make that worse."
-        ]
+        ],
+        explains="textbook",
     )
     columns = [
         col.scaled("m", pairs["difference"], fine, signed=True),

@@ -225,13 +225,13 @@ def _published(comparison: Comparison) -> Prose:
     """A reviewer cannot look up a test of our own, so the one that they know stands beside it."""
     if not is_own(comparison.method):
         return []
-    prose: Prose = [" This test is calibrated by simulation, and is not a published one."]
+    prose: Prose = [f" {capital(comparison.method.title)} is calibrated by simulation, and is not a published test."]
     if (published := comparison.published_method) is not None:
         each = published.plain
         within = next(iter(each.by_dataset.values())) if isinstance(each, DatasetMean) else each
         cited = [part for part in within.description() if isinstance(part, Reference)][:1]
         where = "" if within is each else " within each data set"
-        prose += [f" The published p beside each pair's comes from {within.title}", *cited, f"{where}, unadjusted."]
+        prose += [f" For comparison, the table of pairs also gives the p-value of {within.title}", *cited, f"{where}, unadjusted."]
     return prose
 
 

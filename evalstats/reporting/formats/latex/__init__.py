@@ -46,6 +46,7 @@ def render(request: Request) -> Files:
         document=document,
         stem=request.stem,
         body=body.stem,
+        full=request.full,
         layout=layout,
         passages=[passage for part in paper.parts for passage in passages(part)],
         spanning=spanning([block for part in paper.parts for block in part]),

@@ -29,9 +29,9 @@ from evalstats.reporting.formats.latex.length import within_pages
 from evalstats.reporting.selection import main_evidence
 
 Section = list[Block]
-# By family, the floats that help whoever builds the models, and not a paper's reader; and those that repeat the rest.
+# By family, the floats that help whoever builds the models, and not a paper's reader; and those that add little to the rest.
 _WORKING = {"disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed"}
-_REPEATING = {"differences", "scores", "confusion", "variance"}
+_MINOR = {"differences", "scores", "confusion", "classes", "variance"}
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
 
 
@@ -44,7 +44,7 @@ class Paper:
 def for_a_paper(document: Document, results: Sequence[Result], full: bool) -> Paper:
     log = {finding.text for result in results for finding in _input_findings(result)}
     statements = {finding.text: finding.statement for result in results for finding in result.findings}
-    editor = _Editor(_WORKING if full else _WORKING | _REPEATING, log, statements)
+    editor = _Editor(_WORKING if full else _WORKING | _MINOR, log, statements)
     parts = [_opened_with_the_study(editor.edited(part)) for part in cut_before(document.sections, opens_a_part)]
     parts = [[_without_heading(section) for section in part] for part in parts if part]
     first = 0 if opens_a_part(parts[0][0]) else 1
