@@ -30,7 +30,7 @@ def test_a_saved_run_gives_the_same_comparison_for_built_in_and_custom_metrics(s
 def test_a_saved_run_gives_the_same_report(tmp_path):
     run = cancer_run()
     loaded = es.load(run.save(tmp_path / "run.evalstats"))
-    first, second = (es.report(es.compare(each), tmp_path / "r.html").read_bytes() for each in (run, loaded))
+    first, second = (es.report(es.compare(each), tmp_path / "r.html", full=True).read_bytes() for each in (run, loaded))
     assert first == second
 
 

@@ -39,7 +39,7 @@ def test_a_report_needs_no_network_fits_a_phone_and_has_a_dark_mode(browser, awk
     page.on("console", lambda message: requests.append(message.text))  # a blocked load shows here
     page.emulate_media(color_scheme="dark")
     for number, result in enumerate([of_cancer(), crowded, *awkward.values()]):
-        address = es.report(result, tmp_path / f"{number}.html").as_uri()
+        address = es.report(result, tmp_path / f"{number}.html", full=True).as_uri()
         requests.clear()
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -37,7 +37,7 @@ def from_markdown(source):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("suffix", "parse"), [(".html", Page), (".md", from_markdown)])
 def test_names_stay_text_in_html_and_markdown(awkward, kind, suffix, parse, tmp_path):
-    page = parse(es.report(awkward[kind], tmp_path / f"r{suffix}", title="<script>*t*").read_text("utf-8"))
+    page = parse(es.report(awkward[kind], tmp_path / f"r{suffix}", title="<script>*t*", full=True).read_text("utf-8"))
     assert not page.tags & {"b", "i", "em", "script", "a"}
     assert all(name in page.text for name in [*AWKWARD_NAMES, "<script>*t*"])
 
@@ -52,7 +52,7 @@ def test_markdown_escaping_round_trips(text, tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_pdf_has_names_as_selectable_text_page_numbers_and_no_bitmaps(awkward, kind, tmp_path):
-    pages = PdfReader(es.report(awkward[kind], tmp_path / "r.pdf")).pages
+    pages = PdfReader(es.report(awkward[kind], tmp_path / "r.pdf", full=True)).pages
     text = re.sub(r"\s", "", "".join(page.extract_text() for page in pages))
     assert all(name.replace(" ", "") in text for name in AWKWARD_NAMES)
     assert f"{len(pages)}/{len(pages)}" in text

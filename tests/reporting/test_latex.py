@@ -50,7 +50,7 @@ def compiled(program):
 
 
 def test_the_whole_document_compiles_with_names_as_typed(awkward, compiled, tmp_path):
-    text = compiled(es.report(list(awkward.values()), tmp_path / "appendix.tex"))
+    text = compiled(es.report(list(awkward.values()), tmp_path / "appendix.tex", full=True))
     for name in [
         "C4.5+m",
         "k-NN(k=1)",

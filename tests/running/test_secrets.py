@@ -70,8 +70,8 @@ class Splitter(KFold):
 def shown(run, folder):
     """All that a run writes, as one text."""
     comparison, decision = es.compare(run), es.gate(run, "bayes", "m", margin=0.1)
-    files = [es.report(comparison, folder / f"report.{suffix}") for suffix in ("html", "md", "tex", "json")]
-    files += [es.report(decision, folder / "gate.html"), run.save(folder / "again.evalstats")]
+    files = [es.report(comparison, folder / f"report.{suffix}", full=True) for suffix in ("html", "md", "tex", "json")]
+    files += [es.report(decision, folder / "gate.html", full=True), run.save(folder / "again.evalstats")]
     texts = [path.read_bytes().decode("latin-1") for path in files]
     return "\n".join([*texts, str(comparison), repr(run), repr(run.fits), repr(run.findings)])
 

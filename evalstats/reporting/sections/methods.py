@@ -231,7 +231,11 @@ def _published(comparison: Comparison) -> Prose:
         within = next(iter(each.by_dataset.values())) if isinstance(each, DatasetMean) else each
         cited = [part for part in within.description() if isinstance(part, Reference)][:1]
         where = "" if within is each else " within each data set"
-        prose += [f" For comparison, the table of pairs also gives the p-value of {within.title}", *cited, f"{where}, unadjusted."]
+        prose += [
+            f" For comparison, the table of pairs also gives the p-value of {within.title}",
+            *cited,
+            f"{where}, unadjusted.",
+        ]
     return prose
 
 

@@ -29,7 +29,7 @@ from evalstats.reporting.formats.latex.length import within_pages
 from evalstats.reporting.selection import main_evidence
 
 Section = list[Block]
-# By family, the floats that help whoever builds the models, and not a paper's reader; and those that add little to the rest.
+# By family, the floats that help only whoever builds the models; and those that add little to the rest.
 _WORKING = {"disagreements", "newly-wrong", "textbook", "fit-times", "cost", "rows-needed"}
 _MINOR = {"differences", "scores", "confusion", "classes", "variance"}
 _FACTS_FOR_THE_AUTHOR = ("Input", "Data fingerprint", "Data fingerprints", "Splits")
