@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ _LIST = re.compile(r"\[.*\]|\{.*\}|\(.*\)|set\(\)", re.DOTALL)
 _ITEM = re.compile(r"""\s*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^,]+))[\s,]*""")
 _NUMBERS = re.compile(r"[\d\s.+-]*")  # numpy prints them without commas
 _MOST_JUDGED = 5000
+_spelled = lru_cache(maxsize=2**14)(spell)  # a few labels make up many different cells
 
 
 def is_list(cell: str) -> bool:
@@ -29,7 +31,7 @@ def split_cell(cell: str, separator: str | None) -> list[str]:
         parts = inner.split()
     else:
         parts = [re.sub(r"\\(['\"\\])", r"\1", one or two) or bare for one, two, bare in _ITEM.findall(inner)]
-    return [label for label in map(spell, parts) if label]
+    return [*filter(None, map(_spelled, parts))]
 
 
 def holds_label_lists(text: Text) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -107,13 +108,13 @@ class Coding:
         cells = table.sample().text(header).values
         if not any(self.separator in cell if self.separator else is_list(cell) for cell in cells):
             return None
-        known = [label in self.labels for cell in cells for label in split_cell(cell, self.separator)]
+        is_known = cache(self.labels.__contains__)
+        known = [is_known(label) for cell in cells for label in split_cell(cell, self.separator)]
         if known and np.mean(known) < 0.5:
             return None
 
         def first_known(cell: str) -> str:
-            labels = (label for label in split_cell(cell, self.separator) if label in self.labels)
-            return min(labels, default=self.names[0])
+            return min(filter(is_known, split_cell(cell, self.separator)), default=self.names[0])
 
         return table.text(header).map(first_known)
 
