@@ -48,6 +48,17 @@ def test_a_file_of_each_format_opens_whole(number):
     assert (pair["ci_low"], pair["p_value"]) == pytest.approx((-1.309171, 0.911986))  # as the first release gave
 
 
+def test_a_file_of_format_3_keeps_its_failures_choices_and_sets_of_labels():
+    """The scores are those of scikit-learn's cross_val_score on the same splits."""
+    run = es.load(Path(__file__).with_name("format-3.evalstats"))
+    assert list(run.failures) == ["counts"] and "Negative values" in run.failures["counts"]
+    assert [choice["n_neighbors"] for choice in run.fits["search"].choices] == ["9", "1", "1"]
+    assert run.errors()["bayes"].mean() == pytest.approx(1 / 6)
+    run = es.load(Path(__file__).with_name("format-3-multi-label.evalstats"))
+    assert run.scores("f1_micro").mean().tolist() == pytest.approx([0.761455, 0.820642], abs=1e-6)
+    assert run.scores("roc_auc").mean().tolist() == pytest.approx([0.725491, 0.818056], abs=1e-6)
+
+
 def rewritten(source, change):
     with zipfile.ZipFile(source) as old:
         members = {name: old.read(name) for name in old.namelist()}
