@@ -110,6 +110,7 @@ def read(
     missing : {"drop", "worst"}, optional
         What to do with rows or items that some model lacks, or leaves blank: leave them out for all models, or count
         them as that model's worst. By default they are an error. `gate` does not let a candidate gain by either.
+        An item's worst is the metric's worst value, or the worst that occurs where the metric has no bound.
     unlabelled : {"drop", "random"}, optional
         What to do with rows whose truth is blank, or that a file of truths lacks. ``"drop"`` leaves them out.
         ``"random"`` keeps them for `gate`, and declares that the labelled rows are a random sample of those with the
@@ -134,7 +135,8 @@ def read(
     tool : str, optional
         The tool that wrote the files, such as ``"caret"``. By default it is recognised by its columns.
     header_rows : int, default 1
-        The number of rows in the header. With 0, the columns are called 1, 2, ...
+        The number of rows in the header. With 0, the columns are called 1, 2, ... With several, ``where`` can also
+        pick columns by the name of a level.
     encoding : str, default "utf-8"
         The encoding of text files.
     sheet : str, optional
@@ -149,6 +151,18 @@ def read(
     ------
     EvalstatsError
         If the source is unreadable or has two readings. Its ``offers`` are the arguments that would settle it.
+
+    Notes
+    -----
+    Names and values that differ only in letter case or surrounding spaces are the same, unless a column holds an
+    alphabet in both cases, genotypes (``Aa``, ``aa``) or codes (``01``, ``1``).
+
+    Among the roles, ``value`` holds a metric's scores, ``prediction`` labels, ``score`` scores for the positive class,
+    and ``confidence`` the probability of the predicted label. A confidence is left out unless it is declared; with two
+    classes it then gives probabilities.
+
+    Dates are written as ``2024-12-31``, ``20241231`` or ``31 Dec 2024``, or as ``01/02/2024`` if some day is above 12.
+    In ARFF only a bare ``?`` is missing, and row weights and sparse or relational files are refused, as is xls.
 
     Examples
     --------
@@ -205,6 +219,12 @@ def read_predictions(
     Predictions
         The input of `compare`, `gate`, `rank` and `plan`.
 
+    Notes
+    -----
+    With folds, each repeat must test every row once, and each fold must test whole groups. A ``seed`` beside ``fold``
+    numbers the repeats. Folds that follow each other in time are forward splits, the first of which is taken to train
+    on as many rows as it tests.
+
     Examples
     --------
     >>> es.read_predictions({"old": [1, 1, 0], "new": {0: [1, 0, 0], 1: [1, 0, 1]}}, truth=[1, 0, 0])
@@ -258,6 +278,15 @@ def read_scores(source: Sources, *, metric: str | None = None, **options: Argume
     -------
     Scores
         The input of `compare`, `gate`, `rank` and `plan`.
+
+    Notes
+    -----
+    Rows pair by their keys, or else in their order. Scores keep their scale: they are percentages if they are mostly
+    above 1, carry percent signs, or are named like ``error (%)``. A failure in one fold or seed is a failure on that
+    data set. A model may lack a data set or an independent seed, but any other missing score is an error.
+
+    A search's candidates, and a tracker's runs, are named by the parameters that differ. A value that looks like a
+    key, a token or a password is numbered and not shown.
 
     Examples
     --------

@@ -139,7 +139,7 @@ def _declared(each: Input, models: Sequence[Model], options: Options) -> list[Mo
 
 
 def _choose(each: Input, models: list[Model], options: Options, classes: Classes) -> list[Model]:
-    """The rule 'Is it a prediction?' of docs/reading.md."""
+    """The rule for a prediction in docs/reading.md."""
 
     def agreements(header: str | None) -> dict[Model, float]:
         return {m: agreement(each.table, m, header, classes, options.labels) if header else 0.0 for m in models}

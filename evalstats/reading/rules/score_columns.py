@@ -193,7 +193,7 @@ def _has_held_out_twin(header: str, headers: Sequence[str]) -> bool:
 
 
 def _in_line(each: Input, headers: list[str], options: Options) -> list[str]:
-    """The rule 'Is it a model's scores?' of docs/reading.md. Values decide, and a name only breaks a tie."""
+    """The rule for a model's scores in docs/reading.md. Values decide, and a name only breaks a tie."""
     cells = np.column_stack([each.table.parsed(header).values for header in headers])
     values = pd.DataFrame(np.where(np.isinf(cells), np.nan, cells), columns=headers)
     named = [h for h in headers if names.names_measure(h) or names.names_training(h) or recognise(h)]
