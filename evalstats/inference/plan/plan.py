@@ -66,6 +66,20 @@ def plan(
     Plan
         It prints its answer, and `report` writes it to a file with the power curve.
 
+    Notes
+    -----
+    The test's standard error is scaled to the new size, until its confidence interval excludes zero with the stated
+    power. It is first raised a little, by the noncentral t's quantile on the pilot's degrees of freedom, because a
+    pilot that understates the variance costs more power than one that overstates it gains. So the plan's
+    ``detectable`` is a little larger than a comparison's.
+
+    For error, F1 and other rates, models that differ by the stated amount must disagree on about that share of the
+    rows, so a pilot without disagreements still gives a plan. For data sets, the size is the paired t-test's times
+    π/3, the cost of Wilcoxon's test where differences are normal.
+
+    New rows are taken to have the pilot's shares of classes and sizes of groups. After a holdout or `Forward`,
+    ``rows`` counts the test rows, and the training rows come on top.
+
     Examples
     --------
     >>> row = np.arange(500)
