@@ -150,7 +150,7 @@ score_options = _option_group(
         multiple=True,
         callback=values_by_name,
         metavar="ROLE=NAME",
-        help="A column's role: model, dataset, repeat, fold, seed, metric, value, prediction or score. Repeatable.",
+        help="A column's role, such as model, dataset, fold, seed, metric, value, prediction or score. Repeatable.",
     ),
     click.option("--missing", type=click.Choice(["drop", "worst"]), help="What to do with rows that a model lacks."),
     click.option("--dataset", metavar="NAME", help="The data set to use, of several."),

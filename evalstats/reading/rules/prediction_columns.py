@@ -328,7 +328,7 @@ def _one_model(
         columns = [replace(columns[0], role=Role.CONFIDENCE if score.is_confidence else Role.SCORE)]
     if chosen and not (chosen[0].marked or chosen[0].named_score):
         header = chosen[0].header
-        text, remedy = f"The predictions in {table.name} were taken from {header!r}.", "To name others, use --column."
+        text, remedy = f"In {table.name}, {header!r} was taken for the predictions.", "To name others, use --column."
         each = each.assume("prediction_column_guessed", text, remedy, table=table.name, column=header)
     passed_over = [o.header for o in inferred if o not in chosen and (o.marked or o.named_score) and not o.by_class]
     return each.add(*columns).note(*left_out(passed_over, "predictions"))
