@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench calibration gallery
+.PHONY: demo test lint bench calibration calibration-check gallery
 
 demo: $(VENV)/installed
 	$(BIN)/evalstats run breast_cancer -o reports/demo.html -o reports/demo.pdf
@@ -20,7 +20,13 @@ bench: $(VENV)/installed-dev
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)
 
 calibration: $(VENV)/installed-dev
-	$(BIN)/python -m tests.calibration.study
+	$(BIN)/python -m tests.calibration.study $(if $(ONLY),--only $(ONLY))
+
+# The same with three samples per cell, on a copy, so that the published results stay.
+calibration-check: $(VENV)/installed-dev
+	mkdir -p .calibration/check
+	cp -R docs tests .calibration/check
+	cd .calibration/check && $(abspath $(BIN))/python -m tests.calibration.study --samples 3
 
 gallery: $(VENV)/installed
 	for script in reports/*.py; do $(BIN)/python $$script reports/output; done

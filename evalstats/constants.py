@@ -4,10 +4,9 @@ None comes from a paper. The studies are in tests/calibration, and docs/methods.
 constant, tune it on other populations than those reported, run `make calibration`, and update tests/test_constants.py.
 """
 
-# The half-sample t-test, for every metric. Set by `study.py --tuning`.
-HALF_SAMPLE_ROW_WEIGHT = 1.6  # on the jackknife variance, since a row also changes the models that train on it
-EXCESS_WEIGHT = 2.0  # on the variance between halves that the test rows do not explain
-EXPLAINED_WEIGHT = 1.25  # on the variance that they do explain
+# The half-sample t-test, for every metric. Its formula is frozen: any change is a new `HalfSampleT.version`.
+HALF_SAMPLE_WEIGHT = 1.7  # on the jackknife variance, on the excess variance between halves, and on the size effect
+EXPLAINED_WEIGHT = 2.25  # on the variance between halves that the test rows explain
 IGNORED_RESOLUTIONS = 2.0  # a gap between halves of this many rows is no sign of instability
 FEWEST_PAIRS_OF_HALVES = 5  # with fewer, the guarded t-test is used
 

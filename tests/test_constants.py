@@ -3,9 +3,8 @@
 from evalstats import constants
 
 CALIBRATED = {
-    "HALF_SAMPLE_ROW_WEIGHT": 1.6,
-    "EXCESS_WEIGHT": 2.0,
-    "EXPLAINED_WEIGHT": 1.25,
+    "HALF_SAMPLE_WEIGHT": 1.7,
+    "EXPLAINED_WEIGHT": 2.25,
     "IGNORED_RESOLUTIONS": 2.0,
     "FEWEST_PAIRS_OF_HALVES": 5,
     "GUARDED_ROW_WEIGHT": 1.3,

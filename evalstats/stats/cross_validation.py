@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalstats.constants import EXCESS_WEIGHT, EXPLAINED_WEIGHT, HALF_SAMPLE_ROW_WEIGHT, IGNORED_RESOLUTIONS
-from evalstats.stats.estimate import Floats, StudentT, Variance
+from evalstats.constants import EXPLAINED_WEIGHT, HALF_SAMPLE_WEIGHT, IGNORED_RESOLUTIONS
+from evalstats.stats.estimate import Floats, StudentT, Variance, satterthwaite
 
 
 class Halves(NamedTuple):
@@ -23,15 +23,19 @@ class Halves(NamedTuple):
         return cls(len(by_pair), float(np.mean(gaps**2)) / 4, value - float(by_pair.mean()))
 
 
-def half_sample_variance(halves: Halves, row_variance: float, test_variance: float, resolution: float) -> Variance:
-    """The variance from the test rows, and that from training where the halves differ by more than those explain.
+def half_sample_t(jackknife: StudentT, halves: Halves, test_variance: float, allowance: float = 0.0) -> StudentT:
+    """The jackknife's estimate, with the variance from training where the halves differ by more than test rows explain.
 
-    `test_variance` is the spread that the test rows alone would give. An effect of the training size can be a sign of
-    an unstable learner. It can also be a steady learning curve, so it counts for no more than the spread itself.
+    `test_variance` is the spread that the test rows alone would give, and `allowance` adds to the rows' variance.
+    An effect of the training size can be a sign of an unstable learner, or a steady learning curve, so it is capped.
     """
-    seen = halves.spread + min(halves.size_effect**2, halves.spread)
+    resolution = jackknife.resolution
+    rows = HALF_SAMPLE_WEIGHT * jackknife.variance.total + allowance
+    seen = halves.spread + HALF_SAMPLE_WEIGHT * min(halves.size_effect**2, halves.spread)
     explained = EXPLAINED_WEIGHT * test_variance + (IGNORED_RESOLUTIONS * resolution) ** 2
-    return Variance(HALF_SAMPLE_ROW_WEIGHT * row_variance, training=EXCESS_WEIGHT * max(seen - explained, 0))
+    excess = HALF_SAMPLE_WEIGHT * max(seen - explained, 0)
+    df = satterthwaite(rows + resolution**2 + excess, [(rows + resolution**2, jackknife.df), (excess, halves.pairs)])
+    return StudentT(jackknife.value, Variance(rows, training=excess), df, resolution)
 
 
 def change_with_size(halves: Halves, resolution: float) -> StudentT:

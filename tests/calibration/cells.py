@@ -64,6 +64,7 @@ class Cell:
     learners: str
     metrics: str = ""
     rivals: bool = False  # whether the intervals that take hundreds of fits are run too
+    samples: int = 200
 
     @property
     def name(self):
@@ -88,9 +89,10 @@ class Cell:
         refits = plan.refits if plan.halves is None else {HALVES: plan.halves}
         classes = np.unique(y)
         target = Target(classes, y, 1 if len(classes) == 2 else None)
+        by_model, fresh = self._on_test_and_fresh_rows(X, target, plan.splits, random)
         results = Predictions(
             target=target,
-            by_model=self._on_test_rows(X, y, plan.splits),
+            by_model=by_model,
             design=plan.design,
             source=Source("simulation"),
             keys=Keys(group=groups),
@@ -99,26 +101,36 @@ class Cell:
                 name: replace(refit, by_model=self._on_test_rows(X, y, refit.splits)) for name, refit in refits.items()
             },
         )
-        return Sample(results, X, self._on_fresh_rows(X, target, plan.splits, random))
+        return Sample(results, X, fresh)
 
     def probabilities(self, X, y, trains, points, asked):
         return {name: LEARNERS[name](X, y, trains, points, asked) for name in self.learners.split()}
 
     def _on_test_rows(self, X, y, splits):
-        fits = owners(splits.test_edges)
-        places = np.arange(len(fits)) - splits.test_edges[fits]
-        asked = np.zeros((len(splits), places.max() + 1), dtype=int)
-        asked[fits, places] = splits.test_rows
+        asked, tested = _test_rows(splits)
         found = self.probabilities(X, y, _trains(splits), X, asked)
-        return {name: _predictions(each[fits, places]) for name, each in found.items()}
+        return {name: _predictions(each[tested]) for name, each in found.items()}
 
-    def _on_fresh_rows(self, X, target, splits, random):
+    def _on_test_and_fresh_rows(self, X, target, splits, random):
+        """Each split is fitted once for both. A last fit, on the whole sample, has only fresh rows."""
         trains = np.vstack([_trains(splits), np.ones(self.rows)])
         each = max(FEWEST_FRESH, FRESH_PER_ROW * self.rows // len(splits))
         points, truth, _ = draw(self.population, random, each * len(trains))
-        found = self.probabilities(X, target.codes, trains, points, np.arange(len(truth)).reshape(-1, each))
-        by_model = {name: _predictions(own.reshape(len(truth), -1)) for name, own in found.items()}
-        return Fresh(replace(target, codes=truth), by_model, np.arange(len(trains) + 1) * each)
+        asked, tested = _test_rows(splits)
+        asked = np.hstack([np.vstack([asked, asked[0]]), self.rows + np.arange(len(truth)).reshape(-1, each)])
+        found = self.probabilities(X, target.codes, trains, np.vstack([X, points]), asked)
+        on_fresh = {name: _predictions(own[:, -each:].reshape(len(truth), -1)) for name, own in found.items()}
+        fresh = Fresh(replace(target, codes=truth), on_fresh, np.arange(len(trains) + 1) * each)
+        return {name: _predictions(own[tested]) for name, own in found.items()}, fresh
+
+
+def _test_rows(splits):
+    """A matrix of each split's test rows, padded with row 0, and the index that leaves the padding out."""
+    fits = owners(splits.test_edges)
+    places = np.arange(len(fits)) - splits.test_edges[fits]
+    asked = np.zeros((len(splits), places.max() + 1), dtype=int)
+    asked[fits, places] = splits.test_rows
+    return asked, (fits, places)
 
 
 def _trains(splits):
@@ -154,6 +166,18 @@ CELLS = [
     Cell("25 holdouts", "xor", 100, "bayes stump tree"),
     Cell("50 bootstraps", "gaussians", 60, "bayes stump"),
     Cell("leave-one-out", "gaussians", 50, "lda bayes 1nn stump"),
+    Cell(DEFAULT, "friedman", 300, "logistic forest boosting GaussianNB", OF_SCORES, samples=40),
+    Cell(DEFAULT, "births", 500, "logistic forest GaussianNB", "roc_auc", samples=40),
+    Cell(DEFAULT, "churn", 600, "logistic boosting GaussianNB", "roc_auc log_loss", samples=40),
+    Cell(DEFAULT, "waveforms", 300, "logistic knn GaussianNB", "f1_macro", samples=40),
+    Cell(DEFAULT, "symptoms", 400, "logistic knn GaussianNB", "brier", samples=40),
+    Cell(DEFAULT, "friedman", 100, "lda bayes stump", samples=400),
+    Cell(DEFAULT, "births", 200, "lda bayes stump", samples=400),
+    Cell(DEFAULT, "carbon", 1000, "lda bayes stump", samples=400),
+    Cell(DEFAULT, "churn", 200, "lda bayes tree", samples=400),
+    Cell(DEFAULT, "photograph", 300, "lda bayes stump", samples=400),
+    Cell(DEFAULT, "symptoms", 150, "lda bayes stump", samples=400),
+    Cell(DEFAULT, "wines", 80, "lda bayes tree", samples=400),
     Cell(DEFAULT, "rings", 50, "bayes 1nn stump", OF_SCORES, rivals=True),
     Cell(DEFAULT, "rings", 300, "lda left right", OF_SHARES),
     Cell(DEFAULT, "sparse signal", 100, "lda ridge tree", OF_THRESHOLDS),
@@ -161,13 +185,13 @@ CELLS = [
     Cell(DEFAULT, "rare tails", 150, "lda bayes stump", "balanced_accuracy roc_auc average_precision log_loss"),
     Cell(DEFAULT, "patients", 200, "bayes 1nn tree", "f1_macro brier log_loss"),
     Cell(DEFAULT, "many features", 100, "lda centroid", "roc_auc"),
-    Cell(DEFAULT, "survey", 300, "lda centroid bayes stump tree forest"),
+    Cell(DEFAULT, "survey", 300, "lda centroid bayes stump tree 4trees"),
     Cell(DEFAULT, "survey", 5000, "lda bayes stump"),
     Cell(DEFAULT, "visits", 2000, "lda bayes stump", "balanced_accuracy brier"),
     Cell(DEFAULT, "frequent visits", 200, "lda bayes stump", "cost:1:5 specificity npv", rivals=True),
     Cell(DEFAULT, "frequent visits", 500, "lda bayes tree", "f1_macro matthews_corrcoef cohen_kappa brier"),
     Cell(DEFAULT, "five digits", 200, "lda bayes tree", "f1_macro quadratic_kappa top_k:2"),
-    Cell(DEFAULT, "odd digits", 100, "1nn stump forest", "roc_auc average_precision"),
+    Cell(DEFAULT, "odd digits", 100, "1nn stump 4trees", "roc_auc average_precision"),
     Cell(DEFAULT, "small digits", 300, "lda bayes tree", "matthews_corrcoef cohen_kappa"),
     Cell(DEFAULT, "votes", 400, "lda bayes stump", "recall_at_specificity:0.9 log_loss", rivals=True),
     Cell(DEFAULT, "flagged votes", 150, "lda bayes stump", "net_benefit:0.3 custom"),

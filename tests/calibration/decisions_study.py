@@ -1,4 +1,4 @@
-"""Whether plans give their power, and picking the best holds: python -m tests.calibration.decisions_study
+"""Whether plans give their power, and picking the best holds.
 
 Each plan comes from its own pilot, and is tried on a fresh sample from the population. No constant was tuned on these.
 """
@@ -151,10 +151,6 @@ PICKING = [
 ]
 
 
-def main():
-    pd.DataFrame([picking(*case) for case in PICKING]).to_csv(PICKS, index=False, float_format="%.4g")
-    pd.DataFrame([plan_power(*case) for case in plan_cases()]).to_csv(PLANS, index=False, float_format="%.4g")
-
-
-if __name__ == "__main__":
-    main()
+def main(samples=SAMPLES):
+    pd.DataFrame([picking(*case, samples) for case in PICKING]).to_csv(PICKS, index=False, float_format="%.4g")
+    pd.DataFrame([plan_power(*case, samples) for case in plan_cases()]).to_csv(PLANS, index=False, float_format="%.4g")

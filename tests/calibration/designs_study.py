@@ -1,10 +1,9 @@
-"""How often seeds, tasks, groups, time and weights mislead: python -m tests.calibration.designs_study [DESIGN...]
+"""Coverage with seeds, several data sets, groups, time and weights.
 
 A model is right on a row where its margin is positive. The margin is its skill plus normal luck from the row, the
 seed, the group and the day, so the true scores are known. No constant was tuned on these populations.
 """
 
-import sys
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -27,6 +26,7 @@ from evalstats.inference.evidence import gather
 from evalstats.inference.gate.check import Check
 from evalstats.inference.methods.select import select
 from evalstats.stats.t_tests import welch_t
+from tests.calibration.layout import markdown, percent
 
 RESULTS = Path(__file__).with_name("designs_results.csv")
 SAMPLES = 1000
@@ -72,7 +72,7 @@ class Cell:
                 levels = self.drift * self._drifting(random)
                 margin += levels[day]
                 recorded[model] = self._recorded_score(model, levels)
-            by_model[model] = self._answers(margin, truth)
+            by_model[model] = self._answers(self._trained(model, margin, random), truth)
             seeds[model] = tuple(map(str, range(count))) or ("",)
         keys = Keys(
             seed=seeds if self.new_seeds else {},
@@ -90,6 +90,9 @@ class Cell:
 
     def true_gain(self, gains):
         return self._true_score("new") - self._true_score("old")
+
+    def _trained(self, model, margin, random):
+        return margin
 
     @property
     def _task(self):
@@ -140,6 +143,25 @@ class Cell:
         variance = rows / 2 + seeds if self.metric == "roc_auc" else rows + seeds
         weights, heaviness = self._weights(np.random.default_rng(0), 4_000_000)
         return np.average(ndtr(self._skill(model, heaviness) / np.sqrt(variance)), weights=weights)
+
+
+@dataclass(frozen=True)
+class CollapseCell(Cell):
+    """A share of the new model's training runs collapse, and guess."""
+
+    collapse: float = 0
+
+    def _trained(self, model, margin, random):
+        if model == "old":
+            return margin
+        return np.where(random.random((len(margin), 1)) < self.collapse, random.normal(size=margin.shape), margin)
+
+    def true_gain(self, gains):
+        return self.sound_gain() - self.collapse * (self._true_score("new") - 0.5)
+
+    def sound_gain(self):
+        """Of the runs that do not collapse."""
+        return super().true_gain(None)
 
 
 @dataclass(frozen=True)
@@ -202,6 +224,7 @@ def judged(sample, recorded, metric):
     check = Check(select(evidence), "new", "old", 0, 0.05, 0.05)
     low, high = check.estimate.bounds(0.025)
     record = {"gain": check.estimate.value, "reach": (high - low) / 2, "gate_low": check.lower_bound(1, 0.05)}
+    record["strict_reach"] = np.ptp(check.estimate.bounds(0.0025)) / 2
     record |= {"recorded": recorded, "gate_high": check.upper_bound(1, 0.05)}
     record["usual"] = usual_reach(sample) if metric == "error" else np.nan
     seeds = sample.values(evidence.metric).values() if sample.keys.seed and not evidence.by_dataset else [[]]
@@ -217,11 +240,14 @@ def rates(cell, samples=SAMPLES):
     long_run = cell.true_gain(found["gain"])
     truth = found["recorded"].fillna(long_run)
     errors = (found["gain"] - truth).abs()
+    sound = cell.sound_gain() if isinstance(cell, CollapseCell) else truth
     return asdict(cell) | {
         "samples": samples,
         "miss": 1 - (errors <= found["reach"]).mean(),
-        "false_pass": (found["gate_low"] > truth).mean(),
-        "false_fail": (found["gate_high"] < truth).mean(),
+        "strict_miss": 1 - (errors <= found["strict_reach"]).mean(),
+        "sound_miss": 1 - ((found["gain"] - sound).abs() <= found["reach"]).mean(),
+        "false_pass": 1 - (found["gate_low"] <= truth).mean(),
+        "false_fail": 1 - (found["gate_high"] >= truth).mean(),
         "width": found["reach"].median() / (1.96 * np.sqrt((errors**2).mean())),
         "long_run_miss": 1 - ((found["gain"] - long_run).abs() <= found["reach"]).mean(),
         "long_run_false_pass": (found["gate_low"] > long_run).mean(),
@@ -232,7 +258,7 @@ def rates(cell, samples=SAMPLES):
     }
 
 
-_SEEDS = [(3, 3), (3, 10), (5, 5), (10, 10), (0, 5), (1, 5)]
+_SEEDS = [(2, 2), (2, 5), (3, 3), (3, 10), (5, 5), (10, 10), (0, 5), (1, 5)]
 _WEIGHTS = ["5% weigh 30", "Pareto 1.7", "log-uniform 1000"]
 CELLS = [
     *(
@@ -241,6 +267,11 @@ CELLS = [
         for rows, luck, habit in [(300, 0.04, 0), (300, 0.04, 0.8), (300, 0.15, 0.4), (2000, 0.15, 0.4)]
     ),
     *(Cell("seeds", 500, metric, seeds, seeds, 0.12, 0.4) for metric in ("f1", "roc_auc") for seeds in (3, 5)),
+    *(
+        CollapseCell("collapse", 1000, "error", seeds, seeds, 0.04, 0.4, collapse=share)
+        for share in (0.1, 0.3)
+        for seeds in (2, 5, 10, 30)
+    ),
     *(
         Cell("tasks", rows, metric, tasks=tasks)
         for rows, tasks, metric in [(600, 3, "error"), (1000, 12, "error"), (600, 3, "f1"), (600, 3, "roc_auc")]
@@ -275,52 +306,50 @@ CELLS = [
 def tables():
     """For docs/calibration.md, by the name of its marker."""
     found = pd.read_csv(RESULTS)
-    seeds = found[["old_seeds", "new_seeds"]].replace(0, np.inf).min(axis=1)
+    design, seeds = found["design"], found[["old_seeds", "new_seeds"]].replace(0, np.inf).min(axis=1)
     kinds = {
-        "5 to 10 seeds": (found["design"] == "seeds") & (seeds >= 5),
-        "3 seeds": (found["design"] == "seeds") & (seeds == 3),
-        "1 seed against 5": (found["design"] == "seeds") & (seeds == 1),
-        "several tasks": found["design"] == "tasks",
-        "tasks, 5 seeds": (found["design"] == "tasks and seeds") & (seeds == 5),
-        "tasks, 3 seeds": (found["design"] == "tasks and seeds") & (seeds == 3),
-        "items in groups": found["design"] == "items in groups",
-        "skewed weights": found["design"] == "weights",
+        "5 to 10 seeds": (design == "seeds") & (seeds >= 5),
+        "3 seeds": (design == "seeds") & (seeds == 3),
+        "2 seeds": (design == "seeds") & (seeds == 2),
+        "1 seed against 5": (design == "seeds") & (seeds == 1),
+        "several data sets": design == "tasks",
+        "data sets, 5 seeds": (design == "tasks and seeds") & (seeds == 5),
+        "data sets, 3 seeds": (design == "tasks and seeds") & (seeds == 3),
+        "items in groups": design == "items in groups",
+        "skewed weights": design == "weights",
     }
     periods = {
-        "180 or 730 days, no drift": (found["design"] == "time") & (found["drift"] == 0),
-        "180 or 730 days, drift up to 0.9": (found["design"] == "time") & (found["drift"] > 0),
-        "drift about as slow as the record is long": found["design"] == "short record",
-        "`Forward`": found["design"] == "forward",
+        "180 or 730 days, no drift": (design == "time") & (found["drift"] == 0),
+        "180 or 730 days, drift up to 0.9": (design == "time") & (found["drift"] > 0),
+        "drift about as slow as the record is long": design == "short record",
+        "`Forward`": design == "forward",
     }
-    common = {"miss": "Worst miss", "false_pass": "Worst false pass"}
-    in_time = {
-        "false_fail": "Worst false fail",
-        "long_run_miss": "Worst miss, long run",
-        "long_run_false_pass": "Worst false pass, long run",
+    levels = {
+        "miss": "95% interval",
+        "strict_miss": "99.5% interval",
+        "false_pass": "95% lower bound",
+        "false_fail": "95% upper bound",
     }
+    long_run = {"long_run_miss": "Long run: interval", "long_run_false_pass": "Long run: lower bound"}
+    collapses = (
+        {"Runs that collapse": f"{cell['collapse']:.0%}", "Seeds": cell["new_seeds"]}
+        | {title: percent(1 - cell[name]) for name, title in (levels | {"sound_miss": "Sound runs only"}).items()}
+        for _, cell in found[design == "collapse"].iterrows()
+    )
     return {
-        "seeds and tasks": _table(found, kinds, common | {"usual_miss": "Worst miss as usual"}),
-        "time": _table(found, periods, common | in_time),
+        "seeds": markdown(_lowest(found, kinds, levels | {"usual_miss": "Usual practice"})),
+        "collapse": markdown(collapses),
+        "time": markdown(_lowest(found, periods, levels | long_run)),
     }
 
 
-def _table(found, kinds, headings):
-    lines = [f"| Design | Cases | Width | {' | '.join(headings.values())} |", "|---|" + "--:|" * (len(headings) + 2)]
+def _lowest(found, kinds, titles):
     for kind, chosen in kinds.items():
         part = found[chosen]
-        worst = " | ".join(f"{rate:.1%}" for rate in part[list(headings)].max())
-        lines.append(f"| {kind} | {len(part)} | {part['width'].min():.2f} to {part['width'].max():.2f} | {worst} |")
-    return "\n".join(lines)
+        lowest = {title: percent(1 - part[name].max()) for name, title in titles.items()}
+        widths = f"{part['width'].min():.2f} to {part['width'].max():.2f}"
+        yield {"Design": kind, "Cells": len(part), **lowest, "Width": widths}
 
 
-def main(designs=()):
-    """Run these designs, or all, and keep the others' results."""
-    designs = designs or [cell.design for cell in CELLS]
-    found = pd.DataFrame([rates(cell) for cell in CELLS if cell.design in designs])
-    if RESULTS.exists():
-        found = pd.concat([pd.read_csv(RESULTS).query("design not in @designs"), found])
-    found.to_csv(RESULTS, index=False, float_format="%.4g")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+def main(samples=SAMPLES):
+    pd.DataFrame([rates(cell, samples) for cell in CELLS]).to_csv(RESULTS, index=False, float_format="%.4g")

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
+from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from scipy.special import expit
 
 import evalstats as es
@@ -15,8 +17,10 @@ from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.inference.gate.check import next_looks
 from tests.calibration import hard_cases
 from tests.calibration.fixed_models import POOL_ROWS, draw_test_set
+from tests.calibration.store import code_fingerprint, kept
 from tests.samples import simulated
 
+RESULTS = Path(__file__).with_name("gate_results.csv")
 SAMPLES, SLICES = 2000, 20
 # The share of positives, how far the baseline and the candidate hold the classes apart, and the rows per group.
 SCENARIOS = {
@@ -114,8 +118,17 @@ def _record(question, scenario, metric, rows, outcomes):
 
 _METRICS = ("error", "f1_macro", "roc_auc")
 TASKS = [
-    *product([false_passes], SCENARIOS, _METRICS, (100, 1000, 10_000)),
+    *product([false_passes], SCENARIOS, _METRICS, (100, 1000, 10_000), (SAMPLES,)),
     *product([false_failures], ("common errors", "rare errors"), _METRICS, (4000,), (1000,)),
     *product([power_at_rows_needed], ("common errors", "rare errors"), _METRICS, (200,), (1000,)),
     *((hard_case, *case) for case in hard_cases.CASES),
 ]
+
+
+def _answer(question, *case):
+    return kept((question.__name__, case, code_fingerprint()), lambda: question(*case))
+
+
+def main(samples=None):
+    found = Parallel()(delayed(_answer)(*task, samples or usual) for *task, usual in TASKS)
+    pd.DataFrame(found).to_csv(RESULTS, index=False, float_format="%.4g")

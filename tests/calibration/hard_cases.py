@@ -112,8 +112,8 @@ def misses(scenario, metric, size, random, as_run=False):
 RATES = {
     "false passes at the margin": passes,
     "passes, 0.03 inside the margin": lambda *case: passes(*case, room=0.03),
-    "misses by compare, one test set": misses,
-    "misses by compare, 5-fold": lambda *case: misses(*case, as_run=True),
+    "non-coverage of compare, one test set": misses,
+    "non-coverage of compare, 5-fold": lambda *case: misses(*case, as_run=True),
     "false passes, looks=2 both times": lambda *case: passes_in_two_looks(*case, looks=(2, 2)),
     "false passes, looks=1 then 5": lambda *case: passes_in_two_looks(*case, looks=(1, 5)),
 }

@@ -1,4 +1,4 @@
-"""Small learners that fit all of a sample's training sets at once, so that the study can refit millions of times.
+"""The study's learners: scikit-learn's own, and small ones that fit all of a sample's training sets at once.
 
 Each takes the sample's features and classes, a matrix of how often each fit trains on each row, the features of some
 points, and a matrix of the points that each fit is asked about. It returns probabilities by fit, point and class.
@@ -7,9 +7,31 @@ points, and a matrix of the points that each fit is asked about. It returns prob
 from functools import partial
 
 import numpy as np
+import sklearn
 from scipy.special import softmax
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
-SMOOTHING = 1e-3
+from tests.calibration.store import kept
+
+SMOOTHING = GaussianNB().var_smoothing
+
+
+def scikit_learn(model, X, y, trains, points, asked):
+    """These fits take most of the study's time, so they are cached by their inputs and outlast a change of formula."""
+
+    def fit_all():
+        found = np.zeros((*asked.shape, y.max() + 1))
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            for own, counts, rows in zip(found, trains.astype(int), asked, strict=True):
+                fitted = sklearn.clone(model).fit(X.repeat(counts, axis=0), y.repeat(counts))
+                own[:, fitted.classes_] = fitted.predict_proba(points[rows])
+        return found
+
+    arrays = [np.ascontiguousarray(each).tobytes() for each in (X, y, trains, points, asked)]
+    return kept((sklearn.__version__, repr(model), arrays), fit_all)
 
 
 def _moments(X, y, trains):
@@ -24,7 +46,7 @@ def _posterior(log_likelihood, sizes):
         return softmax(log_likelihood + np.log(sizes)[:, None, :], axis=2)
 
 
-def lda(X, y, trains, points, asked, ridge=SMOOTHING):
+def lda(X, y, trains, points, asked, ridge=1e-3):
     """Linear discriminant analysis, with `ridge` added to the variances."""
     sizes, means, _ = _moments(X, y, trains)
     features = X.shape[1]
@@ -98,7 +120,7 @@ def _best_cuts(counts):
     return feature, cut
 
 
-def forest(X, y, trains, points, asked, trees=4):
+def four_trees(X, y, trains, points, asked, trees=4):
     """The mean of a few trees, each on its own third of the features."""
     random, count = np.random.default_rng(0), max(X.shape[1] // 3, 2)
     subsets = (random.choice(X.shape[1], count, replace=False) for _ in range(trees))
@@ -112,7 +134,15 @@ def half_tree(X, y, trains, points, asked, half):
     return tree(np.hsplit(X, 2)[half], y, trains, np.hsplit(points, 2)[half], asked, depth=3, bins=16)
 
 
+# The ensembles are smaller than scikit-learn's defaults, since each sample takes 126 fits.
+ORDINARY = {
+    "logistic": LogisticRegression(),
+    "forest": RandomForestClassifier(10, random_state=0),
+    "boosting": HistGradientBoostingClassifier(max_iter=15, learning_rate=0.3, max_leaf_nodes=8, random_state=0),
+    "knn": KNeighborsClassifier(),
+}
 LEARNERS = {
+    **{name: partial(scikit_learn, model) for name, model in (ORDINARY | {"GaussianNB": GaussianNB()}).items()},
     "lda": lda,
     "ridge": partial(lda, ridge=0.1),  # nearly the same answers as lda
     "centroid": partial(lda, ridge=3.0),
@@ -121,7 +151,7 @@ LEARNERS = {
     "7nn": partial(neighbours, k=7),
     "stump": tree,
     "tree": partial(tree, depth=4, bins=16),
-    "forest": forest,
+    "4trees": four_trees,
     "left": partial(half_tree, half=0),
     "right": partial(half_tree, half=1),
 }

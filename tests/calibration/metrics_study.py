@@ -1,12 +1,8 @@
 """Weights, the metrics of decisions, and one model's own interval, all on one test set.
 
-python -m tests.calibration.metrics_study [--tuning] [--samples N]
-
 Models are fixed, so the truth is their score on a large pool, from which the test sets are drawn.
 """
 
-import argparse
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -21,10 +17,11 @@ from evalstats.core.design import Design
 from evalstats.core.metrics.table import find_metric
 from evalstats.core.outcomes import ModelPredictions, Target
 from evalstats.core.splits import Splits
-from evalstats.inference.evidence import TooLittleDataError, gather
+from evalstats.inference.evidence import gather
 from evalstats.inference.gate.check import Check
 from evalstats.inference.methods.select import select
 from tests.calibration.fixed_models import draw_test_set
+from tests.calibration.layout import coverage, markdown, width
 from tests.samples import simulated
 from tests.weighted_rows import risks, weighted_items
 
@@ -171,10 +168,9 @@ def score(population, rows, name, samples=SAMPLES):
         sample = draw(whole, random, rows)
         if population.folds > 1:
             sample = in_folds(sample, population.folds)
-        with suppress(TooLittleDataError):
-            records.append(outcomes(sample, metric, truth))
-            if number < BOOTSTRAPPED and rows >= 1000 and population.folds == 1:
-                records[-1]["own_over_bootstrap"] = records[-1]["own_width"] / bootstrap_width(sample, metric, random)
+        records.append(outcomes(sample, metric, truth))
+        if number < BOOTSTRAPPED and rows >= 1000 and population.folds == 1:
+            records[-1]["own_over_bootstrap"] = records[-1]["own_width"] / bootstrap_width(sample, metric, random)
     table = pd.DataFrame(records).astype(float)
     rates = table.mean().drop(["gain", "own_width"]).to_dict()
     rates["width"] /= 2 * ndtri(1 - ALPHA / 2) * table["gain"].std()
@@ -234,21 +230,31 @@ def scored(populations, samples):
     ]
 
 
-def publish(samples=SAMPLES):
-    custom = [score(*cell, int(share * samples)) for *cell, share in CHECKING_CUSTOM]
-    results = pd.DataFrame(scored(CHECKING, samples) + custom)
-    results.to_csv(RESULTS, index=False, float_format="%.4g")
-    return results
+def main(samples=SAMPLES):
+    custom = [score(*cell, max(int(share * samples), 2)) for *cell, share in CHECKING_CUSTOM]
+    pd.DataFrame(scored(CHECKING, samples) + custom).to_csv(RESULTS, index=False, float_format="%.4g")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="run the tuning set, and publish nothing")
-    parser.add_argument("--samples", type=int, default=SAMPLES)
-    options = parser.parse_args()
-    results = pd.DataFrame(scored(TUNING, options.samples)) if options.tuning else publish(options.samples)
-    print(results.round(3).to_string())
-
-
-if __name__ == "__main__":
-    main()
+def tables():
+    """For docs/calibration.md, by the name of its marker."""
+    found = pd.read_csv(RESULTS).query("metric != 'custom slope'")
+    weighted, folds = (found["population"].str.contains(word) for word in ("weigh", "folds"))
+    kinds = {
+        "no weights, 100 to 1,000 rows": found[~weighted],
+        "weights, 200 to 1,500 rows": found[weighted & ~folds],
+        "weights, in five folds (`guarded_t`)": found[folds],
+    }
+    titles = {
+        "false_alarms": "95% interval",
+        "usual_false_alarms": "Usual practice",
+        "false_passes": "95% lower bound",
+        "usual_false_passes": "Usual practice: lower bound",
+        "own_miss": "Own score",
+    }
+    rows = (
+        {"Test sets": kind, "Cells": len(part)}
+        | {title: coverage(1 - part[name]) for name, title in titles.items()}
+        | {"Width": width(part)}
+        for kind, part in kinds.items()
+    )
+    return {"weights": markdown(rows)}

@@ -1,5 +1,6 @@
-"""Two published intervals that refit, with the settings that mlr3inferr gives them by default.
+"""What the default test is measured against: its own first version, and two published intervals that refit.
 
+Those two have the settings that mlr3inferr gives them by default.
 Each takes `losses(trains, tests)`, which fits on each row of the 0/1 matrix `trains` and returns the losses on that row
 of `tests`, a matrix of positions. The losses may have leading axes, such as one for each pair of models.
 Each returns an estimate and its standard error, for a normal interval.
@@ -8,6 +9,26 @@ Each returns an estimate and its standard error, for a normal interval.
 from itertools import permutations
 
 import numpy as np
+
+from evalstats.stats.estimate import StudentT, Variance, Widest
+
+
+class FirstHalfSampleT:
+    """Version 1 of the half-sample t-test's formula, on the quantities that today's `method` has measured."""
+
+    def __init__(self, method):
+        self.method = method
+
+    def difference(self, a, b):
+        evidence, halves = self.method.evidence, self.method._halves(a, b)
+        value, influence, resolution = evidence.mean(a, b), evidence.influence(a, b), evidence.resolution(a, b)
+        rows, unseen = float(influence @ influence), evidence.unseen_group_variance(a, b)
+        seen = halves.spread + min(halves.size_effect**2, halves.spread)
+        excess = max(seen - 1.25 * self.method._test_variance(a, b, rows) - (2 * resolution) ** 2, 0)
+        return Widest(
+            StudentT(value, Variance(1.6 * rows + unseen, 2 * excess), len(influence) - 1, resolution),
+            StudentT(value, Variance(rows + unseen), evidence.degrees_of_freedom(a, b), resolution),
+        )
 
 
 def _members(rows, positions):

@@ -1,75 +1,61 @@
-"""The calibration study: python -m tests.calibration.study [--tuning] [--jobs N]
+"""The calibration study. It rewrites its results, and the tables in the docs.
 
-Finished cells are kept in .calibration/, so a run that is stopped goes on where it was.
-A cell is run again when the package's statistics or the study's code change.
-Weights and the metrics of decisions have a study of their own: python -m tests.calibration.metrics_study
+Fits, cells and the gate's cases are cached in .calibration/, so a run that is stopped goes on where it was. After a
+change to the code, they are computed again, all but scikit-learn's fits.
 """
 
 import argparse
-from pathlib import Path
-from zlib import crc32
+from dataclasses import replace
 
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
-from evalstats.core.files import replacing
-from evalstats.core.source import fingerprint
-from tests.calibration import decisions_study, designs_study, gate_study, metrics_study, tables
+from tests.calibration import decisions_study, gate_study, metrics_study, tables
 from tests.calibration.cells import CELLS
 from tests.calibration.fixed_models import FIXED_CELLS
 from tests.calibration.scoring import score
-
-SAMPLES = 400
-HERE = Path(__file__).parent
-ROOT = HERE.parent.parent
-STORE = ROOT / ".calibration"
+from tests.calibration.store import code_fingerprint, kept
 
 
-def code_fingerprint():
-    layers = [
-        path
-        for layer in ("core", "stats", "measuring", "inference", "running")
-        for path in (ROOT / "evalstats" / layer).rglob("*.py")
+def scored(cell):
+    found = kept((repr(cell), code_fingerprint()), lambda: score(cell))
+    print(cell.name, flush=True)
+    return found
+
+
+def score_cells(samples=None, checking=True):
+    cells = [
+        replace(cell, samples=samples or cell.samples) for cell in CELLS + FIXED_CELLS if cell.checking == checking
     ]
-    own = [path for path in HERE.glob("*.py") if path.name != "tables.py" and not path.name.startswith("test_")]
-    return fingerprint(path.read_bytes() for path in sorted([*layers, *own]))
+    return tables.by_cell(pd.concat(Parallel()(map(delayed(scored), cells))))
 
 
-def kept(name, code, compute):
-    """The table that `compute()` gives, from the store if this code has made it before."""
-    path = STORE / f"{crc32(name.encode()):08x}-{code}.csv"
-    if not path.exists():
-        table = compute()
-        with replacing(path) as stream:
-            table.to_csv(stream, index=False)
-    print(name, flush=True)
-    return pd.read_csv(path)
+def publish_cells(samples=None):
+    score_cells(samples).to_csv(tables.RESULTS, index=False, float_format="%.4g")
 
 
-def scored(cell, code):
-    return kept(repr(cell), code, lambda: score(cell, SAMPLES))
-
-
-def gated(question, *case, code):
-    return kept(f"{question.__name__} {case}", code, lambda: pd.DataFrame([question(*case)]))
+PARTS = {"cells": publish_cells} | {
+    study.__name__.split(".")[-1].removesuffix("_study"): study.main
+    for study in (*tables.STUDIES, gate_study, decisions_study)
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="run the tuning set, and publish nothing")
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=list(PARTS), help="keep the other parts' results")
+    parser.add_argument("--samples", type=int, help="so many for every cell, to check that the study runs")
+    parser.add_argument("--tuning", action="store_true", help="print results on the tuning populations instead")
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
-    cells, code = [cell for cell in CELLS + FIXED_CELLS if cell.checking != options.tuning], code_fingerprint()
-    results = pd.concat(Parallel(options.jobs)(delayed(scored)(cell, code) for cell in cells))
-    if options.tuning:
-        print(*tables.calibration_tables(tables.by_cell(results)).values(), sep="\n\n")
-        return
-    tables.by_cell(results).to_csv(tables.RESULTS, index=False, float_format="%.4g")
-    gates = Parallel(options.jobs)(delayed(gated)(*task, code=code) for task in gate_study.TASKS)
-    pd.concat(gates).to_csv(tables.GATE_RESULTS, index=False, float_format="%.4g")
-    designs_study.main()
-    metrics_study.publish()
-    decisions_study.main()
+    with parallel_config(n_jobs=options.jobs):
+        if options.tuning:
+            metrics = metrics_study.scored(metrics_study.TUNING, options.samples or metrics_study.SAMPLES)
+            for found in (score_cells(options.samples, checking=False), pd.DataFrame(metrics)):
+                print(found.round(3).to_string())
+            return
+        for part in options.only:
+            print(f"== {part}", flush=True)
+            PARTS[part](**({"samples": options.samples} if options.samples else {}))
     tables.publish()
 
 

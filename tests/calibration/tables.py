@@ -7,13 +7,26 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evalstats.reporting.plots.canvas import BLUE, GREY, ORANGE, RED
-from tests.calibration import decisions_study, designs_study
+from tests.calibration import (
+    decisions_study,
+    designs_study,
+    floors_study,
+    gate_study,
+    labels_study,
+    metrics_study,
+    more_metrics_study,
+    multilabel_study,
+)
 from tests.calibration.cells import DEFAULT
+from tests.calibration.layout import coverage, markdown, percent, width
+from tests.calibration.populations import HELD_OUT
 from tests.calibration.rivals import FITS
 
 HERE = Path(__file__).parent
 DOCS = HERE.parent.parent / "docs"
-RESULTS, GATE_RESULTS = HERE / "results.csv", HERE / "gate_results.csv"
+RESULTS = HERE / "results.csv"
+# Each has `main(samples)`, and `tables()` for docs/calibration.md.
+STUDIES = (designs_study, metrics_study, more_metrics_study, multilabel_study, floors_study, labels_study)
 CELL = ["design", "population", "rows"]
 TITLES = {
     "default": "evalstats",
@@ -23,90 +36,106 @@ TITLES = {
     "conservative_z": "Conservative Z",
     "nested_cv": "Nested cross-validation",
 }
-TARGET = 0.06
-TRUTHS = ("mean", "fresh", "full_size", "fitted")
+KINDS = {"ordinary": "Ordinary learners", "hard": "Hard cases"}
+LEVELS = {"strict": "99.5% interval", "lower": "95% lower bound", "upper": "95% upper bound"}
+OVER_PAIRS = {
+    **dict.fromkeys(["samples", "mean", "fresh", "full_size", "fitted", *LEVELS], "min"),
+    **dict.fromkeys(["no_interval", "wrong_winner", "false_alarms", "size_findings"], "max"),
+    "width": "median",
+    "power": "mean",
+}
 
 
 def by_cell(results):
-    """A row per cell, metric and test, for its pairs and for its models' own scores. Rates are the worst of those."""
-    worst = [*(f"miss_{truth}" for truth in TRUTHS), "wrong_mean", "wrong_fitted", "false_alarms", "size_findings"]
-    grouped = results.assign(own=results["b"].fillna("") == "").groupby([*CELL, "metric", "test", "own"], sort=False)
-    summary = {"samples": "min", **dict.fromkeys(worst, "max"), "width": "median", "power": "mean"}
-    return grouped.agg(summary).reset_index()
-
-
-def markdown(table):
-    lines = [list(table), ["---"] * table.shape[1], *table.astype(str).to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def percent(value):
-    return "–" if pd.isna(value) else f"{value:.1%}"
-
-
-def _misses(rates):
-    return f"{rates.median():.1%} / {rates.max():.1%}" if rates.notna().any() else "–"
-
-
-def _width(part):
-    return f"{part['width'].median():.2f}"
-
-
-def _on_target(part, column):
-    """Cells in which no metric and no pair misses more often than the target."""
-    worst = part.groupby(CELL)[column].max()
-    return f"{(worst <= TARGET).sum()} of {len(worst)}"
+    """A row per cell, metric, test and kind of pair, with the rates of its worst pair. Own scores are one kind."""
+    return results.groupby([*CELL, "metric", "test", "kind"], sort=False).agg(OVER_PAIRS).reset_index()
 
 
 def _pairs(results, test="default"):
-    return results[(results["test"] == test) & ~results["own"]]
+    """A row per cell and metric, with the rates of its worst pair of either kind."""
+    pairs = results[(results["test"] == test) & (results["kind"] != "own")]
+    return pairs.groupby([*CELL, "metric"], sort=False).agg(OVER_PAIRS).reset_index()
 
 
 def _own(results, test="default"):
-    return results[(results["test"] == test) & results["own"]]
+    return results[(results["test"] == test) & (results["kind"] == "own")]
+
+
+def _errors(results):
+    return results[results["metric"] == "error"]
+
+
+def _levels(part, truth):
+    return {"95% interval": coverage(part[truth])} | {title: coverage(part[name]) for name, title in LEVELS.items()}
 
 
 def _headline(default):
-    errors = default[default["metric"] == "error"]
-    for test in ("default", "corrected_t", "paired_t"):
-        part = _pairs(errors, test)
-        yield {
-            "Test": TITLES[test],
-            "Misses, typical case": percent(part["miss_mean"].median()),
-            "Misses, worst case": percent(part["miss_mean"].max()),
-            f"Cases at {TARGET:.0%} or less": _on_target(part, "miss_mean"),
-            "Width": _width(part),
-        }
+    for kind, learners in KINDS.items():
+        for test in ("default", "corrected_t", "paired_t"):
+            part = _pairs(_errors(default[default["kind"] == kind]), test)
+            yield {
+                "Learners": f"{learners} ({len(part)} cells)",
+                "Test": TITLES[test],
+                "Coverage, lowest to highest": f"{part['mean'].min():.1%} to {part['mean'].max():.1%}",
+                "Median": percent(part["mean"].median()),
+                "Width": width(part),
+            }
+
+
+def _by_level(default):
+    for kind, learners in KINDS.items():
+        pairs = _pairs(default[default["kind"] == kind])
+        for metrics, part in pairs.groupby(pairs["metric"].where(pairs["metric"] == "error", "others")):
+            yield {"Learners": learners, "Metric": metrics, **_levels(part, "mean")}
+
+
+def _versions(default):
+    held_out = default[default["population"].isin(HELD_OUT)]
+    for kind, learners in KINDS.items():
+        for test, version in (("default", 2), ("version_1", 1)):
+            pairs = _pairs(held_out[held_out["kind"] == kind], test)
+            part = _errors(pairs)
+            yield {
+                "Learners": f"{learners} ({len(part)} cells)",
+                "Version": version,
+                "95% interval": coverage(part["mean"]),
+                "99.5% interval": coverage(part["strict"]),
+                "Width": width(part),
+                "Power": percent(part["power"].mean()),
+                "Other metrics, 95% interval": coverage(pairs["mean"].drop(part.index)),
+            }
 
 
 def _cells(default):
-    for (_, population, rows), part in default.groupby(CELL, sort=False):
-        errors = part[part["metric"] == "error"]
-        ours, guard, worst = _pairs(errors), _pairs(errors, "guarded_t"), _pairs(part).nlargest(1, "miss_mean").iloc[0]
-        yield {
-            "Population": population,
-            "Rows": f"{rows:,}",
-            "Error: misses": percent(ours["miss_mean"].max()),
-            "Width": _width(ours),
-            "Without halves": percent(guard["miss_mean"].max()),
-            "At full size": percent(ours["miss_full_size"].max()),
-            "Lead said to change": percent(ours["size_findings"].max()),
-            "Worst metric": f"{worst['miss_mean']:.1%} ({worst['metric']})",
-        }
+    for (_, population, rows, kind), part in default.groupby([*CELL, "kind"], sort=False):
+        if kind != "own":
+            ours, worst = _pairs(_errors(part)).iloc[0], _pairs(part).nsmallest(1, "mean").iloc[0]
+            yield {
+                "Population": population + " *" * (population in HELD_OUT),
+                "Rows": f"{rows:,}",
+                "Learners": kind,
+                "Samples": ours["samples"],
+                "Coverage": percent(ours["mean"]),
+                "Width": f"{ours['width']:.2f}",
+                "Without halves": percent(_pairs(_errors(part), "guarded_t")["mean"].min()),
+                "At full size": percent(ours["full_size"]),
+                "Worst metric": f"{worst['mean']:.1%} ({worst['metric']})",
+            }
 
 
 def _metrics(default):
     for metric, part in default.groupby("metric", sort=False):
-        ours, guard = _pairs(part), _pairs(part, "guarded_t")
+        ours = _pairs(part)
         yield {
             "Metric": metric,
             "Cells": len(ours),
-            "Misses": _misses(ours["miss_mean"]),
-            "Width": _width(ours),
+            "95% interval": coverage(ours["mean"]),
+            "99.5% interval": coverage(ours["strict"]),
+            "Width": width(ours),
             "Power": percent(ours["power"].mean()),
-            "Guarded t: power": percent(guard["power"].mean()),
-            "Own score: misses": _misses(_own(part)["miss_mean"]),
-            "Own score: width": _width(_own(part)),
+            "Power without halves": percent(_pairs(part, "guarded_t")["power"].mean()),
+            "Own score": coverage(_own(part)["mean"]),
+            "Own score: width": width(_own(part)),
         }
 
 
@@ -119,28 +148,26 @@ def _claims(default):
         "Not claimed: guarded t, the methods": ("guarded_t", "mean"),
     }
     for claim, (test, truth) in claims.items():
-        part, column = _pairs(default, test), f"miss_{truth}"
+        part, own = _pairs(default, test), _own(default, test)
         yield {
             "Claim": claim,
-            "Error": _misses(part.loc[part["metric"] == "error", column]),
-            "All metrics": _misses(part[column]),
-            f"Cells at {TARGET:.0%} or less": _on_target(part, column),
-            "Wrong winner": percent(part[f"wrong_{truth}"].max()) if f"wrong_{truth}" in part else "–",
-            "Own score": _misses(_own(default, test)[column]),
+            "Error": coverage(_errors(part)[truth]),
+            "All metrics": coverage(part[truth]),
+            "Own score": coverage(own.loc[~own["metric"].str.startswith("recall_at"), truth]),
         }
 
 
 def _rivals(default):
-    errors = default[default["metric"] == "error"]
+    errors = _errors(default)
     shared = errors.merge(errors.loc[errors["test"] == "nested_cv", CELL])
     for test, fits in ({"default": 125} | FITS | {"guarded_t": 25, "corrected_t": 25}).items():
         part = _pairs(shared, test)
         yield {
             "Test": TITLES[test],
             "Fits per model": fits,
-            "Misses": _misses(part["miss_mean"]),
-            "At full size": _misses(part["miss_full_size"]),
-            "Width": _width(part),
+            "Coverage": coverage(part["mean"]),
+            "At full size": coverage(part["full_size"]),
+            "Width": width(part),
             "Power": percent(part["power"].mean()),
         }
 
@@ -150,24 +177,23 @@ def _designs(others):
         ours = _pairs(part)
         yield {
             "Design": design,
-            f"Cells at {TARGET:.0%} or less": _on_target(ours, "miss_fitted"),
-            "Misses": _misses(ours["miss_fitted"]),
-            "Width": _width(ours),
-            "Own score": _misses(_own(part)["miss_fitted"]),
-            "As a claim about the methods": _misses(ours["miss_mean"]),
-            "Corrected t": _misses(_pairs(part, "corrected_t")["miss_mean"]),
+            "Cells": ours.groupby(CELL).ngroups,
+            **_levels(ours, "fitted"),
+            "Width": width(ours),
+            "Own score": coverage(_own(part)["fitted"]),
+            "Corrected t": coverage(_pairs(part, "corrected_t")["fitted"]),
         }
 
 
 def _five_by_two(others):
-    errors = others[(others["design"] == "5 × 2-fold") & (others["metric"] == "error")]
+    errors = _errors(others[others["design"] == "5 × 2-fold"])
     for test in ("default", "corrected_t", "5x2cv_t", "5x2cv_f"):
         part = _pairs(errors, test)
         yield {
             "Test": TITLES.get("guarded_t" if test == "default" else test, f"`{test}`"),
-            "False alarms": percent(part["false_alarms"].max()),
-            "Misses": _misses(part["miss_mean"]),
-            "Width": _width(part),
+            "False positives": percent(part["false_alarms"].max()),
+            "Coverage": coverage(part["mean"]),
+            "Width": width(part),
             "Power": percent(part["power"].mean()),
         }
 
@@ -177,26 +203,29 @@ def _test_set(fixed):
         yield {
             "Metric": metric,
             "Cells": len(_pairs(part)),
-            "Misses": _misses(_pairs(part)["miss_fitted"]),
-            "Width": _width(_pairs(part)),
-            "Own score: misses": _misses(_own(part)["miss_fitted"]),
-            "Own score: width": _width(_own(part)),
+            **_levels(_pairs(part), "fitted"),
+            "Width": width(_pairs(part)),
+            "Own score": coverage(_own(part)["fitted"]),
+            "Own score: width": width(_own(part)),
         }
 
 
 def calibration_tables(results):
-    default, others = results[results["design"] == DEFAULT], results[results["design"] != DEFAULT]
+    default, fixed = (results[results["design"] == design] for design in (DEFAULT, "one test set"))
+    others = results.drop([*default.index, *fixed.index])
     tables = {
         "headline": _headline(default),
+        "levels": _by_level(default),
+        "versions": _versions(default),
         "claims": _claims(default),
         "metrics": _metrics(default),
         "cells": _cells(default),
         "rivals": _rivals(default),
         "strategies": _designs(others),
         "five-by-two": _five_by_two(others),
-        "test-set": _test_set(others[others["design"] == "one test set"]),
+        "test-set": _test_set(fixed),
     }
-    return {name: markdown(pd.DataFrame(rows)) for name, rows in tables.items()}
+    return {name: markdown(rows) for name, rows in tables.items()}
 
 
 def gate_tables(results):
@@ -233,13 +262,13 @@ def gate_tables(results):
 
 def picking_table(results):
     rates = {
-        "holds_best": "Contenders hold the best",
-        "joint_miss": "Any joint interval misses",
-        "picked_miss": "Picked interval misses",
-        "plain_miss": "Winner's plain interval misses",
+        "Contenders hold the best": results["holds_best"],
+        "Simultaneous": 1 - results["joint_miss"],
+        "Winner, adjusted for selection": 1 - results["picked_miss"],
+        "Winner, unadjusted": 1 - results["plain_miss"],
     }
-    columns = {title: results[name].map(percent) for name, title in rates.items()}
-    return markdown(pd.DataFrame({"Models": results["models"], "Contenders": results["contenders"].round(1)} | columns))
+    columns = {title: rate.map(percent) for title, rate in rates.items()}
+    return markdown({"Models": results["models"], "Contenders": results["contenders"].round(1)} | columns)
 
 
 def planning_table(results):
@@ -251,16 +280,17 @@ def planning_table(results):
         "Typical plan": results["planned"].map("{:,}".format),
         "Power": results["power"].map(percent),
     }
-    return markdown(pd.DataFrame(columns))
+    return markdown(columns)
 
 
 def pages():
     """Each page's text, with the current tables between its markers."""
     picking = {"picking": picking_table(pd.read_csv(decisions_study.PICKS))}
+    further = {name: table for study in STUDIES for name, table in study.tables().items()}
+    further |= gate_tables(pd.read_csv(gate_study.RESULTS))
     for page, tables in (
-        ("calibration.md", calibration_tables(pd.read_csv(RESULTS)) | designs_study.tables() | picking),
+        ("calibration.md", calibration_tables(pd.read_csv(RESULTS)) | further | picking),
         ("planning.md", {"planned-power": planning_table(pd.read_csv(decisions_study.PLANS))}),
-        ("gate.md", gate_tables(pd.read_csv(GATE_RESULTS))),
     ):
         text = (DOCS / page).read_text("utf-8")
         for name, table in tables.items():
@@ -273,14 +303,13 @@ def figure(results):
     ax = Figure((7, 4), layout="constrained").add_subplot()
     for test, colour, marker in zip(("paired_t", "corrected_t", "default"), (RED, ORANGE, BLUE), "x^o", strict=True):
         part = _pairs(results[results["design"] == DEFAULT], test)
-        width, misses = part["width"].clip(upper=3), 100 * part["miss_mean"]
-        ax.plot(width, misses, marker, color=colour, markersize=3.5, alpha=0.7, label=TITLES[test])
-    ax.axhline(5, color=GREY, linestyle="--", linewidth=1, label="5%, as promised")
-    ax.set_yscale("function", functions=(lambda y: abs(y) ** 0.5, lambda y: y**2))
-    ax.set(yticks=[0, 1, 5, 10, 20, 40, 60, 80], ylim=(0, 90), ylabel="Samples in which the 95% interval misses (%)")
+        ax.plot(part["width"].clip(upper=3), 100 * part["mean"], marker, color=colour, markersize=3.5, alpha=0.7)
+    ax.axhline(95, color=GREY, linestyle="--", linewidth=1)
+    ax.set_yscale("function", functions=(lambda y: -(abs(100.1 - y) ** 0.5), lambda y: 100.1 - y**2))
+    ax.set(yticks=[20, 40, 60, 80, 90, 95, 99, 100], ylim=(0, 100.1), ylabel="Coverage of the 95% interval (%)")
     ax.set_xlabel("Width over the ideal width (capped at 3)")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False)
+    ax.legend([TITLES["paired_t"], TITLES["corrected_t"], TITLES["default"], "95%"], frameon=False, loc="lower right")
     return ax.figure
 
 

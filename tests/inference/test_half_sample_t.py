@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 import evalstats as es
 from tests.samples import refused
 
-X, Y = make_classification(150, 6, flip_y=0.2, random_state=1)
+X, Y = make_classification(150, 6, flip_y=0.2, random_state=4)
 MODELS = {"bayes": GaussianNB(), "stump": DecisionTreeClassifier(max_depth=1, random_state=0)}
 WRONG = es.Metric("wrong", lambda truth, said: np.mean(truth != said), higher_is_better=False)
 
@@ -40,14 +40,25 @@ def test_the_interval_follows_the_documented_formula_from_scikit_learns_fits(run
         losses[iteration // 5, test] = first.astype(float) - second
     first, second = (cross_val_score(model, X, Y, cv=list(run.refits["halves"].splits)) for model in MODELS.values())
     halves = (second - first).reshape(10, 2, 5).mean(axis=2)
-    spread, drift = np.mean(np.diff(halves) ** 2) / 4, losses.mean() - halves.mean()
-    row_variance, luck = losses.mean(axis=0).var() / rows, losses.var() / rows
-    excess = spread + min(drift**2, spread) - 1.25 * luck - 4 / rows**2
+    spread, size_effect = np.mean(np.diff(halves) ** 2) / 4, losses.mean() - halves.mean()
+    squares = ((losses.mean(axis=0) - losses.mean()) / rows) ** 2
+    row_variance, row_df = 1.7 * squares.sum() + 1 / rows**2, 2 * squares.sum() ** 2 / (rows * squares.var())
+    excess = 1.7 * (spread + 1.7 * min(size_effect**2, spread) - 2.25 * losses.var() / rows - 4 / rows**2)
     assert excess > 0  # or the halves would play no part in this check
-    expected = stats.t.ppf(0.975, rows - 1) * np.sqrt(1.6 * row_variance + 2 * excess + 1 / rows**2)
+    df = (row_variance + excess) ** 2 / (row_variance**2 / row_df + excess**2 / 10)
+    expected = stats.t.ppf(0.975, df) * np.sqrt(row_variance + excess)
     comparison = es.compare(run)
     assert comparison.test == "half_sample_t"
     assert reach(comparison) == pytest.approx(expected, rel=0.005)
+    assert comparison.pairs["df"][0] == pytest.approx(df, rel=0.005)
+
+
+def test_reports_and_json_name_the_formulas_version(run, tmp_path):
+    for result in (es.compare(run), es.gate(run, "bayes", "stump", margin=0.1)):
+        assert result.to_dict()["formula_versions"] == {"half_sample_t": 2}
+        es.report(result, tmp_path / "report.html")
+        assert "formula version 2" in (tmp_path / "report.html").read_text("utf-8")
+    assert es.compare(replace(run, refits={})).to_dict()["formula_versions"] == {}
 
 
 def test_accuracy_a_custom_error_and_swapped_models_give_the_same_answer(run, tmp_path):

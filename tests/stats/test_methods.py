@@ -10,8 +10,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from evalstats.stats import bayesian_signed_rank as bayesian
-from evalstats.stats.cross_validation import Halves, half_sample_variance, point632, point632_plus
-from evalstats.stats.estimate import Widest, rope_probabilities
+from evalstats.stats.cross_validation import Halves, half_sample_t, point632, point632_plus
+from evalstats.stats.estimate import StudentT, Variance, Widest, rope_probabilities
 from evalstats.stats.influences import unseen_group_variance
 from evalstats.stats.mcnemar import McNemar, cochran_q
 from evalstats.stats.multiplicity import adjust
@@ -149,10 +149,15 @@ def test_the_spread_of_half_means_is_the_variance_of_the_whole_mean():
 
 
 def test_a_learning_curve_widens_the_interval_only_so_far():
-    steady, drifting, steep = (
-        half_sample_variance(Halves(10, 1.0, drift), 1.0, 1.0, 0.0).total for drift in (0, 1, 100)
-    )
+    jackknife = StudentT(0.0, Variance(1.0), df=99)
+    steady, drifting, steep = (half_sample_t(jackknife, Halves(10, 1.0, drift), 1.0).scale for drift in (0, 1, 100))
     assert steady < drifting == steep
+
+
+def test_a_variance_from_the_halves_has_the_degrees_of_freedom_of_their_pairs():
+    jackknife = StudentT(0.0, Variance(1.0), df=99)
+    steady, unstable = (half_sample_t(jackknife, Halves(10, spread, 0.0), 1.0).df for spread in (1, 1e6))
+    assert (steady, unstable) == pytest.approx((99, 10), rel=1e-3)
 
 
 def test_groups_of_like_size_get_no_allowance():

@@ -180,6 +180,7 @@ class Comparison(Result):
         return {
             "input": self.evidence.input_facts(),
             **{key: getattr(self, key) for key in keys},
+            "formula_versions": self.method.formula_versions(),
             "summary": self.summary.reset_index(),
             **{key: getattr(self, key) for key in ("pairs", "contenders", "omnibus", "majority_score")},
             **{key: getattr(self, key) for key in ("scorecard", "slices", "tasks", "over_time", "calibration")},

@@ -204,7 +204,8 @@ class Decision(Result):
         )
         keys += ("labels",) if self.label_tests else ()
         keys += ("rows_needed", "unchanged")
-        contents = {"input": facts, **{key: getattr(self, key) for key in keys}}
+        versions = dict(each for method in self.methods for each in method.formula_versions().items())
+        contents = {"input": facts, "formula_versions": versions, **{key: getattr(self, key) for key in keys}}
         if self.checks["labels"].notna().any():
             return contents | {"labels_needed": self.labels_needed}
         return contents | {"checks": self.checks.drop(columns=["disagreements", "labels", "labels_needed"])}

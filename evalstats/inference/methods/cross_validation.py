@@ -17,8 +17,9 @@ from evalstats.core.numbers import Scale
 from evalstats.core.references import Prose
 from evalstats.inference.evidence import Evidence
 from evalstats.inference.methods.method import Method, Scope, learning_methods, these_rows, training_rows
+from evalstats.inference.methods.seeds import SATTERTHWAITE
 from evalstats.inference.methods.textbook import NADEAU, corrected_estimate
-from evalstats.stats.cross_validation import Halves, change_with_size, guarded_training_variance, half_sample_variance
+from evalstats.stats.cross_validation import Halves, change_with_size, guarded_training_variance, half_sample_t
 from evalstats.stats.estimate import Estimate, StudentT, Variance, Widest
 from evalstats.stats.proportions import fitted_within_range, within_range
 
@@ -29,31 +30,39 @@ FEW_SCORES = 20
 class HalfSampleT(Method):
     name = "half_sample_t"
     title = "the half-sample t-test"
+    version = 2
 
     def scope(self) -> Scope:
         return learning_methods(self.evidence)
 
-    def difference(self, a: str, b: str) -> Estimate:
-        return Widest(*self._estimates(a, b))
+    def difference(self, a: str, b: str | None) -> StudentT:
+        evidence = self.evidence
+        influence, bias = evidence.influence(a, b), threshold_bias(evidence, a) if b is None else 0.0
+        rows, df = float(influence @ influence), evidence.degrees_of_freedom(a, b)
+        jackknife = StudentT(evidence.mean(a, b), Variance(rows), df, evidence.resolution(a, b))
+        allowance = evidence.unseen_group_variance(a, b) + bias**2
+        return half_sample_t(jackknife, self._halves(a, b), self._test_variance(a, b, rows), allowance)
 
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         if too_coarse(self.evidence, model):
             return nan, nan
-        bounds, estimates = self.evidence.metric.bounds, self._estimates(model, None)
-        intervals = [fitted_within_range(each, alpha, *bounds) for each in estimates]
-        if self.evidence.mean(model) in bounds and estimates[0].scale:
+        bounds, estimate = self.evidence.metric.bounds, self.difference(model, None)
+        low, high = fitted_within_range(estimate, alpha, *bounds)
+        if estimate.value in bounds and estimate.scale:
             # Wilson's interval takes no variance at an end of the range, though the halves may show some.
-            intervals.append(self.clipped(estimates[0], alpha))
-        lows, highs = zip(*intervals, strict=True)
-        return min(lows), max(highs)
+            t_low, t_high = self.clipped(estimate, alpha)
+            return min(low, t_low), max(high, t_high)
+        return low, high
 
     def description(self) -> Prose:
         pairs = len(self._by_pair[self.evidence.models[0]])
         return [
-            f"{self.title} of evalstats. Its variance comes from a jackknife over the test rows, and from repeating "
-            f"the cross-validation on {pairs} pairs of disjoint halves of the data, as in the conservative Z-test",
+            f"{self.title} of evalstats (formula version {self.version}). Its variance comes from a jackknife over the "
+            f"test rows, and from repeating the cross-validation on {pairs} pairs of disjoint halves of the data, "
+            "as in the conservative Z-test",
             NADEAU,
-            ", with weights that were calibrated by simulation",
+            ", with weights that were calibrated by simulation. The degrees of freedom are Satterthwaite's",
+            SATTERTHWAITE,
         ]
 
     def design_findings(self) -> Iterator[Finding]:
@@ -70,18 +79,6 @@ class HalfSampleT(Method):
     def change_with_size(self, a: str, b: str) -> StudentT:
         """How far a − b moves when the models train on all rows' folds in place of a half's."""
         return change_with_size(self._halves(a, b), self.evidence.resolution(a, b))
-
-    def _estimates(self, a: str, b: str | None) -> tuple[StudentT, StudentT]:
-        """The test proper, and a floor for when a few rows make up the variance: the test rows alone."""
-        evidence = self.evidence
-        value, influence, resolution = evidence.mean(a, b), evidence.influence(a, b), evidence.resolution(a, b)
-        rows, unseen = float(influence @ influence), evidence.unseen_group_variance(a, b)
-        variance = half_sample_variance(self._halves(a, b), rows, self._test_variance(a, b, rows), resolution)
-        bias = threshold_bias(evidence, a) if b is None else 0.0
-        return (
-            StudentT(value, variance.plus(Variance(rows=unseen + bias**2)), len(influence) - 1, resolution),
-            StudentT(value, Variance(rows=rows + unseen), evidence.degrees_of_freedom(a, b), resolution),
-        )
 
     def _halves(self, a: str, b: str | None) -> Halves:
         by_pair = self._by_pair[a] if b is None else self._by_pair[a] - self._by_pair[b]

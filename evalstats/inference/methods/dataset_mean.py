@@ -148,6 +148,9 @@ class DatasetMean(Method):
             return nan, nan
         return fitted_within_range(estimate, alpha, *self.evidence.metric.bounds)
 
+    def formula_versions(self) -> dict[str, int]:
+        return dict(each for method in self._kinds for each in method.formula_versions().items())
+
     def influences(self, model: str) -> None:
         """The rows of all data sets together do not say how the pairs' means covary."""
 

@@ -20,6 +20,7 @@ from evalstats.stats.estimate import Estimate, Estimates
 Claim = Literal["fitted_models", "these_rows", "retraining", "learning_methods"]
 STRENGTH = [None, "fitted_models", "these_rows", "retraining", "learning_methods"]  # the weakest claim first
 Pairs = Sequence[tuple[str, str]]
+UNSEEN_FAILURE = "It does not allow for an occasional failed run that these seeds did not show."
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def fitted_models(evidence: Evidence) -> Scope:
 def retraining_on_this_test_set() -> Scope:
     return Scope(
         "retraining",
-        "This applies to retraining these models, on this test set only.",
+        f"This applies to retraining these models, on this test set only. {UNSEEN_FAILURE}",
         "the training seed, on a fixed test set",
         "The intervals assume independent, roughly normal scores over seeds; the test set is fixed.",
         limit="on this test set only",
@@ -114,6 +115,7 @@ class Method(ABC):
 
     name: str | None  # for test=
     title: str  # in a sentence
+    version: int | None = None  # of a formula of ours that has changed between releases
     risk: str = ""  # what to tell a user who picks it in place of the default
     has_posterior: bool = True  # its estimate can give probabilities for rope=
     adds_resolution: bool = True  # to its variance, which the methods section must say
@@ -138,6 +140,10 @@ class Method(ABC):
     @abstractmethod
     def interval(self, model: str, alpha: float) -> tuple[float, float]:
         """The confidence interval of one model's own score."""
+
+    def formula_versions(self) -> dict[str, int]:
+        """By name, the version of each test in use that has one."""
+        return {self.name: self.version} if self.name and self.version else {}
 
     def differences(self, pairs: Pairs) -> Estimates:
         """The same as `difference`, for many pairs at once."""

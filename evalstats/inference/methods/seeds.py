@@ -11,7 +11,7 @@ from evalstats.core.arrays import FloatArray
 from evalstats.core.errors import listing
 from evalstats.core.findings import Finding
 from evalstats.core.references import Prose, Reference
-from evalstats.inference.methods.method import Method, Pairs, Scope, independence
+from evalstats.inference.methods.method import UNSEEN_FAILURE, Method, Pairs, Scope, independence
 from evalstats.inference.methods.one_test_set import row_estimate
 from evalstats.inference.methods.time_series import (
     RECORDED_PERIOD,
@@ -37,13 +37,15 @@ class CrossedT(Method):
         if self._series:
             return Scope(
                 "retraining",
-                f"This applies to retraining with new seeds on the same training data. {RECORDED_PERIOD}",
+                f"This applies to retraining with new seeds on the same training data. {UNSEEN_FAILURE} "
+                + RECORDED_PERIOD,
                 "the training seed, drift over time and the sampling of the rows",
                 f"{TIME_ASSUMPTION}, and that the seeds' scores are independent and roughly normal.",
             )
         return Scope(
             "retraining",
-            "This applies to retraining with new seeds on the same training data, and testing on new rows like these.",
+            "This applies to retraining with new seeds on the same training data, and testing on new rows like these. "
+            + UNSEEN_FAILURE,
             "the training seed and the sampling of the test set",
             f"{independence(self.evidence)}, and that the seeds' scores are independent and roughly normal.",
         )

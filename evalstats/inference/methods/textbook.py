@@ -19,7 +19,7 @@ NADEAU = Reference(
     "Inference for the generalization error",
     "Machine Learning", 52, "3", "239–281")  # fmt: skip
 # The worst non-coverage of a 95% corrected t interval for k-fold in the calibration study; a test keeps it current.
-WORST_MISS = 0.58
+WORST_MISS = 0.62
 WELCH = Reference(
     "welch1947", ("Welch, B. L.",), 1947,
     "The generalization of ‘Student’s’ problem when several different population variances are involved",
