@@ -1,6 +1,6 @@
 """Every tuned constant that sets the width of an interval, with the study behind it.
 
-None comes from a paper. The studies are in tests/calibration, and docs/methods.md gives each formula. To change a
+None comes from a paper. The studies are in tests/calibration, and docs/methods.md has the tests. To change a
 constant, tune it on other populations than those reported, run `make calibration`, and update tests/test_constants.py.
 """
 

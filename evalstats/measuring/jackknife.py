@@ -82,6 +82,7 @@ def _worth_of_iterations(predictions: Predictions, metric: Metric) -> FloatArray
 
 
 def _between_iterations(predictions: Predictions, falls: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each iteration's shift from the mean, and a scatter whose squares add up to what test rows alone would shift."""
     if predictions.iterations == 1 or predictions.leaves_one_out:
         return np.zeros(1), np.zeros(1)
     repeated = len(falls) - predictions.row_count
@@ -98,6 +99,7 @@ def _between_iterations(predictions: Predictions, falls: FloatArray) -> tuple[Fl
 
 
 def _by_block(predictions: Predictions, metric: Metric, own: ModelPredictions, values: FloatArray) -> Effects:
+    """A custom metric is too slow to call without each row, so random blocks of rows or groups are left out."""
     count = min(predictions.unit_count, int(np.clip(CALLS // len(values), FEWEST_BLOCKS, MOST_BLOCKS)))
     blocks = np.random.default_rng(0).permutation(predictions.unit_count)[predictions.units] % count
     falls = np.zeros((len(values), count))
