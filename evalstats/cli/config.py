@@ -180,7 +180,9 @@ def declarations(results: Any, command: click.Command) -> list[Settings]:
     roles = {str(role): header for role, header in results.source.inferred_roles().items() if role != "dataset"}
     own_flags = {role: roles.pop(role) for role in ("truth", "id", "time") if role in roles}
     columns = {role: roles[role] for role in roles if role not in ("logit", "decision", "probability")}
-    return [own_flags | ({"column": columns} if columns else {}) | declared, declared]
+    # Only some of the models may have scores, or labels.
+    choices = [{role: columns[role] for role in columns if role != lacking} for lacking in ("", "score", "prediction")]
+    return [*(own_flags | ({"column": each} if each else {}) | declared for each in choices), declared]
 
 
 def _used(schemas: Sequence[Any]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from evalstats.core.errors import EvalstatsError, listing, unknown
 from evalstats.core.spelling import find_name, folded, loose, match_name
 from evalstats.reading.exports.tools import recognise_export
-from evalstats.reading.names import SPREADS, key_role, metric_in
+from evalstats.reading.names import SPREADS, key_role, metric_in, names_id
 from evalstats.reading.options import OWN_ARGUMENTS, Options
 from evalstats.reading.schema import Column, Input, Origin, Role
 from evalstats.reading.tables.header import join_levels
@@ -41,7 +41,9 @@ def _use(inputs: list[Input], options: Options) -> list[Input]:
     used = []
     for each in inputs:
         table, headers = each.table, {each.table.find(name) for name in names}
-        if not each.is_array:
+        # A file of labels may come after `use` was written, which then names only the keys that it shares.
+        keys = {None, *map(table.find, [*roles, *options.keep, *options.by]), *filter(names_id, table.columns)}
+        if not (each.is_array or (each.only_truth and headers <= keys)):
             table = table.with_columns({}, without=[header for header in table.columns if header not in headers])
             # An index of names may be a table's data sets. One that is added to predictions must change nothing.
             table = replace(table, index=table.index if INDEX in names or options.truth is None else None)
@@ -207,5 +209,6 @@ def _datasets(each: Input) -> Text:
 def _no_column(inputs: Sequence[Input], name: str, argument: str) -> EvalstatsError:
     headers = dict.fromkeys(header for each in inputs for header in each.table.columns)
     error = unknown("column", name, headers, argument if argument in OWN_ARGUMENTS else None)
-    message = f"{inputs[0].table.name}: {error.message} Correct --{argument}."
+    remedy = "Restore it, or correct --use (use in a set-up file)." if argument == "use" else f"Correct --{argument}."
+    message = f"{inputs[0].table.name}: {error.message} {remedy}"
     return EvalstatsError(message, code="unknown_column", offers=error.offers)

@@ -110,6 +110,47 @@ def test_a_column_that_has_gone_is_an_error_that_replaces_the_outputs(run, colum
     assert json.loads(Path("gate.json").read_text())["status"] == "error"
 
 
+@pytest.mark.parametrize("column", ["prediction", "proba"])
+def test_a_candidate_cannot_change_the_metric_by_losing_a_column(run, column):
+    for model in LABELS:
+        own(model).to_csv(f"{model}.csv", index=False)
+    assert run(f"gate old.csv new.csv --truth label {GATE} --save-config evalstats.toml")[0] == 0
+    own("new").drop(columns=column).to_csv("new.csv", index=False)
+    code, errors = run("gate")
+    assert (code, repr(column) in errors, "new.csv" in errors) == (2, True, True)
+
+
+def test_a_candidate_cannot_change_the_metric_by_giving_scores_for_labels(run):
+    own("old").to_csv("old.csv", index=False)
+    own("new").drop(columns="proba").to_csv("new.csv", index=False)
+    assert run(f"gate old.csv new.csv --truth label {GATE} --save-config evalstats.toml")[0] == run("gate")[0] == 0
+    own("new").drop(columns="prediction").to_csv("new.csv", index=False)
+    assert run("gate")[0] == 2
+
+
+def test_a_floor_takes_a_lone_file_by_its_name(run):
+    own("new").to_csv("new.csv", index=False)
+    first = run("gate new.csv --truth label --candidate new --require accuracy=0.7 --json --save-config evalstats.toml")
+    assert first[1]["checks"][0]["candidate_score"] == pytest.approx((LABELS["new"] == TRUTH).mean())
+    with_awkward_columns(own("new")).to_csv("new.csv", index=False)
+    assert run("gate --json")[1]["checks"] == first[1]["checks"]
+    ROW.assign(**LABELS).to_csv("new.csv", index=False)
+    wide = run("gate new.csv --truth label --candidate new --require accuracy=0.7 --json")
+    assert wide[1]["checks"] == first[1]["checks"]
+
+
+def test_a_gate_that_was_saved_without_labels_takes_them_later(run):
+    ROW[["doc_id"]].assign(**LABELS).to_csv("p.csv", index=False)
+    typed = f"gate p.csv --unlabelled random {GATE}"
+    assert run(f"{typed} --to-label next.csv --save-config evalstats.toml")[0] == 3
+    ids = pd.read_csv("next.csv").set_axis(["doc_id"], axis=1).head(30)
+    ids.merge(ROW[["doc_id", "label"]]).to_csv("labelled.csv", index=False)
+    code, saved = run("gate --truth labelled.csv --json")
+    assert code != 2, saved
+    assert saved["checks"] == run(f"{typed} --truth labelled.csv --json")[1]["checks"]
+    assert saved["checks"][0]["labels"] == 30
+
+
 def test_paths_are_relative_to_the_file(run, tmp_path, monkeypatch):
     Path("ci").mkdir()
     code, _ = run(f"gate p.csv --truth label {GATE} -o gate.json --save-config ci/evalstats.toml")

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalstats.core.errors import EvalstatsError, Offer, listing
 from evalstats.core.metrics.table import recognise
+from evalstats.core.spelling import folded
 from evalstats.reading import names
 from evalstats.reading.labels import Classes
 from evalstats.reading.names import preferring
@@ -79,7 +80,10 @@ def _has_column_per_model(
 ) -> bool:
     if each.names_models or each.results:
         return False
-    if len(inputs) == 1 or any(each.table.find(name) in each.free for name in options.models):
+    if len(inputs) == 1:  # a lone file goes by its own name, as it would beside others, unless a column has that name
+        name = folded(each.name)
+        return [*map(folded, options.models)] != [name] or any(name in folded(h) for h in each.table.columns)
+    if any(each.table.find(name) in each.free for name in options.models):
         return True
     # Files with the same columns of several models each hold a data set, a fold or a seed.
     models = [model for model in group_models(each.table, outputs, classes) if model.first.holds != "numbers"]
@@ -300,6 +304,8 @@ def _one_model(
 ) -> Input:
     """One model's labels and scores. A column that is `shared` by all models is taken only if it explains the rest."""
     table, inferred = each.table, outputs if options.infer else []
+    if options.use:
+        _refuse_lost_output(each, options)
     labels = [output for output in inferred if output.is_label and Role.PREDICTION not in options.columns]
     needs_score = Role.SCORE not in options.columns and not each.has(Role.SCORE, Role.CONFIDENCE)
     scores = [o for o in inferred if needs_score and not o.is_label and covers_classes(table, o, classes)]
@@ -332,6 +338,14 @@ def _one_model(
         each = each.assume("prediction_column_guessed", text, remedy, table=table.name, column=header)
     passed_over = [o.header for o in inferred if o not in chosen and (o.marked or o.named_score) and not o.by_class]
     return each.add(*columns).note(*left_out(passed_over, "predictions"))
+
+
+def _refuse_lost_output(each: Input, options: Options) -> None:
+    """A model that lost its labels or its scores would change the default metric, and so what a margin means."""
+    for role in (Role.PREDICTION, Role.SCORE):
+        if (name := options.columns.get(role)) and role not in each.roles:
+            message = f"{each.table.name} has no column {name!r}. Restore it, or correct --column {role}."
+            raise EvalstatsError(message, code="unknown_column")
 
 
 def _refuse_rival_labels(each: Input, label: Output, labels: list[Output], options: Options, classes: Classes) -> None:
