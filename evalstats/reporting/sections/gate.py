@@ -87,6 +87,10 @@ def _by_kind(checks: pd.DataFrame) -> list[pd.DataFrame]:
     return [own for _, own in checks.groupby([checks["metric"], checks["floor"].notna()], sort=False)]
 
 
+def _in_role(role: str, model: str) -> str:
+    return role if model.casefold() == role else f"{role} {model}"
+
+
 def _metrics_table(decision: Decision) -> ReportTable:
     """A check that nobody asked for is listed only if it blocks."""
     checks = decision.checks[decision.checks["slice"].isna() & (decision.required | decision.blocking)]
@@ -95,9 +99,9 @@ def _metrics_table(decision: Decision) -> ReportTable:
         capital(decision.metric_named(metric).label) + scale.score_unit
         for metric, scale in zip(checks["metric"], scales, strict=True)
     ]
-    first, caption = checks.iloc[0], f"The candidate {decision.candidate}"
+    first, caption = checks.iloc[0], f"The {_in_role('candidate', decision.candidate)}"
     if decision.baseline:
-        caption += f" against the baseline {decision.baseline}"
+        caption += f" against the {_in_role('baseline', decision.baseline)}"
     if pd.notna(first.rows):
         caption += f", on {counted(first.rows, 'row')}"
         caption += "" if pd.isna(first.groups) else f" in {counted(first.groups, 'group')}"
@@ -128,10 +132,13 @@ def _slices_table(decision: Decision, key: str, checks: pd.DataFrame) -> ReportT
     columns = [names, col.counts("Rows", checks["rows"])]
     if checks["positives"].notna().any():
         columns.append(col.counts("Positives", checks["positives"]))
-    *outcomes, allowed, status = _outcome_columns(decision, checks, [scale.showing(*checks["threshold"])] * len(checks))
+    scale = scale.showing(*checks["threshold"])
+    # A bound must not be rounded onto its threshold, or checks that look alike would have different outcomes.
+    scales = [scale.showing(c.low - c.threshold, c.high - c.threshold) for c in checks.itertuples()]
+    *outcomes, allowed, status = _outcome_columns(decision, checks, scales)
     caption = f"{capital(metric.label)}{scale.score_unit} in each slice, worst first."
-    if len({cell.text for cell in allowed.cells}) == 1:
-        caption += f" Allowed: {allowed.cells[0].text}."
+    if checks["threshold"].nunique() == 1:
+        caption += f" Allowed: {min((cell.text for cell in allowed.cells), key=len)}."
     else:
         outcomes.append(allowed)
     every = decision.checks.dropna(subset="slice")

@@ -94,6 +94,8 @@ def _size_needed(decision: Decision) -> Iterator[str]:
         yield "More rows would decide only some of its checks."
     elif decision.labels_needed:
         yield f"About {about(decision.labels_needed)} more labels on disagreements would decide it."
+    elif pd.notna(whole.disagreements) and not whole.labels:
+        yield "Label the disagreements. If the models are equally good, it will take more rows too."
     elif pd.notna(whole.disagreements):
         yield "More labels on these rows are unlikely to decide it, so add rows."
 
