@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from evalstats.reading.labels import is_gap
 from evalstats.reading.tables.text import Text, spell
 
 SEPARATORS = "|;, "
@@ -36,7 +37,7 @@ def split_cell(cell: str, separator: str | None) -> list[str]:
 
 def holds_label_lists(text: Text) -> bool:
     """Whether the cells are lists of labels, and not classes in brackets such as [none] or the range [0, 10]."""
-    cells = [cell for cell in text.values[:_MOST_JUDGED] if cell]
+    cells = [cell for cell in text.values[:_MOST_JUDGED] if not is_gap(cell)]
     if not cells or not all(map(is_list, cells)):
         return False
     lists = [split_cell(cell, None) for cell in cells]

@@ -162,6 +162,33 @@ def test_classes_with_such_characters_stay_classes(classes):
     assert sorted(results.target.classes) == sorted(classes)
 
 
+def test_an_empty_truth_has_no_labels_and_is_counted_beside_the_verdict(tmp_path):
+    def counts(results):
+        return [(each.values["rows"], each.in_verdict) for each in results.findings if each.code == "empty_truth"]
+
+    assert counts(es.compare(LAYOUTS["separator"](tmp_path))) == [((TRUTH.sum(axis=1) == 0).sum(), True)]
+    assert counts(es.compare(LAYOUTS["file of lists"](tmp_path))) == []
+
+
+@pytest.mark.parametrize("gap", ["NA", "n/a", "null", "?"])
+@pytest.mark.parametrize(("write", "separator"), [("|".join, "|"), (json.dumps, None)])
+def test_a_missing_truth_is_no_label(gap, write, separator):
+    frame = table(write)
+    frame.loc[:20, "truth"] = gap
+    assert code_of(es.read, frame, separator=separator) == "missing_prediction"
+
+
+def test_na_is_a_label_where_it_stands_beside_others():
+    results = es.read(table(lambda own: "|".join(own).replace("art", "NA")), separator="|")
+    mean = es.compare(results, metric="f1_macro").summary.loc["new", "mean"]
+    assert mean == pytest.approx(outside("f1_macro", TRUTH, LABELS["new"], None))
+
+
+def test_several_data_sets_have_rows_and_not_items():
+    text = str(es.compare({name: es.read(LABELS, truth=TRUTH[::step]) for name, step in (("a", 1), ("b", -1))}))
+    assert "600 rows" in text
+
+
 def test_rare_labels_widen_the_interval_toward_the_true_value():
     """Half of each label's rows are found, and none falsely, so every label's F1 is 2/3."""
     random = np.random.default_rng(0)

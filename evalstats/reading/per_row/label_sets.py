@@ -39,6 +39,10 @@ def to_label_sets(inputs: Sequence[Input], options: Options, coding: Coding) -> 
         raise EvalstatsError(error.message, code=error.code, offers=offers) from None
     reader = _Reader(coding, options.labels)
     truth = reader.truth(alignment.rows)
+    if coding.separator and not coding.by_position and (empty := int((np.diff(truth.indptr) == 0).sum())):
+        text = f"The truth is empty on {empty:,} of {truth.shape[0]:,} rows, which was read as having no labels."
+        remedy = "If those rows were never labelled, remove them."
+        findings.append(Finding("empty_truth", text, {"rows": empty}, level="assumption", remedy=remedy))
     by_model = {model: reader.model(alignment, model) for model in alignment.series}
     by_model, cuts = _with_thresholds(by_model, options.threshold)
     names, known = np.array(list(reader.names.values())), len(coding.names)

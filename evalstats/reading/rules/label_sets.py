@@ -45,7 +45,8 @@ class Coding:
             return cls(Classes(str, {}).including(names), names, options.separator, by_position=True)
         if not options.separator and not _are_lists(table, header):
             return None
-        cells = (cell for table, header in truths for cell in table.text(header).values)
+        # A word such as NA is a label only if it also stands beside another.
+        cells = (cell for table, header in truths for cell in table.text(header).values if not is_gap(cell))
         found = Counter(label for cell in cells for label in split_cell(cell, options.separator))
         if not found:
             raise EvalstatsError(f"{header!r} in {table.name} holds no label. Name the true labels.", code="bad_truth")
@@ -68,7 +69,7 @@ class Coding:
         unclear = text.where(lambda cell: is_gap(cell) and not (self.separator and (not cell or cell in self.labels)))
         if unclear.any():
             raise EvalstatsError(
-                f"{table.cell(header, first(unclear))}. Fill it in, and for a row without labels "
+                f"{table.cell(header, first(unclear))}. Fill it in or remove the row. For a row without labels, "
                 f"{'leave the cell empty' if self.separator else 'write []'}.",
                 code="missing_prediction",
             )

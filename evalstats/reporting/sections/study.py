@@ -93,6 +93,8 @@ def seeds_of_ranking(ranking: Ranking) -> str:
 
 
 def _are_items(predictions: Predictions | None) -> bool:
+    if isinstance(predictions, SeparateRuns):
+        return all(map(_are_items, predictions.parts.values()))
     return predictions is not None and not (len(predictions.target.classes) or predictions.target.sets)
 
 
