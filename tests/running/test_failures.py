@@ -71,6 +71,9 @@ def test_a_failure_is_saved_without_the_secret_and_ranked_last(tmp_path):
     with pytest.raises(es.EvalstatsError) as error:
         es.gate(runs["wine"], candidate="remote", baseline="bayes", margin=0.1)
     assert error.value.code == "fit_failed"
+    with pytest.raises(es.EvalstatsError) as error:
+        es.compare(runs["wine"], baseline="remote")
+    assert error.value.code == "fit_failed"
     again = es.evaluate({"remote": Remote(most_features=20)}, *WINE, strategy=es.KFold(3))
     assert es.rank([runs["iris"], runs["wine"], again]).failures.isna().all(axis=None)
 

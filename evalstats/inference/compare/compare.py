@@ -23,6 +23,7 @@ from evalstats.inference.compare.summary import (
     with_t_intervals,
 )
 from evalstats.inference.evidence import gather
+from evalstats.inference.inputs import find_scored_model
 from evalstats.inference.labels import LabelTests
 from evalstats.inference.methods.method import Method
 from evalstats.inference.methods.select import select
@@ -105,7 +106,8 @@ def compare(
                 code="argument_does_not_apply",
                 offers=[{"test": None}],
             )
-    baseline = None if baseline is None else find_model(baseline, evidence.models)
+    if baseline is not None:  # it may have failed, or lack this metric
+        baseline = find_model(find_scored_model(baseline, evidence.results), evidence.models)
     joint = joint_errors(method)
     pairs, correction = _all_pairs(method, joint, alpha, correction, baseline, rope)
     named = list(zip(pairs["a"].tolist(), pairs["b"].tolist(), strict=True))
