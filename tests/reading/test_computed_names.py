@@ -40,6 +40,13 @@ def test_pass_at_k_is_computed_from_a_line_per_model_and_sample(column):
     assert means(es.read_items(long, metric="pass@5")) == means(es.read_items(sampled(), metric="pass@5"))
 
 
+def test_asking_for_pass_at_k_says_that_the_lines_are_samples():
+    table = sampled().drop(columns="sample", errors="ignore")
+    for metric, warned in (("pass@5", False), ("accuracy", True)):
+        findings = es.read_items(table, metric=metric).findings
+        assert [each.in_verdict for each in findings if each.code == "samples_averaged"] == [warned]
+
+
 def test_one_gate_holds_several_k():
     items = es.read_items(sampled(200), metric="pass@5")
     assert es.gate(items, "varied", "steady", margin={"pass@5": 0.01}).status == "pass"

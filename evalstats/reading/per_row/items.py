@@ -97,7 +97,7 @@ def to_items(inputs: Sequence[Input], options: Options) -> Predictions:
     computed = None if _is_in_table(metric.name, alignment) else _computed(metric.name, samples)
     if samples > 1:
         text = f"Lines with the same id, up to {counted(samples, 'line')}, were taken as samples of one item."
-        level: Level = "note" if all(each.has(Role.SAMPLE) for each in inputs) else "assumption"
+        level: Level = "note" if computed or all(each.has(Role.SAMPLE) for each in inputs) else "assumption"
         remedy = "If they are retrainings, pass --column seed=NAME."
         findings.append(Finding("samples_averaged", text, {"samples": samples}, level=level, remedy=remedy))
     # A table's own pass@5 is 0 or 1 too, and is no sample.
