@@ -22,7 +22,7 @@ def working_commands(
     tried, working = [list(arguments)], list[list[str]]()
     while pending and len(working) < _MOST_COMMANDS and len(tried) <= _MOST_TRIALS:
         command = _changed(group, *pending.popleft())
-        if command is None or command in tried:
+        if command is None or sorted(command) in map(sorted, tried):  # the same flags in another order
             continue
         tried.append(command)
         try:

@@ -84,6 +84,14 @@ def test_every_offered_command_works(table, line, first, errors, capsys):
         assert main(words[2:]) in ((0, 1, 3) if words[2] == "gate" else (0,)), offer
 
 
+def test_no_command_is_offered_twice(cli):
+    tags = np.resize(["ml|nlp", "nlp|cv", "cv|ml", "ml", ""], 100)
+    table = pd.DataFrame({"id": range(100), "truth": tags, "old": np.roll(tags, 1), "new": tags})
+    table.to_csv("p.csv", index=False)
+    offers = [tuple(sorted(shlex.split(line))) for line in cli("compare p.csv")[2].splitlines()[1:]]
+    assert len(set(offers)) == len(offers) > 1
+
+
 def test_trying_the_offers_writes_and_prints_nothing(cli):
     LABELS.assign(patient_id=ROWS // 4).to_csv("p.csv", index=False)
     code, out, err = cli("compare p.csv -o report.md")
