@@ -63,7 +63,7 @@ class CorrectedT(Method):
             "evalstats, a 95% corrected t interval from k-fold covered the true difference between unstable learning "
             f"methods in as few as {1 - WORST_MISS:.0%} of samples.",
             {"worst_miss": WORST_MISS},
-            remedy="Fit the models with evaluate (evalstats run), whose test has far better coverage.",
+            remedy="If evaluate (evalstats run) can fit the models, use it: its test has far better coverage.",
             level="assumption",
         )
 
