@@ -341,11 +341,13 @@ class Predictions:
         no_labels = [model for model, own in self.by_model.items() if not own.has_labels]
         no_scores = [model for model, own in self.by_model.items() if "scores" not in own.arrays]
         if no_labels and no_scores:
+            are_risks = all(self.by_model[model].probabilities for model in no_labels)
             raise EvalstatsError(
                 f"No metric fits both the labels of {listing(map(repr, no_scores))} and the scores of "
-                f"{listing(map(repr, no_labels))}. Name any that are not models in keep= (--keep).",
+                f"{listing(map(repr, no_labels))}. Give a threshold= (--threshold) for the scores, "
+                "or name any that are not models in keep= (--keep).",
                 code="no_common_metric",
-                offers=[{"keep": no_labels}, {"keep": no_scores}],
+                offers=[*([{"threshold": 0.5}] if are_risks else []), {"keep": no_labels}, {"keep": no_scores}],
             )
         return METRICS["roc_auc" if no_labels else "error"]
 

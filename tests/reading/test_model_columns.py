@@ -79,3 +79,14 @@ def test_the_tools_own_figures(reference):
     found["caret"]["corrected_p"] = es.compare(caret, test="corrected_t").pairs["p_value"][0]
     for tool, figures in found.items():
         assert figures == pytest.approx(expected[tool]), tool
+
+
+def test_with_a_threshold_a_trees_zeros_and_ones_are_compared_with_probabilities():
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=300)
+    logistic, forest, tree = 1 / (1 + np.exp(1 - 2 * truth + random.normal(size=(3, 300))))
+    table = pd.DataFrame(
+        {"truth": truth, "proba_logistic": logistic, "proba_forest": forest, "proba_tree": tree.round()}
+    )
+    errors = es.compare(es.read(table, threshold=0.5)).summary
+    assert errors["mean"]["proba_tree"] == pytest.approx(np.mean(tree.round() != truth))

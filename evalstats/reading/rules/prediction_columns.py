@@ -154,7 +154,12 @@ def _choose(each: Input, models: list[Model], options: Options, classes: Classes
         its = agreements(other)
         rest = [m for m in models if other not in m.headers and its[m] <= max(2 * skill[m], _BEYOND_CHANCE)]
         models = rest if len(rest) > 1 or len(rest) == len(models) - 1 > 0 else models
-    return _by_name(models, skill) or _by_values(each, models, skill)
+    if marked := _by_name(models, skill):
+        return _one_kind(marked, options)
+    chosen = _one_kind(_by_values(each, models, skill), options)
+    if _may_include_features(each, chosen):
+        raise _which_models(each, chosen, skill)
+    return chosen
 
 
 def _other_truths(each: Input, classes: Classes) -> list[str]:
@@ -177,7 +182,7 @@ def _by_name(models: list[Model], skill: Mapping[Model, float]) -> list[Model]:
     if len(marked) < 2 or (len(informative) > 1 and set(marked).isdisjoint(informative)):
         return []
     kinds = {output.holds for model in marked for output in model.outputs}
-    return _one_kind([m for m in models if m.marked or (names.is_model_name(m.name) and m.first.holds in kinds)])
+    return [m for m in models if m.marked or (names.is_model_name(m.name) and m.first.holds in kinds)]
 
 
 def _by_values(each: Input, models: list[Model], skill: Mapping[Model, float]) -> list[Model]:
@@ -189,13 +194,8 @@ def _by_values(each: Input, models: list[Model], skill: Mapping[Model, float]) -
     least = min(usual / 2, _BEYOND_CHANCE) if usual >= _BEYOND_CHANCE else -np.inf
     chosen = [model for model in models if skill[model] >= least or _may_be_baseline(each, model)]
     if len(set(chosen) & set(likely)) > 1:
-        chosen = [model for model in chosen if model in likely or names.is_model_name(model.name)]
-    else:
-        chosen = preferring(chosen, lambda m: m.first.holds != "other labels" or skill[m] >= _BEYOND_CHANCE)
-    chosen = _one_kind(chosen)
-    if _may_include_features(each, chosen):
-        raise _which_models(each, chosen, skill)
-    return chosen
+        return [model for model in chosen if model in likely or names.is_model_name(model.name)]
+    return preferring(chosen, lambda m: m.first.holds != "other labels" or skill[m] >= _BEYOND_CHANCE)
 
 
 def _is_plausible(table: Table, output: Output, classes: Classes) -> bool:
@@ -235,8 +235,10 @@ def _may_include_features(each: Input, chosen: Sequence[Model]) -> bool:
     return len(chosen) > 2 and (are_mixed or (len(features) > 1 and not are_named))
 
 
-def _one_kind(models: list[Model]) -> list[Model]:
-    """A lone column of scores beside models of labels cannot be compared with them, nor the reverse."""
+def _one_kind(models: list[Model], options: Options) -> list[Model]:
+    """Without a threshold, a lone column of scores cannot be compared with models of labels, nor the reverse."""
+    if options.threshold is not None:
+        return models
     labelled = [model for model in models if any(each.is_label or each.by_class for each in model.outputs)]
     scored = [model for model in models if not all(output.is_label for output in model.outputs)]
     if len(models) in (len(labelled), len(scored)) or (len(labelled) > 1) == (len(scored) > 1):
