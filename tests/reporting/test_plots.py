@@ -57,7 +57,7 @@ def test_twenty_long_names_neither_overlap_nor_leave_the_figure():
 
 
 def test_names_appear_as_typed_in_figures(awkward, tmp_path):
-    es.report(awkward["comparison"], tmp_path / "r.md")
+    es.report(awkward["comparison"], tmp_path / "r.md", full=True)
     drawings = [path.read_text("utf-8") for path in tmp_path.glob("*.svg")]
     assert len(drawings) == len(figures(awkward["comparison"])) > 0
     assert all("_svm C=1 &amp; 50% &lt;b&gt;$x$&lt;/b&gt;" in drawing for drawing in drawings)
@@ -109,5 +109,5 @@ def test_each_figure_is_drawn_once_for_all_formats(tmp_path, monkeypatch):
     drawn, draw = [], Figure.draw
     monkeypatch.setattr(Figure, "draw", lambda figure, renderer: (drawn.append(figure), draw(figure, renderer)))
     for suffix in (".html", ".pdf", ".md"):
-        es.report(comparisons, tmp_path / f"r{suffix}")
+        es.report(comparisons, tmp_path / f"r{suffix}", full=True)
     assert len(drawn) == len(figures(comparisons))

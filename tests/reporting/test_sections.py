@@ -58,7 +58,8 @@ def test_only_the_works_that_were_used_are_cited():
         return {work for block in blocks(result) if block.kind == "paragraph" for work in block.cited}
 
     assert cited(of_folds()) == {"Nadeau and Bengio, 2003"}
-    assert cited(of_cancer()) - cited(of_folds()) == {"Cox, 1958", "Holm, 1979", "Hothorn et al., 2008", "Wilson, 1927"}
+    others = {"Cox, 1958", "Holm, 1979", "Hothorn et al., 2008", "Satterthwaite, 1946", "Wilson, 1927"}
+    assert cited(of_cancer()) - cited(of_folds()) == others
 
 
 def test_a_notebook_shows_the_verdict_and_the_tables():
