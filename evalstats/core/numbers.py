@@ -37,7 +37,7 @@ class Scale:
         return fixed(value * self.factor, self.decimals, signed)
 
     def score(self, value: float) -> str:
-        return f"{self.number(value)}%" if self.percent else self.number(value)
+        return f"{self.number(value)}%" if self.percent and not isnan(value) else self.number(value)
 
     def gap(self, value: float) -> str:
         return f"{self.number(value)} points" if self.percent else self.number(value)

@@ -81,6 +81,12 @@ def test_the_default_test_stands_beside_the_textbooks(tmp_path):
     assert list(map(float, found)) == pytest.approx(expected, abs=0.001)
 
 
+def test_the_methods_point_to_no_table_that_the_handout_lacks(tmp_path):
+    comparisons = [es.compare(cancer_run(each)) for each in (es.KFold(5), es.Bootstrap(10))]
+    assert "table of pairs" in es.report(comparisons[0], tmp_path / "one.md").read_text()
+    assert "table of pairs" not in es.report(comparisons, tmp_path / "handout.md").read_text()
+
+
 @pytest.mark.parametrize("names", [["only"], ["one", "its copy"]])
 def test_one_model_and_equal_models_need_no_t(names, tmp_path):
     runs = [

@@ -169,6 +169,28 @@ def test_another_script_is_an_error_that_names_it(tmp_path):
     assert "森林" in caught.value.message
 
 
+def test_a_display_name_stands_in_for_another_script(compiled, tmp_path):
+    ranking = ranked(dataset_table(["模型", "森林", "line\nbreak"], datasets=8))
+    text = compiled(es.report(ranking, tmp_path / "r.tex", names={"模型": "Ours", "森林": "Forest"}))
+    assert "Ours" in text and "Forest" in text
+    assert "% mean rank 模型\n" in (tmp_path / "r-macros.tex").read_text("utf-8")
+
+
+def test_the_missing_mean_of_a_failed_model_has_no_unit(tmp_path):
+    scores = dataset_table().astype(object)
+    scores.loc[scores.index[0], "a"] = "OOM"
+    es.report(ranked(scores), tmp_path / "r.tex")
+    assert r"{\rMeanA}{--}" in (tmp_path / "r-macros.tex").read_text("utf-8")
+
+
+def test_how_a_column_was_read_is_for_the_author_alone(tmp_path):
+    rows = [f"{name},{seed},0.{first}{seed}" for name, first in (("full", 9), ("bare", 8)) for seed in range(3)]
+    (tmp_path / "runs.csv").write_text("\n".join(["variant,seed,accuracy", *rows]))
+    es.report(es.compare(es.read_scores(tmp_path / "runs.csv")), tmp_path / "r.tex")
+    comments, _, printed = (tmp_path / "r-body.tex").read_text("utf-8").partition(r"\section")
+    assert "variant" in comments and "variant" not in printed
+
+
 @pytest.mark.parametrize("name", ["r.tex", "r-references.bib", "r-body.tex", "r-files.txt"])
 def test_the_authors_files_are_never_overwritten(name, tmp_path):
     (tmp_path / name).write_text("mine")

@@ -48,7 +48,7 @@ def comparison_methods(comparison: Comparison, brief: bool = False) -> Iterator[
     yield one_study(comparison.evidence, comparison.evidence.metric.label)
     if comparison.test is None:
         return
-    yield _paragraph(_tests(comparison))
+    yield _paragraph(_tests(comparison, brief))
     if not brief:
         details = (
             [*_multiplicity(comparison), *_other_metrics(comparison)],
@@ -193,13 +193,13 @@ def _run_by_run(ranking: Ranking) -> Prose:
     ]
 
 
-def _tests(comparison: Comparison) -> Prose:
+def _tests(comparison: Comparison, brief: bool) -> Prose:
     method, default = comparison.method, comparison.default_method
     prose: Prose = []
     if len(comparison.pairs):
         prose += [f" {_pairs_are(comparison)} tested, two-sided, with ", *method.description(), "."]
         prose += [*_own_terms([method]), *_adjustment(comparison, several=len(comparison.pairs) > 1)]
-        prose += _published(comparison)
+        prose += _published(comparison, brief)
     if method is not default or not len(comparison.pairs):
         prose += [" The design's default test is ", *default.description(), ".", *_own_terms([default])]
     prose += [f" Error bars and brackets are {level(comparison.alpha)} confidence intervals."]
@@ -221,12 +221,12 @@ def _tests(comparison: Comparison) -> Prose:
     return [*prose, f" {comparison.scope.assumptions}"]
 
 
-def _published(comparison: Comparison) -> Prose:
+def _published(comparison: Comparison, brief: bool) -> Prose:
     """A reviewer cannot look up a test of our own, so the one that they know stands beside it."""
     if not is_own(comparison.method):
         return []
     prose: Prose = [f" {capital(comparison.method.title)} is calibrated by simulation, and is not a published test."]
-    if (published := comparison.published_method) is not None:
+    if not brief and (published := comparison.published_method) is not None:
         each = published.plain
         within = next(iter(each.by_dataset.values())) if isinstance(each, DatasetMean) else each
         cited = [part for part in within.description() if isinstance(part, Reference)][:1]

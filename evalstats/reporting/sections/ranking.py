@@ -117,7 +117,9 @@ def _summary_table(ranking: Ranking) -> ReportTable:
     caption = (
         f"Mean ranks, and {ranking.collection.metric.label}{scale.score_unit}"
         f"{_basis(ranking) or ' over the data sets'}. "
-        f"The {level(ranking.alpha)} confidence intervals in brackets allow for {ranking.interval_scope}."
+        f"The {level(ranking.alpha)} confidence intervals in brackets allow for {ranking.interval_scope}. "
+        f"Those of the rank by mean come from {'tests' if ranking.collection.mean_test else 't-tests'} of the means, "
+        "so they can disagree with the verdict."
     ) + col.first_of(len(summary), len(ranking.order), "model")
     return ReportTable("models", caption, columns, bold_means=col.bold_means(ranking))
 

@@ -252,7 +252,7 @@ def _ranking_checklist(ranking: Ranking) -> list[tuple[str, str]]:
             f"{level(ranking.alpha)} confidence intervals in brackets and bands, and standard deviations after ±. "
             "Bars in the diagram join models with no significant difference.",
         ),
-        ("Assumptions", "Independent data sets; no normality."),
+        ("Assumptions", "Independent data sets; normality only for intervals."),
     ]
 
 

@@ -75,11 +75,11 @@ def tables_alone(request: Request) -> str:
 
 
 def named_macros(stem: str, numbers: list[tuple[list[str], str]]) -> list[tuple[str, str, str]]:
-    """For each number, its macro's name, its text and its description."""
+    """For each number, its macro's name, its text and its description, which goes unescaped into a comment."""
     prefix = _letters(stem) or "Report"
     names = _distinct(word for words, _ in numbers for word in words)
     return [
-        (prefix[0].lower() + prefix[1:] + "".join(names[word] for word in words), text, " ".join(words))
+        (prefix[0].lower() + prefix[1:] + "".join(names[word] for word in words), text, printable(" ".join(words)))
         for words, text in numbers
     ]
 

@@ -43,7 +43,7 @@ class Paper:
 
 def for_a_paper(document: Document, results: Sequence[Result], full: bool) -> Paper:
     log = {finding.text for result in results for finding in _input_findings(result)}
-    statements = {finding.text: finding.statement for result in results for finding in result.findings}
+    statements = {finding.text: _printed(finding) for result in results for finding in result.findings}
     editor = _Editor(_WORKING if full else _WORKING | _MINOR, log, statements)
     parts = [_opened_with_the_study(editor.edited(part)) for part in cut_before(document.sections, opens_a_part)]
     parts = [[_without_heading(section) for section in part] for part in parts if part]
@@ -160,6 +160,11 @@ def _titled(part: list[Section], title: str) -> Section:
 
 def _title(section: Section) -> str:
     return section[0].text if section and isinstance(section[0], Heading) and not section[0].part else ""
+
+
+def _printed(finding: Finding) -> str:
+    """The role of a column in the author's file means nothing to a reader."""
+    return "" if finding.code == "index_read_as_key" else finding.statement
 
 
 def _input_findings(result: Result) -> Sequence[Finding]:
