@@ -89,7 +89,7 @@ def test_the_guarded_t_follows_its_documented_formula():
 
 
 @pytest.mark.parametrize("metric", ["error", "f1", "roc_auc", "log_loss"])
-@pytest.mark.parametrize("strategy", [None, es.LeaveOneOut(), es.Bootstrap(10)], ids=repr)
+@pytest.mark.parametrize("strategy", [es.KFold(5, repeats=5), es.LeaveOneOut(), es.Bootstrap(10)], ids=repr)
 def test_a_guarded_verdict_also_holds_under_the_corrected_t_and_agrees_with_its_posterior(strategy, metric):
     guarded, corrected = (
         es.compare(cancer_run(strategy), metric=metric, test=test, rope=0).pairs for test in ("auto", "corrected_t")
@@ -98,6 +98,16 @@ def test_a_guarded_verdict_also_holds_under_the_corrected_t_and_agrees_with_its_
     assert (guarded["ci_low"] <= corrected["ci_low"]).all() and (guarded["ci_high"] >= corrected["ci_high"]).all()
     assert guarded["p_corrected_t"].equals(corrected["p_value"])
     assert 2 * guarded[["p_a_better", "p_b_better"]].min(axis=1).to_numpy() == pytest.approx(guarded["p_value"])
+
+
+@pytest.mark.parametrize("metric", ["error", "f1", "roc_auc", "log_loss"])
+def test_the_half_sample_test_agrees_with_its_posterior(metric):
+    """Unlike the guarded test, it does not include the corrected t-test, and can be narrower."""
+    pairs, corrected = (
+        es.compare(cancer_run(), metric=metric, test=test, rope=0).pairs for test in ("half_sample_t", "corrected_t")
+    )
+    assert pairs["p_corrected_t"].equals(corrected["p_value"])
+    assert 2 * pairs[["p_a_better", "p_b_better"]].min(axis=1).to_numpy() == pytest.approx(pairs["p_value"])
 
 
 def widths(strategy, metric):

@@ -84,7 +84,7 @@ def test_log_loss_allows_for_confident_mistakes_that_were_not_drawn():
     assert hard_case("false passes at the margin", "hard zeros", "log_loss", 5000, 100)["gate"] <= 0.06
 
 
-@pytest.mark.parametrize("rate", ["false passes at the margin", "misses by compare, one test set"])
+@pytest.mark.parametrize("rate", ["false passes at the margin", "non-coverage of compare, one test set"])
 def test_very_unequal_groups_keep_the_rate(rate):
     assert hard_case(rate, "large groups collapse", "error", 150, 100)["gate"] <= 0.08
 
