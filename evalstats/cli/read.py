@@ -62,7 +62,7 @@ def _facts_of_rows(predictions: Any) -> dict[str, str]:
         "Labels": listing(target.sets.names.tolist(), 24) if target.sets else "",
         "Positive class": "" if target.positive is None else str(target.positive_label),
         "Held": "; ".join(
-            f"{model} has {listing(held[name] for name in own.arrays if name in held)}"
+            f"{model} has {listing(held[name] for name in own.held if name in held)}"
             for model, own in predictions.by_model.items()
         ),
         "Seeds": listing(f"{len(own)} of {model}" for model, own in seeds.items() if own != ("",)),

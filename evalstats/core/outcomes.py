@@ -115,16 +115,21 @@ class ModelPredictions:
         return cls(labels, scores, probabilities=True)
 
     @property
+    def held(self) -> list[str]:
+        """The fields that hold an array. Unlike reading them, this converts no class scores."""
+        return [name for name, value in vars(self).items() if value is not None and name != "probabilities"]
+
+    @property
     def arrays(self) -> dict[str, Any]:
         """The arrays that it holds, by field. Each has a line per prediction."""
-        return {name: value for name, value in vars(self).items() if value is not None and name != "probabilities"}
+        return {name: getattr(self, name) for name in self.held}
 
     @property
     def has_labels(self) -> bool:
         return self.labels is not None or self.sets is not None
 
     def take(self, rows: Selection) -> Self:
-        return replace(self, **{name: array[rows] for name, array in self.arrays.items()})
+        return replace(self, **{name: vars(self)[name][rows] for name in self.held})
 
     def ranking(self, label: int) -> FloatArray:
         """The scores that order the rows for one class. As in scikit-learn, a decision function comes first."""

@@ -196,7 +196,7 @@ class Predictions:
         own = self.by_model[model]
         if metric.needs == "labels":
             return own.has_labels
-        return own.probabilities if metric.needs == "probabilities" else metric.needs in own.arrays
+        return own.probabilities if metric.needs == "probabilities" else metric.needs in own.held
 
     def stored(self, metric: Metric) -> Mapping[str, Measurement] | None:
         """What a saved run holds of a custom metric whose function is gone.
@@ -339,7 +339,7 @@ class Predictions:
         if self.metrics:
             return self.metrics[0]
         no_labels = [model for model, own in self.by_model.items() if not own.has_labels]
-        no_scores = [model for model, own in self.by_model.items() if "scores" not in own.arrays]
+        no_scores = [model for model, own in self.by_model.items() if "scores" not in own.held]
         if no_labels and no_scores:
             are_risks = all(self.by_model[model].probabilities for model in no_labels)
             raise EvalstatsError(

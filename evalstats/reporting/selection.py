@@ -77,7 +77,7 @@ def scored_models(comparison: Comparison) -> list[str]:
     predictions = with_classes(comparison)
     if predictions is None or not has_curves(predictions):
         return []
-    return [model for model in comparison.order if "scores" in predictions.by_model[model].arrays]
+    return [model for model in comparison.order if "scores" in predictions.by_model[model].held]
 
 
 def risk_models(comparison: Comparison) -> list[str]:

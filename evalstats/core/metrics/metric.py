@@ -149,7 +149,7 @@ class Metric:
         :meta private:
         """
         self.check_target(truth)
-        labels, scores = "labels" in predictions.arrays, "scores" in predictions.arrays
+        labels, scores = "labels" in predictions.held, "scores" in predictions.held
         self.check_model(model, labels=labels, scores=scores, probabilities=predictions.probabilities)
         self.formula.check_predictions(model, predictions)
         values = self.formula.by_iteration(truth, predictions, edges)

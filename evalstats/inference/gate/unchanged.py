@@ -17,9 +17,12 @@ def is_unchanged(results: Results, candidate: str, baseline: str) -> bool:
     """
     if results.per_row is None:
         return False
-    own, other = (results.per_row.by_model[model].arrays for model in (candidate, baseline))
-    scores = own.get("scores", own.get("item_values"))
-    if scores is None or own.keys() != other.keys() or not all(_equal(own[key], other[key]) for key in own):
+    own, other = (results.per_row.by_model[model] for model in (candidate, baseline))
+    # Labels come first, so that the scores of a model that changed are seldom converted.
+    if own.held != other.held or not all(_equal(getattr(own, name), getattr(other, name)) for name in own.held):
+        return False
+    scores: Any = own.item_values if own.scores is None else own.scores
+    if scores is None:
         return False
     scores = scores.data if is_sparse(scores) else scores
     values = np.unique(scores.reshape(len(scores), -1)[:, -1])

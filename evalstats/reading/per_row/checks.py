@@ -106,7 +106,7 @@ def _differences(
     slots = np.arange(alignment.size) if alignment.iterations is None else alignment.tested[1]
     outcomes = []
     for own in by_model.values():
-        held = next(name for name in ("item_values", "labels", "scores") if name in own.arrays)
+        held = next(name for name in ("item_values", "labels", "scores") if name in own.held)
         values: np.ndarray = getattr(own, held)
         rows = np.resize(slots, len(values))  # a model's seeds lie end to end
         if held == "scores":  # as many rows are called positive as there are

@@ -136,11 +136,11 @@ def _gather(
             is_in_order = slots[-1] - slots[0] == len(slots) - 1 and (slots[1:] > slots[:-1]).all()
             if is_in_order and len(slots) == size:
                 return part
-            held = {name: getattr(part, name) for name in part.arrays}
+            held = part.arrays
             arrays = arrays or {name: np.empty((size, *own.shape[1:]), own.dtype) for name, own in held.items()}
             if held.keys() != arrays.keys():
                 raise EvalstatsError(
-                    f"{block.who} has {listing(part.arrays)} in {block.input.table.name}, but {listing(arrays)} "
+                    f"{block.who} has {listing(held)} in {block.input.table.name}, but {listing(arrays)} "
                     "elsewhere. Give a model the same kind of predictions throughout.",
                     code="unlike_predictions",
                 )
